@@ -1,0 +1,1 @@
+"""Who answers: episodes, agents and their runs."""

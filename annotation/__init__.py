@@ -1,0 +1,1 @@
+"""What people add: labels, agreement and baselines."""
