@@ -1,0 +1,1 @@
+"""Frozen, versioned forecast tools, and the events that they forecast."""
