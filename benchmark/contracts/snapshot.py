@@ -1,4 +1,4 @@
-"""The gate: every read of evidence goes through a `Snapshot`, and every read of outcomes through a `Truth`."""
+"""The gate: evidence is read through a `Snapshot` only, and outcomes through a `Truth` only."""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right

@@ -1,0 +1,91 @@
+"""Evidence in a participant's hands: some objects of one series, as fetched or as corrected since."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self, cast
+
+from benchmark.contracts.base import digest, iso
+from benchmark.contracts.objects import Payload, SourceKind, SourceObject
+from benchmark.contracts.products import Product
+from benchmark.contracts.snapshot import Holdings
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One object, loaded when first needed."""
+
+    header: SourceObject
+    load: Callable[[], Payload]
+
+    @classmethod
+    def of(cls, holdings: Holdings, item: SourceObject) -> Self:
+        return cls(item, partial(holdings.load, item))
+
+    @cached_property
+    def payload(self) -> Payload:
+        return self.load()
+
+    @property
+    def grid(self) -> "xr.DataArray":
+        return cast("xr.DataArray", self.payload)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        return cast("pd.DataFrame", self.payload)
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return cast("dict[str, Any]", self.payload)
+
+    def changed(self, step: str, transform: Callable[[Any], Payload] | None = None, **header: Any) -> "Piece":
+        """This piece after `step`, a text that determines `transform` and the new header fields."""
+        updated = self.header.model_copy(update={**header, "sha256": digest(self.header.sha256, step)})
+        return Piece(updated, lambda: transform(self.payload) if transform else self.payload)
+
+
+@dataclass(frozen=True)
+class Evidence(Product):
+    kind = "evidence"
+
+    source_kind: SourceKind
+    pieces: tuple[Piece, ...]
+    """At least one, oldest first."""
+    corrections: tuple[str, ...] = ()
+
+    @property
+    def newest(self) -> Piece:
+        return self.pieces[-1]
+
+    @property
+    def source(self) -> str:
+        return self.newest.header.source
+
+    @property
+    def variable(self) -> str:
+        return self.newest.header.variable
+
+    def content(self) -> str:
+        return digest(*((p.header.identity, p.header.units, p.header.sha256) for p in self.pieces))
+
+    def summary(self) -> dict[str, Any]:
+        headers = [piece.header for piece in self.pieces]
+        newest = headers[-1]
+        return {
+            "source": newest.source,
+            "variable": newest.variable,
+            "form": newest.kind,
+            "units": newest.units,
+            "objects": len(headers),
+            "first_valid_time": iso(min(h.first_valid_time or h.valid_time for h in headers)),
+            "valid_time": iso(max(h.valid_time for h in headers)),
+            "issue_time": iso(newest.issue_time) if newest.issue_time else None,
+            "window_hours": newest.window_hours,
+            "model_version": newest.model_version,
+            "flags": sorted({flag for h in headers for flag in h.flags}),
+            "corrections": list(self.corrections),
+        }

@@ -1,0 +1,1 @@
+"""The parts of the protocol that belong to one track each."""

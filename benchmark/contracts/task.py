@@ -1,0 +1,43 @@
+"""Tasks and their scores."""
+
+from typing import Any, Literal, get_args
+
+from benchmark.contracts.base import Record, UtcTime, canonical_json, derive_seed
+
+Track = Literal["T0", "T1", "T2", "T3", "T4"]
+TRACKS: tuple[Track, ...] = get_args(Track)
+TRACK_TITLES = {"T0": "Grounding", "T1": "Nowcast", "T2": "Short term", "T3": "Decision", "T4": "Service"}
+Hazard = Literal["heavy_rain", "severe_convection", "high_wind", "heat", "cold"]
+Mode = Literal["oracle", "chain"]
+Outcome = Literal["answered", "abstained", "escalated", "invalid", "crashed", "timed_out"]
+FAILED: frozenset[Outcome] = frozenset({"invalid", "crashed", "timed_out"})
+
+
+class Task(Record):
+    """One contract at one snapshot. A participant sees all of it."""
+
+    track: Track
+    contract: str
+    hazard: Hazard
+    decision_time: UtcTime
+    question: str
+    params: dict[str, Any]
+
+    @property
+    def seed(self) -> int:
+        return derive_seed(canonical_json(self.model_dump(mode="json")))
+
+
+class MetricSums(Record):
+    """Sums that pool by addition. `family` says which metrics follow from them; see `ranking.pooling`."""
+
+    family: str
+    labels: dict[str, str | float | int] = {}
+    sums: dict[str, float]
+
+
+class Score(Record):
+    utility: float
+    floor: float
+    oracle: float
+    metrics: tuple[MetricSums, ...] = ()

@@ -1,0 +1,1 @@
+"""The task contracts of the five tracks."""

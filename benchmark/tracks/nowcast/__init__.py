@@ -1,0 +1,1 @@
+"""T1: the next two hours."""
