@@ -1,1 +1,3 @@
-"""The Django application that holds the other packages together."""
+"""The application: settings, processes, accounts and jobs."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,73 @@
+"""The product as its users run it: separate processes on a WRB_HOME of their own."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from wrb_web.discovery import SOURCE_ROOT
+from wrb_web.launcher.postgres import PrivatePostgres
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Stack:
+    def __init__(self):
+        self.home = Path(tempfile.mkdtemp(prefix="wrb stack "))
+        self.home.chmod(0o711)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.env = {**os.environ, "WRB_HOME": str(self.home)}
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
+        self.process = None
+
+    def command(self, *args):
+        return [sys.executable, str(SOURCE_ROOT / "manage.py"), *map(str, args)]
+
+    def run(self, *args):
+        """The finished process of a command, whatever its exit status."""
+        return subprocess.run(self.command(*args), env=self.env, capture_output=True, text=True, timeout=600)
+
+    def wrb(self, *args):
+        """The JSON document of a command that must succeed."""
+        done = self.run(*args, "--json")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    @property
+    def output(self):
+        return (self.home / "up.out").read_text()
+
+    def up(self, *, demo=False):
+        command = self.command("up", "--port", self.port, *([] if demo else ["--no-demo"]))
+        with (self.home / "up.out").open("w") as output:
+            self.process = subprocess.Popen(command, env=self.env, stdout=output, stderr=subprocess.STDOUT)
+        deadline = time.monotonic() + 300
+        while "Ctrl-C" not in self.output:
+            assert self.process.poll() is None and time.monotonic() < deadline, self.output
+            time.sleep(0.1)
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.process.wait(60)
+
+    def sign_in(self, page, username="admin"):
+        page.goto(self.url + self.wrb("user", "link", username)["path"])
+        page.get_by_role("button", name="Continue").click()
+        page.get_by_role("button", name="Sign out").wait_for()
+
+    def close(self):
+        if self.process and self.process.poll() is None:
+            self.interrupt()
+        PrivatePostgres(self.home).destroy()
+        shutil.rmtree(self.home, ignore_errors=True)

@@ -1,0 +1,3 @@
+from wrb_web.main import main
+
+main()

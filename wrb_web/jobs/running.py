@@ -1,0 +1,129 @@
+"""Runs one job under a lease, in a worker or in a command."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from datetime import timedelta
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import Error, InterfaceError, OperationalError, connection
+from django.db.models import F, Func, Q
+from django.db.models.fields import DateTimeField
+
+from benchmark.contracts.errors import Refusal
+from wrb_web.cli import to_json
+from wrb_web.discovery import app_modules
+from wrb_web.jobs.models import Job
+
+LEASE = timedelta(seconds=30)
+HEARTBEAT_SECONDS = 5.0
+MAX_ATTEMPTS = 3
+# The database's clock, so that machines need not agree on the time.
+NOW = Func(function="clock_timestamp", output_field=DateTimeField())
+
+Handler = Callable[..., dict[str, Any] | None]
+AnyHandler = TypeVar("AnyHandler", bound=Handler)
+Watcher = Callable[[int, int, str], None]
+
+log = logging.getLogger(__name__)
+_handlers: dict[str, Handler] = {}
+
+
+class JobCancelled(BaseException):
+    """Stops a handler whose job was cancelled or taken over. `except Exception` does not swallow it."""
+
+
+def job_handler(kind: str) -> Callable[[AnyHandler], AnyHandler]:
+    """Registers `handler(job, **arguments)`. It must be safe to run again after a crash at any point."""
+
+    def register(handler: AnyHandler) -> AnyHandler:
+        _handlers[kind] = handler
+        return handler
+
+    return register
+
+
+@cache
+def _import_handlers() -> None:
+    list(app_modules("jobs"))
+
+
+def find_handler(kind: str) -> Handler:
+    _import_handlers()
+    if kind not in _handlers:
+        raise LookupError(f"no handler is registered for jobs of kind {kind!r}")
+    return _handlers[kind]
+
+
+class JobContext:
+    """What a handler knows of its job."""
+
+    def __init__(self, job: Job, watcher: Watcher | None = None) -> None:
+        self.job = job
+        self.id = job.id
+        self.owner = job.owner
+        self._watcher = watcher
+        self._mine = Job.objects.filter(pk=job.pk, lease=job.lease, state=Job.State.RUNNING)
+
+    def progress(self, done: int, total: int, text: str = "") -> None:
+        """Raises JobCancelled if the job should stop. Call it outside transactions, or nobody sees it."""
+        wanted = self._mine.filter(cancel_requested=False)
+        if not wanted.update(done=done, total=total, progress_text=text, lease_expires_at=NOW + LEASE):
+            raise JobCancelled
+        if self._watcher:
+            self._watcher(done, total, text)
+
+    def _keep_lease(self, stop: threading.Event) -> None:
+        while not stop.wait(HEARTBEAT_SECONDS):
+            try:
+                self._mine.update(lease_expires_at=NOW + LEASE)
+            except Error:
+                log.warning("Job %s could not renew its lease", self.id)
+            finally:
+                connection.close()
+
+    def _end(self, state: str, **fields: Any) -> None:
+        self._mine.update(state=state, finished_at=NOW, lease=None, lease_expires_at=None, **fields)
+
+
+def claim(job_id: uuid.UUID | str) -> Job | None:
+    """Takes a job that is queued, or whose holder has gone quiet. Of several callers, one gets it."""
+    lease = uuid.uuid4()
+    free = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, lease_expires_at__lt=NOW)
+    Job.objects.filter(free, pk=job_id, cancel_requested=False, attempts__lt=MAX_ATTEMPTS).update(
+        state=Job.State.RUNNING,
+        lease=lease,
+        lease_expires_at=NOW + LEASE,
+        attempts=F("attempts") + 1,
+        started_at=NOW,
+    )
+    return Job.objects.select_related("owner").filter(pk=job_id, lease=lease).first()
+
+
+def execute(job: Job, watcher: Watcher | None = None) -> None:
+    """Runs a claimed job and records how it ended."""
+    context = JobContext(job, watcher)
+    stop = threading.Event()
+    threading.Thread(target=context._keep_lease, args=[stop], daemon=True).start()
+    try:
+        result = to_json(find_handler(job.kind)(context, **job.arguments))
+        context._end(Job.State.DONE, result=result, done=F("total"))
+    except JobCancelled:
+        context._end(Job.State.CANCELLED)
+    except KeyboardInterrupt:
+        context._end(Job.State.CANCELLED)
+        raise
+    except Refusal as refusal:
+        context._end(Job.State.FAILED, error=str(refusal), refused=True)
+    except Exception as error:
+        log.exception("Job %s (%s) failed", job.pk, job.kind)
+        if isinstance(error, OperationalError | InterfaceError) and not connection.is_usable():
+            connection.close()  # The database went away. The lease runs out, and the job is tried again.
+            time.sleep(1)
+        else:
+            context._end(Job.State.FAILED, error=f"{type(error).__name__}: {error}".replace("\0", ""))
+    finally:
+        stop.set()

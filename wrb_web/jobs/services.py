@@ -1,0 +1,140 @@
+"""Queueing, following and cancelling jobs. Other apps import from here."""
+
+import logging
+import time
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from benchmark.contracts.errors import Refusal
+from wrb_web.accounts.models import User
+from wrb_web.cli import to_json
+from wrb_web.jobs.models import Job
+from wrb_web.jobs.presence import workers_running
+from wrb_web.jobs.running import (
+    MAX_ATTEMPTS,
+    NOW,
+    JobCancelled,
+    JobContext,
+    Watcher,
+    claim,
+    execute,
+    find_handler,
+    job_handler,
+)
+
+__all__ = [
+    "Job",
+    "JobCancelled",
+    "JobContext",
+    "cancel",
+    "enqueue",
+    "job_handler",
+    "result_of",
+    "run_inline",
+    "wait_for",
+    "workers_running",
+]
+
+RESEND_AFTER = timedelta(minutes=10)
+log = logging.getLogger(__name__)
+
+
+def enqueue(kind: str, *, owner: User | None, title: str, queue: str = "default", **arguments: Any) -> Job:
+    """Stores a job, and tells the workers once the transaction commits. Arguments travel as JSON."""
+    find_handler(kind)
+    if queue not in settings.WRB_QUEUES:
+        raise ValueError(f"no worker reads the queue {queue!r}; use one of {settings.WRB_QUEUES}")
+    job = Job.objects.create(kind=kind, owner=owner, title=title, queue=queue, arguments=to_json(arguments))
+    transaction.on_commit(lambda: _send(job) if workers_running() else None)
+    return job
+
+
+def _send(job: Job) -> None:
+    """A job that cannot be sent is not lost: the sweeper sends whatever has no `sent_at`."""
+    from wrb_web.celery import app
+
+    try:
+        app.send_task("wrb.run_job", args=[str(job.pk)], queue=job.queue, retry=False)
+    except Exception:
+        log.warning("Job %s could not be sent yet", job.pk, exc_info=True)
+    else:
+        Job.objects.filter(pk=job.pk).update(sent_at=NOW)
+
+
+def run_inline(job: Job, watcher: Watcher | None = None) -> Job:
+    """Claims the job and runs it in this process, unless somebody else has it. Returns it refreshed."""
+    if claimed := claim(job.pk):
+        execute(claimed, watcher)
+    job.refresh_from_db()
+    return job
+
+
+def wait_for(job: Job, watcher: Watcher | None = None) -> Job:
+    """Follows a job to its end, running it here whenever there is no worker. Ctrl-C cancels it."""
+    shown = (0, 0, "")
+    try:
+        while True:
+            if not workers_running():
+                _close_abandoned()
+                run_inline(job, watcher)
+            job.refresh_from_db()
+            if job.finished:
+                return job
+            if watcher and shown != (now := (job.done, job.total, job.progress_text)):
+                watcher(*now)
+                shown = now
+            time.sleep(0.1)
+    except KeyboardInterrupt:
+        cancel(job)
+        raise
+
+
+def result_of(job: Job) -> dict[str, Any]:
+    """A finished job's result. Raises what stopped it otherwise."""
+    if job.state == Job.State.DONE:
+        return job.result or {}
+    if job.refused:
+        raise Refusal(job.error)
+    from django.core.management import CommandError
+
+    raise CommandError(f"{job.title}: {job.state}. {job.error}".strip())
+
+
+def cancel(job: Job) -> None:
+    """A queued job ends now, and a running one at its next report of progress."""
+    row = Job.objects.filter(pk=job.pk, finished_at=None)
+    row.update(cancel_requested=True)
+    row.filter(Q(state=Job.State.QUEUED) | Q(lease_expires_at__lt=NOW)).update(
+        state=Job.State.CANCELLED, finished_at=NOW, lease=None
+    )
+    job.refresh_from_db()
+
+
+def _expired() -> QuerySet[Job]:
+    return Job.objects.filter(finished_at=None, state=Job.State.RUNNING, lease_expires_at__lt=NOW)
+
+
+def _close_abandoned() -> None:
+    _expired().filter(cancel_requested=True).update(state=Job.State.CANCELLED, finished_at=NOW, lease=None)
+    _expired().filter(attempts__gte=MAX_ATTEMPTS).update(
+        state=Job.State.FAILED,
+        finished_at=NOW,
+        lease=None,
+        error=f"Its worker stopped {MAX_ATTEMPTS} times while running it, perhaps for lack of memory.",
+    )
+
+
+def sweep() -> int:
+    """Queues again the jobs whose lease ran out, and sends those that no worker has heard of."""
+    _close_abandoned()
+    _expired().update(state=Job.State.QUEUED, lease=None, lease_expires_at=None, sent_at=None)
+    unheard = Q(sent_at=None) | Q(sent_at__lt=NOW - RESEND_AFTER)
+    waiting = Job.objects.filter(unheard, finished_at=None, state=Job.State.QUEUED).order_by("created_at")
+    jobs = list(waiting.only("queue")[:1000])
+    for job in jobs:
+        _send(job)
+    return len(jobs)

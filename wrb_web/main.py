@@ -1,0 +1,62 @@
+"""The `wrb` entry point."""
+
+import difflib
+import os
+import sys
+
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from benchmark.contracts.errors import Refusal
+from wrb_web.discovery import app_names
+
+# Django's own commands that connect to the database.
+_NEED_SERVER = {"makemigrations", "migrate", "showmigrations", "sqlmigrate", "dbshell"}
+_NEED_TABLES = {"shell", "dumpdata", "loaddata", "changepassword", "clearsessions", "runserver"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "wrb_web.settings"
+    try:
+        django.setup()
+        _dispatch(sys.argv[1:])
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(_overview())
+        return
+    name = arguments[0]
+    if name == "--version":
+        from wrb_web import __version__
+
+        print(f"wrb {__version__}")
+        return
+    if name != "help" and name not in get_commands():
+        close = difflib.get_close_matches(name, _product_commands(), n=1)
+        hint = f"Did you mean `wrb {close[0]}`?" if close else "`wrb --help` lists them."
+        raise Refusal(f"{name}: no such command. {hint}")
+    if name in _NEED_SERVER | _NEED_TABLES:
+        from wrb_web.launcher.database import ensure_database
+
+        ensure_database(migrate=name in _NEED_TABLES)
+    execute_from_command_line(["wrb", *arguments])
+
+
+def _product_commands() -> dict[str, str]:
+    apps = app_names()
+    return {name: app for name, app in sorted(get_commands().items()) if app in apps}
+
+
+def _overview() -> str:
+    lines = ["usage: wrb COMMAND [options]", ""]
+    for name, app in _product_commands().items():
+        summary = load_command_class(app, name).help.strip().partition("\n")[0].partition(". ")[0]
+        lines.append(f"  {name:<13}{summary.rstrip('.')}")
+    return "\n".join([*lines, "", "`wrb COMMAND --help` says more. With --json a command prints JSON."])
