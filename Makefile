@@ -1,0 +1,39 @@
+# Every target does its own set-up. Paths are relative, so the folder's name may hold spaces.
+PYTHON ?= python3
+VENV_PYTHON := .venv/bin/python
+INSTALL := $(VENV_PYTHON) -m uv pip install --quiet --python $(VENV_PYTHON)
+
+.PHONY: run test lint bench setup requirements
+
+run: setup  ## make run ARGS="--port 8080 --no-demo"
+	@exec $(VENV_PYTHON) manage.py up $(ARGS)
+
+test: setup  ## make test ARGS="tests/wrb_web -k jobs"
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(VENV_PYTHON) -m pytest -q -n 2 --dist loadscope $(ARGS)
+
+lint: setup
+	$(VENV_PYTHON) -m ruff check .
+	$(VENV_PYTHON) -m ruff format --check .
+	.venv/bin/lint-imports
+	$(VENV_PYTHON) -m mypy
+
+bench: setup .venv/bench-installed  ## make bench ARGS="NAME..."
+	$(VENV_PYTHON) -m bench $(ARGS)
+
+setup: .venv/installed
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.11")'
+	@echo "Installing the dependencies in .venv"
+	@$(PYTHON) tools/make_venv.py .venv
+	@$(INSTALL) -r requirements.txt
+	@$(INSTALL) --no-deps -e .
+	@touch $@
+
+.venv/bench-installed: .venv/installed
+	@echo "Building pysteps, the benchmarks' peer, which needs a C compiler"
+	@$(INSTALL) -c requirements.txt pysteps
+	@touch $@
+
+requirements: setup
+	$(VENV_PYTHON) -m uv pip compile -q --no-header --no-annotate --extra dev pyproject.toml -o requirements.txt
