@@ -1,0 +1,1 @@
+"""The store, the catalogue of cubes, sightings and the data browser."""

@@ -1,0 +1,30 @@
+"""A cube's catalogue in memory. Outside this app, use `services.open_snapshot` or `benchmark.truth`."""
+
+from functools import lru_cache
+from uuid import UUID
+
+from benchmark.contracts.objects import SourceCard, SourceObject
+from benchmark.contracts.snapshot import Cube
+from benchmark.evidence import payloads
+from benchmark.evidence.models import EventCube, Source, StoredObject
+from benchmark.evidence.payloads import Location
+
+_FIELDS = tuple(SourceObject.model_fields)
+
+
+def load_cube(cube: EventCube) -> Cube:
+    # The caller's row may be older than the last ingest.
+    version = EventCube.objects.values_list("version", flat=True).get(pk=cube.pk)
+    return _cube_at_version(cube.pk, version)
+
+
+@lru_cache(maxsize=128)
+def _cube_at_version(cube_id: UUID, version: int) -> Cube:
+    items, locations = [], {}
+    rows = StoredObject.objects.filter(cubes=cube_id).values_list(*_FIELDS, *Location._fields)
+    for row in rows:
+        item = SourceObject(**dict(zip(_FIELDS, row, strict=False)))
+        items.append(item)
+        locations[item.sha256] = Location(*row[len(_FIELDS) :])
+    cards = {source.name: SourceCard(**source.card) for source in Source.objects.filter(cube=cube_id)}
+    return Cube(items, cards, lambda item: payloads.load(locations[item.sha256]))

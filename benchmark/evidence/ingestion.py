@@ -1,0 +1,195 @@
+"""Adds files to a cube: all of them or none, and each object once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+import pandas as pd
+from django.db import transaction
+
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.objects import SourceCard
+from benchmark.evidence import store
+from benchmark.evidence.availability import Rule
+from benchmark.evidence.batch import Batch
+from benchmark.evidence.models import EventCube, Membership, Original, Source, StoredObject
+from benchmark.readers import tables
+from benchmark.readers.files import find_files
+from benchmark.readers.reading import Box, Provenance, Reading, ReadOptions
+from benchmark.readers.registry import read
+from benchmark.readers.sources import KNOWN_SOURCES
+
+Progress = Callable[[int, int], object]
+"""Called with the files done and the files in all."""
+
+MAX_NAME_LENGTH = 120
+_INSERT_ROWS = 5000
+
+
+@dataclass(frozen=True)
+class Ingested:
+    cube: EventCube
+    added: int
+    skipped: int
+    retrospective_only: int
+    """How many of the cube's objects are so now."""
+    notes: list[str] = field(default_factory=list)
+
+
+def ingest(
+    paths: Iterable[str | Path],
+    *,
+    cube: str,
+    source: str | None = None,
+    latency: timedelta | None = None,
+    assumed: bool = False,
+    bbox: Box | Sequence[float] | None = None,
+    family: str | None = None,
+    simulated: bool = False,
+    group: str = "",
+    continuous: bool = False,
+    progress: Progress | None = None,
+) -> Ingested:
+    """`simulated` declares the files so; those that the simulator wrote say it themselves."""
+    for option, name in (("cube", cube), ("source", source), ("family", family), ("group", group or None)):
+        if name is not None and not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
+            raise Refusal(f"the {option} name {name!r} must be 1 to {MAX_NAME_LENGTH} printable characters")
+    if latency is not None and latency < timedelta():
+        raise Refusal("a latency cannot be negative")
+    box = bbox if bbox is None or isinstance(bbox, Box) else Box(*bbox)
+    files = find_files(paths)
+    with store.staging() as staging, transaction.atomic():
+        row = _lock_cube(cube, group)
+        rule = _rule(row, source, latency, assumed)
+        batch = Batch(list(row.contents.all()), rule, staging)
+        _read_all(files, row, batch, box, simulated, progress)
+        if not batch.added and not batch.skipped:
+            where = f" inside the box {box}" if box else ""
+            raise Refusal(f"{', '.join(map(str, files[:3]))}: there is no data{where}")
+        changes = {
+            "family": family or row.family,
+            "group": group or row.group,
+            "continuous": continuous or row.continuous,
+        }
+        if batch.added or any(getattr(row, name) != value for name, value in changes.items()):
+            vars(row).update(changes, version=row.version + 1)
+            row.save()
+        if batch.added:
+            _keep_originals(files, row, staging, rule, box)
+            staging.publish()  # Before the rows: a crash between the two leaves only orphans.
+            _catalogue(row, batch)
+        undated = row.contents.filter(available_time=None).count()
+    return Ingested(row, len(batch.added), batch.skipped, undated, _notes(batch, undated))
+
+
+def _lock_cube(name: str, group: str) -> EventCube:
+    """Ingests into one cube take turns."""
+    if name != group and EventCube.objects.filter(group=name).exclude(name=name).exists():
+        raise Refusal(f"{name!r} names a group of cubes; name one of them, or a new cube")
+    EventCube.objects.get_or_create(name=name, defaults={"family": name})
+    return EventCube.objects.select_for_update(no_key=True).get(name=name)
+
+
+def _rule(cube: EventCube, source: str | None, latency: timedelta | None, assumed: bool) -> Rule:
+    if source is None:
+        return Rule(None, None, latency, assumed)
+    if source.lower() in KNOWN_SOURCES:
+        return Rule(source.lower(), KNOWN_SOURCES[source.lower()], latency, assumed)
+    earlier = (
+        cube.sources.filter(name=source).first()
+        or Source.objects.filter(name=source, named=True).order_by("-pk").first()
+    )
+    if earlier is None:
+        return Rule(source, None, latency, assumed)
+    return Rule(source, SourceCard(**earlier.card), latency, assumed or (earlier.assumed and latency is None))
+
+
+def _read_all(
+    files: list[Path],
+    cube: EventCube,
+    batch: Batch,
+    box: Box | None,
+    simulated: bool,
+    progress: Progress | None,
+) -> None:
+    pooled: dict[tuple[Provenance, object], list[pd.DataFrame]] = defaultdict(list)
+    labelled = cube.version > 0
+    for done, file in enumerate(files, start=1):
+        for reading in read(file, ReadOptions(bbox=box)):
+            made_up = simulated or reading.provenance.simulated
+            if labelled and made_up != cube.simulated:
+                raise Refusal(
+                    f"{file}: it is {'simulated' if made_up else 'real'} data, and the cube {cube.name!r} is "
+                    "not; real and simulated data never share a cube"
+                )
+            cube.simulated, labelled = made_up, True
+            if isinstance(reading, Reading):
+                try:
+                    batch.add(reading)
+                except Refusal as refusal:
+                    raise Refusal(f"{file}: {refusal}") from refusal
+            else:
+                rows = tables.normalised(reading.rows)
+                for variable, part in (tables.within(rows, box) if box else rows).groupby("variable"):
+                    pooled[reading.provenance, variable].append(part)
+            del reading  # Frees this frame before the next is decoded.
+        if progress:
+            progress(done, len(files))
+    for (provenance, _), parts in pooled.items():
+        batch.add_rows(pd.concat(parts, ignore_index=True), provenance)
+
+
+def _keep_originals(
+    files: list[Path], cube: EventCube, staging: store.Staging, rule: Rule, box: Box | None
+) -> None:
+    options = {
+        "source": rule.source,
+        "latency_seconds": None if rule.latency is None else rule.latency.total_seconds(),
+        "assumed": rule.assumed,
+        "bbox": box and [box.west, box.south, box.east, box.north],
+    }
+    known = set(cube.originals.filter(options=options).values_list("sha256", flat=True))
+    kept = {sha256: (file.name, size) for file in files for sha256, size in [staging.keep_original(file)]}
+    Original.objects.bulk_create(
+        Original(cube=cube, name=name, sha256=sha256, size=size, options=options)
+        for sha256, (name, size) in kept.items()
+        if sha256 not in known
+    )
+
+
+def _catalogue(cube: EventCube, batch: Batch) -> None:
+    # In key order, so that two ingests of the same objects cannot deadlock.
+    keys = sorted(batch.added)
+    StoredObject.objects.bulk_create(map(batch.added.__getitem__, keys), _INSERT_ROWS, ignore_conflicts=True)
+    Membership.objects.filter(cube=cube, item__in=batch.withdrawn).delete()
+    Membership.objects.bulk_create((Membership(cube_id=cube.pk, item_id=key) for key in keys), _INSERT_ROWS)
+    versions: dict[str, set[str]] = defaultdict(set)
+    for item in batch.added.values():
+        versions[item.source].add(item.model_version)
+    for name, card in batch.cards.items():
+        row = cube.sources.filter(name=name).first() or Source(cube=cube, name=name, card=card.model_dump())
+        kept = SourceCard(**row.card)
+        if row.pk is None or kept.latency is None:
+            kept, row.assumed = kept.model_copy(update={"latency": card.latency}), batch.rule.assumed
+        merged = tuple(sorted({*kept.versions, *versions[name]} - {""}))
+        row.card = kept.model_copy(update={"versions": merged}).model_dump(mode="json")
+        row.named |= batch.rule.source is not None
+        row.save()
+
+
+def _notes(batch: Batch, undated: int) -> list[str]:
+    notes = []
+    if batch.lacks_rule and undated:
+        notes.append(
+            "Nothing says when these objects became available, so they are retrospective_only: they can be "
+            "truth, but no forecast sees them. To change that, repeat the command with a latency such as "
+            "--latency 5min (and --assumed, if it is a what-if)."
+        )
+    if batch.kept_other_time:
+        notes.append(
+            f"{batch.kept_other_time} objects were in the cube with another available time, and keep it. "
+            "To try a different latency, ingest into a new cube."
+        )
+    return notes

@@ -1,0 +1,72 @@
+"""Loads payloads from the store, through a cache that is bounded in bytes."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from benchmark.contracts.objects import Payload
+from benchmark.evidence import store
+
+CACHE_BYTES = 512 * 2**20
+# Parsed JSON takes several times the room of its text.
+_JSON_EXPANSION = 6
+
+
+class Location(NamedTuple):
+    path: str
+    row_start: int | None = None
+    row_stop: int | None = None
+
+
+class SizedCache:
+    """Drops the least recently used entries. The newest always stays, however large."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.size = 0
+        self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: str, make: Callable[[str], tuple[Any, int]]) -> Any:
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+                return self._entries[key][0]
+        value, size = make(key)
+        with self._lock:
+            if key not in self._entries:
+                self._entries[key] = (value, size)
+                self.size += size
+            while self.size > self.capacity and len(self._entries) > 1:
+                self.size -= self._entries.popitem(last=False)[1][1]
+        return value
+
+
+_cache = SizedCache(CACHE_BYTES)
+
+
+def load(location: Location) -> Payload:
+    return select(_cache.get(location.path, read_file), location)
+
+
+def select(content: Any, location: Location) -> Payload:
+    """One object's share of a stored file."""
+    if location.row_start is not None:
+        content = content.iloc[location.row_start : location.row_stop].reset_index(drop=True)
+    payload: Payload = content
+    return payload
+
+
+def read_file(path: str) -> tuple[Any, int]:
+    """A stored file's content and its size in memory, past the cache."""
+    from benchmark.evidence import encoding
+
+    if path.endswith(".zarr"):
+        field = encoding.decode_grid(store.current().read_folder(path))
+        return field, field.nbytes
+    data = store.current().read(path)
+    if path.endswith(".parquet"):
+        table = encoding.decode_table(data)
+        return table, int(table.memory_usage(deep=True).sum())
+    return encoding.decode_document(data), _JSON_EXPANSION * len(data)

@@ -1,0 +1,43 @@
+"""What other apps ask of the evidence: cubes, snapshots and sightings. `ingestion.ingest` adds to it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.snapshot import Snapshot
+from benchmark.evidence.catalogue import load_cube
+from benchmark.evidence.models import EventCube, Sighting
+
+
+def find_cubes(names: Iterable[str]) -> list[EventCube]:
+    """The cubes with these names or in these groups, each once."""
+    found: dict[object, EventCube] = {}
+    for name in names:
+        cubes = EventCube.objects.filter(Q(name=name) | Q(group=name)) if name else []
+        if not cubes:
+            known = sorted({group or own for own, group in EventCube.objects.values_list("name", "group")})
+            hint = (
+                f"there are: {', '.join(known[:20])}"
+                if known
+                else "make one with `wrb ingest` or `wrb simulate`"
+            )
+            raise Refusal(f"there is no cube named {name!r}; {hint}")
+        found.update({cube.pk: cube for cube in cubes})
+    return list(found.values())
+
+
+def open_snapshot(cube: EventCube, at: datetime) -> Snapshot:
+    return load_cube(cube).at(at)
+
+
+def record_sighting(user: Any, cube: EventCube, up_to: datetime | None) -> None:
+    """Notes that a person saw the cube up to a time, or with None its truth. It never moves back."""
+    sighting, created = Sighting.objects.get_or_create(user=user, cube=cube, defaults={"up_to": up_to})
+    if created or sighting.up_to is None or (up_to is not None and up_to <= sighting.up_to):
+        return
+    earlier = Q(up_to__isnull=False) if up_to is None else Q(up_to__lt=up_to)
+    Sighting.objects.filter(earlier, pk=sighting.pk).update(up_to=up_to, seen_at=timezone.now())

@@ -1,0 +1,93 @@
+"""Says what a file holds: one entry a variable and window, or one a text product or layer."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from benchmark.contracts.base import iso
+from benchmark.contracts.objects import ObjectHeader
+from benchmark.readers.reading import Reading
+from benchmark.readers.registry import read
+from benchmark.readers.tables import normalised
+
+
+def inspect_file(path: str | Path) -> list[dict[str, Any]]:
+    entries: dict[object, dict[str, Any]] = {}
+    for header, content in _pieces(path):
+        if isinstance(content, dict):
+            entries[len(entries)] = _describe(header) | _document(content)
+            continue
+        totals = {"min": None, "max": None, "count": 0, "missing": 0}
+        entry = entries.setdefault((header.variable, header.window_hours), _describe(header) | totals)
+        _accumulate(entry, header, content)
+    for entry in entries.values():
+        if "missing" in entry:
+            missing = entry.pop("missing")
+            entry["missing_fraction"] = (
+                missing / (missing + entry["count"]) if missing + entry["count"] else None
+            )
+    return list(entries.values())
+
+
+def _pieces(path: str | Path) -> Iterator[tuple[ObjectHeader, Any]]:
+    for reading in read(path):
+        if isinstance(reading, Reading):
+            payload = reading.payload
+            if isinstance(payload, dict):
+                yield reading.header, payload
+            else:
+                yield (
+                    reading.header,
+                    np.asarray(payload["value"] if isinstance(payload, pd.DataFrame) else payload),
+                )
+            continue
+        for key, rows in normalised(reading.rows).groupby(["variable", "units", "window_hours"]):
+            variable, units, window = cast("tuple[str, str, float]", key)
+            issued = rows["issue_time"].max()
+            header = ObjectHeader(
+                source=reading.provenance.card.name,
+                kind="table",
+                variable=variable,
+                units=units,
+                window_hours=window,
+                valid_time=rows["valid_time"].max().tz_localize("UTC"),
+                issue_time=None if pd.isna(issued) else issued.tz_localize("UTC"),
+            )
+            yield header, rows["value"].to_numpy()
+
+
+def _describe(header: ObjectHeader) -> dict[str, Any]:
+    return {
+        "source": header.source,
+        "kind": header.kind,
+        "variable": header.variable,
+        "units": header.units,
+        "valid_time": iso(header.valid_time),
+        "window_hours": header.window_hours,
+        "issue_time": iso(header.issue_time) if header.issue_time else None,
+        "flags": list(header.flags),
+    }
+
+
+def _document(payload: dict[str, Any]) -> dict[str, Any]:
+    if "features" in payload:
+        return {"count": len(payload["features"])}
+    return {"vtec": payload.get("vtec", []), "polygons": payload.get("polygons", [])}
+
+
+def _accumulate(entry: dict[str, Any], header: ObjectHeader, values: Any) -> None:
+    latest = _describe(header)
+    for key in ("valid_time", "issue_time"):
+        entry[key] = max(filter(None, (entry[key], latest[key])), default=None)
+    entry["flags"] = sorted({*entry["flags"], *header.flags})
+    missing = int(np.isnan(values).sum())
+    entry["missing"] += missing
+    entry["count"] += values.size - missing
+    if missing < values.size:
+        # Through text, so that a float32 0.1 is reported as 0.1.
+        low, high = float(str(np.nanmin(values))), float(str(np.nanmax(values)))
+        entry["min"] = low if entry["min"] is None else min(entry["min"], low)
+        entry["max"] = high if entry["max"] is None else max(entry["max"], high)

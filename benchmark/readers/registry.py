@@ -1,0 +1,35 @@
+"""Tells a file's format from its content and hands it to that format's reader."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from benchmark.contracts.errors import Refusal
+from benchmark.readers import formats
+from benchmark.readers.files import opened
+from benchmark.readers.reading import Reading, ReadOptions, TableReading
+
+
+@cache
+def known_formats() -> list[ModuleType]:
+    modules = [
+        importlib.import_module(f"{formats.__name__}.{module.name}")
+        for module in pkgutil.iter_modules(formats.__path__)
+    ]
+    return sorted(modules, key=lambda module: (getattr(module, "ORDER", 50), module.__name__))
+
+
+def read(path: str | Path, options: ReadOptions | None = None) -> Iterator[Reading | TableReading]:
+    """Yields a file's contents one piece at a time. Any `Refusal` starts with the file's name."""
+    try:
+        with opened(Path(path)) as file:
+            reader = next((module for module in known_formats() if module.recognises(file)), None)
+            if reader is None:
+                names = ", ".join(module.NAME for module in known_formats())
+                raise Refusal(f"the content is in none of the formats that can be read ({names})")
+            yield from reader.read(file, options or ReadOptions())
+    except Refusal as refusal:
+        raise Refusal(f"{path}: {refusal}") from refusal

@@ -1,0 +1,49 @@
+"""Converts the units that files state to the canonical ones."""
+
+import re
+from functools import cache
+from typing import Any
+
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.objects import CANONICAL_UNITS
+
+_SPELLINGS = {
+    "mm h-1": {"mm h-1", "mm/h", "mm/hr", "mm hr-1", "mm/hour", "mm hour-1", "mmh-1", "kg m-2 h-1"},
+    "mm": {"mm", "kg m-2", "kg/m2", "kg/m^2", "kg m**-2"},
+    "dBZ": {"dbz", "dbze", "db"},
+    "degC": {"degc", "deg_c", "deg c", "°c", "c", "celsius", "degree_celsius", "degrees_celsius"},
+    "m s-1": {"m s-1", "m/s", "m s**-1"},
+}
+
+
+@cache
+def conversion(units: str, variable: str) -> tuple[float, float]:
+    """The factor and offset that take `units` to the variable's canonical unit."""
+    canonical = CANONICAL_UNITS[variable]
+    if units.strip().lower() in _SPELLINGS.get(canonical, {canonical}):
+        return (1.0, 0.0)
+    try:
+        zero, one = (_convert(number, units, canonical) for number in (0.0, 1.0))
+    except Exception as error:  # Pint's parser raises errors of many unrelated types.
+        raise Refusal(f"the units {units!r} cannot be converted to {canonical}") from error
+    return (float(f"{one - zero:.12g}"), float(f"{zero:.12g}"))
+
+
+def _convert(number: float, units: str, canonical: str) -> float:
+    registry = _registry()
+    quantity = registry.Quantity(number, _pint_spelling(units))
+    if canonical.startswith("mm") and "[mass]" in quantity.dimensionality:
+        quantity = quantity / registry.Quantity(1000, "kg / m**3")
+    return float(quantity.to(_pint_spelling(canonical)).magnitude)
+
+
+def _pint_spelling(units: str) -> str:
+    """UDUNITS writes `kg.m-2` where Pint wants `kg m**-2`."""
+    return re.sub(r"(?<=[A-Za-z])(-?\d+)", r"**\1", re.sub(r"(?<=\w)\.(?=[A-Za-z])", " ", units.strip()))
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()

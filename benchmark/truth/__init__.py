@@ -1,0 +1,14 @@
+"""The other door. Only scorers, training, task building and an explicit debrief come through it."""
+
+from benchmark.contracts.snapshot import Cube, Truth
+from benchmark.evidence.catalogue import load_cube
+from benchmark.evidence.models import EventCube
+
+
+def open_truth(cube: EventCube) -> Truth:
+    return load_cube(cube).truth()
+
+
+def open_cube(cube: EventCube) -> Cube:
+    """The whole catalogue, for those who need both snapshots and truth."""
+    return load_cube(cube)
