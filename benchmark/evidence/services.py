@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from benchmark.contracts.errors import Refusal
@@ -41,3 +41,7 @@ def record_sighting(user: Any, cube: EventCube, up_to: datetime | None) -> None:
         return
     earlier = Q(up_to__isnull=False) if up_to is None else Q(up_to__lt=up_to)
     Sighting.objects.filter(earlier, pk=sighting.pk).update(up_to=up_to, seen_at=timezone.now())
+
+
+def visible_cubes(user: Any) -> QuerySet[EventCube]:
+    return EventCube.objects.all() if user.is_admin else EventCube.objects.filter(restricted=False)
