@@ -1,5 +1,6 @@
 """Semi-Lagrangian advection: each cell takes the value found where its air came from."""
 
+import math
 from collections.abc import Iterable
 
 import cv2
@@ -40,6 +41,12 @@ class Trajectories:
 
     def _velocity_at(self, offset_km: Field) -> Field:
         return sample(self._motion.velocity, self._positions(offset_km, self._motion.grid))
+
+
+def window_times(start: float, end: float, *, step_minutes: float) -> list[float]:
+    """Evenly spaced times in (start, end], at most a step apart. An instant gives itself."""
+    count = max(1, math.ceil((end - start) / step_minutes))
+    return [end - (end - start) * index / count for index in range(count)]
 
 
 def sample(field: Field, sources: Field, *, outside: float | None = None, nearest: bool = False) -> Field:

@@ -5,6 +5,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmark.forecasting.history import CellSize, Field
 
@@ -27,14 +28,20 @@ class Grid:
         """A finer field of the same area, averaged over this grid's cells."""
         return np.asarray(cv2.resize(field, self.shape[::-1], interpolation=cv2.INTER_AREA))
 
+    def share(self, marked: NDArray[np.bool_]) -> Field:
+        """The part of each cell that is marked on a finer grid of the same area."""
+        return self.average(marked.astype(np.float32))
+
     def interpolate(self, field: Field) -> Field:
         """A coarser field of the same area, interpolated to this grid's cells."""
         return np.asarray(cv2.resize(field, self.shape[::-1], interpolation=cv2.INTER_LINEAR))
 
     def blur(self, field: Field, sigma_km: float) -> Field:
         """Gaussian smoothing, mirrored at the edges. A wide kernel is applied on a coarser grid."""
-        if sigma_km > 4 * max(self.cell_km):
-            coarse = self.coarsened(sigma_km / 2)
+        if (
+            sigma_km > 3 * max(self.cell_km)
+            and (coarse := self.coarsened(sigma_km / 1.5)).shape != self.shape
+        ):
             return self.interpolate(coarse.blur(coarse.average(field), sigma_km))
         height, width = (max(sigma_km / size, 0.01) for size in self.cell_km)
         return np.asarray(

@@ -1,0 +1,127 @@
+"""What the probabilistic tools see: how much rain is heading for each place, at several scales.
+
+Training and forecasting share this code. Changing it means fitting again, under a new tool version.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmark.forecasting.advection import Trajectories, sample, window_times
+from benchmark.forecasting.events import Event, within_radius
+from benchmark.forecasting.grids import Grid
+from benchmark.forecasting.history import Field, RadarHistory
+from benchmark.forecasting.motion import estimate_motion
+
+LEVELS = (1.0, 1 / 3, 2.5)  # times the threshold: the event, the rain around it, and its cores
+SCALES = (0.6, 1.6, 4.5)  # times the expected error of position
+RARE = 0.002  # keeps the log-odds of an empty or full area finite
+
+
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    grid: Grid
+    fields: Field  # (y, x, predictor) on `grid`, as log-odds; 0 where there is no rain
+    setting: Field  # a constant, then what is the same at every cell: lead, threshold and so on
+
+
+@dataclass(frozen=True, eq=False)
+class _Window:
+    """What all thresholds of one time window and radius share."""
+
+    grid: Grid
+    error_km: float
+    sources: list[Field]
+    scales_km: list[float]
+    coverage: list[Field]  # at each scale, how much of the surroundings the radar saw
+
+
+class Outlook:
+    """One history's motion and exceedance fields, computed once for all events."""
+
+    def __init__(self, history: RadarHistory) -> None:
+        self.history = history
+        self.grid = Grid(history.shape, history.cell_km)
+        self._motion = estimate_motion(history)
+        self._paths = Trajectories(self._motion)
+        self._covered = (~np.isnan(history.frames[-1])).astype(np.float32)
+        self._layers: dict[tuple[float, Grid], Field] = {}
+        self._windows: dict[tuple[float, float, float], _Window] = {}
+
+    def seen(self, minutes: float, grid: Grid) -> Field:
+        """1 where the air that arrives `minutes` after the origin was in the newest frame's coverage."""
+        sources = self._paths.sources(minutes + self.history.age_minutes, grid)
+        return sample(grid.average(self._covered), sources, outside=0, nearest=True)
+
+    def predictors(self, event: Event) -> Predictors:
+        window = self._window(event)
+        grid, layers = window.grid, self._exceedance(event.threshold, window.grid)
+        arriving = _sweep(layers, window.sources)
+        shares = [
+            grid.blur(arriving, km) / covered[..., None]
+            for km, covered in zip(window.scales_km, window.coverage, strict=True)
+        ]
+        # Storms that keep forming in one place do not follow the flow.
+        shares.append(grid.blur(np.ascontiguousarray(layers[..., 0]), window.scales_km[1]))
+        if event.kind == "neighbourhood":
+            reached = np.dstack(
+                [within_radius(arriving[..., k] > 0.05, event.radius_km, grid.cell_km) for k in range(4)]
+            ).astype(np.float32)
+            shares += [grid.blur(reached, scale * window.error_km) for scale in SCALES[:2]]
+        share = np.minimum(np.dstack(shares), 1)
+        odds = (share + np.float32(RARE)) / (np.float32(1 + RARE) - share) * np.float32(1 / RARE + 1)
+        return Predictors(grid, np.log(odds) * np.float32(0.25), self._setting(event))
+
+    def _lead(self, event: Event) -> float:
+        return (event.start_minutes + event.end_minutes) / 2 + self.history.age_minutes
+
+    def _setting(self, event: Event) -> Field:
+        """Each term is held to the range that training covered."""
+        terms = [
+            1.0,
+            math.log((min(self._lead(event), 150) + 10) / 60),
+            math.log(np.clip(event.threshold, 0.5, 32) / 4) / 2,
+            float(not self._motion.known),
+        ]
+        if event.kind == "neighbourhood":
+            duration = np.clip(event.end_minutes - event.start_minutes, 10, 120)
+            terms += [math.log(duration / 45), min(event.radius_km, 40) / 20 - 1]
+        return np.array(terms, np.float32)
+
+    def _window(self, event: Event) -> _Window:
+        key = event.start_minutes, event.end_minutes, event.radius_km
+        if key not in self._windows:
+            error_km = 1 + self._lead(event) * (0.15 if self._motion.known else 0.4)
+            # Detail finer than the error is smoothed away, so longer leads work on coarser grids.
+            grid = self.grid.coarsened(min(8, 2 ** math.floor(math.log2(error_km / 1.3))))
+            times = window_times(event.start_minutes, event.end_minutes, step_minutes=10)
+            sources = [self._paths.sources(time + self.history.age_minutes, grid) for time in times]
+            scales_km = [math.hypot(scale * error_km, event.radius_km / 2) for scale in SCALES]
+            covered = _sweep(grid.average(self._covered), sources)
+            coverage = [np.maximum(grid.blur(covered, km), 0.2) for km in scales_km]
+            self._windows = {key: _Window(grid, error_km, sources, scales_km, coverage)}
+        return self._windows[key]
+
+    def _exceedance(self, threshold: float, grid: Grid) -> Field:
+        """Each cell's share above each level, and last its share above the threshold in earlier frames."""
+        if (threshold, grid) not in self._layers:
+            frames, minutes = self.history.frames, self.history.minutes
+            layers = [grid.share(frames[-1] >= np.float32(level * threshold)) for level in LEVELS]
+            earlier = []
+            for index in self.history.spaced_indices()[:-1] if self._motion.known else []:
+                sources = self._paths.sources(minutes[-1] - minutes[index], grid)
+                wet = sample(grid.share(frames[index] >= np.float32(threshold)), sources, outside=0)
+                unseen = sample(grid.share(np.isnan(frames[index])), sources, outside=1)
+                earlier.append(wet + unseen * layers[0])  # a gap in an old frame is no sign of growth
+            layers.append(np.mean(earlier, axis=0) if earlier else layers[0])
+            self._layers[threshold, grid] = np.dstack(layers)
+        return self._layers[threshold, grid]
+
+
+def _sweep(field: Field, sources: list[Field]) -> Field:
+    """The most that passes over each cell."""
+    peak = sample(field, sources[0], outside=0)
+    for positions in sources[1:]:
+        np.maximum(peak, sample(field, positions, outside=0), out=peak)
+    return peak

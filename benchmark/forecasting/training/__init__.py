@@ -1,0 +1,1 @@
+"""How the frozen weights were fitted. Nothing here runs when a tool is called."""
