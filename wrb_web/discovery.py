@@ -19,8 +19,11 @@ def app_names() -> list[str]:
     ]
 
 
+def apps_with(name: str) -> list[str]:
+    return [app for app in app_names() if find_spec(f"{app}.{name}")]
+
+
 def app_modules(name: str) -> Iterator[ModuleType]:
     """The module called `name` of each app that has one."""
-    for app in app_names():
-        if find_spec(f"{app}.{name}"):
-            yield import_module(f"{app}.{name}")
+    for app in apps_with(name):
+        yield import_module(f"{app}.{name}")

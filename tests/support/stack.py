@@ -11,7 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
+import psycopg
+
 from wrb_web.discovery import SOURCE_ROOT
+from wrb_web.home import socket_folder
 from wrb_web.launcher.postgres import PrivatePostgres
 
 
@@ -23,7 +26,7 @@ def free_port():
 
 class Stack:
     def __init__(self):
-        self.home = Path(tempfile.mkdtemp(prefix="wrb stack "))
+        self.home = Path(tempfile.mkdtemp(prefix="wrb stack ")).resolve()
         self.home.chmod(0o711)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -48,8 +51,10 @@ class Stack:
     def output(self):
         return (self.home / "up.out").read_text()
 
-    def up(self, *, demo=False):
-        command = self.command("up", "--port", self.port, *([] if demo else ["--no-demo"]))
+    def up(self, *, demo=False, workers=2):
+        command = self.command(
+            "up", "--port", self.port, "--workers", workers, *([] if demo else ["--no-demo"])
+        )
         with (self.home / "up.out").open("w") as output:
             self.process = subprocess.Popen(command, env=self.env, stdout=output, stderr=subprocess.STDOUT)
         deadline = time.monotonic() + 300
@@ -60,6 +65,12 @@ class Stack:
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)
         return self.process.wait(60)
+
+    def sql(self, query, *values):
+        with psycopg.connect(
+            host=str(socket_folder(self.home)), port=5432, user="wrb", dbname="wrb"
+        ) as database:
+            return database.execute(query, values).fetchall()
 
     def sign_in(self, page, username="admin"):
         page.goto(self.url + self.wrb("user", "link", username)["path"])

@@ -14,7 +14,14 @@ from wrb_web.discovery import app_modules
 BAR_SIZE = 7
 HOUSEKEEPING = 80
 # Somebody with several roles lands on the work of the first, which is the most likely to be waiting.
-_LANDING_ORDER = (Role.ADMIN, Role.FORECASTER, Role.EXPERT, Role.AUDIENCE_RATER, Role.RESEARCHER, Role.ANALYST)
+_LANDING_ORDER = (
+    Role.ADMIN,
+    Role.FORECASTER,
+    Role.EXPERT,
+    Role.AUDIENCE_RATER,
+    Role.RESEARCHER,
+    Role.ANALYST,
+)
 
 
 @dataclass(frozen=True)
@@ -49,13 +56,16 @@ def links_for(user: object) -> list[Link]:
     return [link for link in _all_links() if link.shown_to(user)]
 
 
+def _working_roles(user: User) -> list[Role]:
+    """An admin's everyday work is a researcher's."""
+    roles = [role for role in _LANDING_ORDER if role in user.roles]
+    return [*roles, Role.RESEARCHER] if user.is_admin else roles
+
+
 def landing_link(user: User) -> Link | None:
     """The page that claims one of the user's roles, or else the nearest thing to their own work."""
     links = links_for(user)
-    roles = [role for role in _LANDING_ORDER if role in user.roles]
-    if user.is_admin:
-        roles.append(Role.RESEARCHER)
-    claimed = [link for role in roles for link in links if role in link.landing]
+    claimed = [link for role in _working_roles(user) for link in links if role in link.landing]
     own = [link for link in links if user.has_role(*link.roles) and link.order < HOUSEKEEPING]
     return next(iter(claimed or own or links), None)
 
@@ -64,8 +74,7 @@ def split_bar(links: list[Link], user: object) -> tuple[list[Link], list[Link]]:
     """The links for the bar, where the user's own work has first claim, and those for the More menu."""
     if len(links) <= BAR_SIZE:
         return links, []
-    held = {*user.roles, Role.RESEARCHER} if isinstance(user, User) and user.is_admin else None
-    held = held or set(getattr(user, "roles", ()))
+    held = set(_working_roles(user)) if isinstance(user, User) else set()
 
     def claim(link: Link) -> tuple[bool, bool, bool]:
         others_work = bool(link.roles) and held.isdisjoint(link.roles)

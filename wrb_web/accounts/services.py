@@ -120,6 +120,8 @@ def accept_invitation(secret: str, username: str, password: str, **details: Any)
 
 def issue_sign_in_link(user: User) -> str:
     """The secret of a new one-time link, which replaces the user's earlier ones."""
+    if not user.is_active:
+        raise Refusal(f"{user.username} is disabled, and so cannot sign in.")
     secret = secrets.token_urlsafe(24)
     SignInLink.objects.filter(user=user).delete()
     SignInLink.objects.create(user=user, digest=digest(secret), expires_at=timezone.now() + SIGN_IN_LINK_LIFE)

@@ -30,6 +30,7 @@ class Job(models.Model):
     cancel_requested = models.BooleanField(default=False)
     attempts = models.PositiveIntegerField(default=0)
     lease = models.UUIDField(null=True, help_text="Names the attempt that may write to this row.")
+    holder = models.CharField(max_length=32, blank=True, help_text="Names the worker, for its supervisor.")
     lease_expires_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
     sent_at = models.DateTimeField(null=True)

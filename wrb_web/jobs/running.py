@@ -1,6 +1,7 @@
 """Runs one job under a lease, in a worker or in a command."""
 
 import logging
+import os
 import threading
 import time
 import uuid
@@ -21,6 +22,7 @@ from wrb_web.jobs.models import Job
 LEASE = timedelta(seconds=30)
 HEARTBEAT_SECONDS = 5.0
 MAX_ATTEMPTS = 3
+HOLDER_VARIABLE = "WRB_JOB_HOLDER"
 # The database's clock, so that machines need not agree on the time.
 NOW = Func(function="clock_timestamp", output_field=DateTimeField())
 
@@ -96,6 +98,7 @@ def claim(job_id: uuid.UUID | str) -> Job | None:
     Job.objects.filter(free, pk=job_id, cancel_requested=False, attempts__lt=MAX_ATTEMPTS).update(
         state=Job.State.RUNNING,
         lease=lease,
+        holder=os.environ.get(HOLDER_VARIABLE, ""),
         lease_expires_at=NOW + LEASE,
         attempts=F("attempts") + 1,
         started_at=NOW,

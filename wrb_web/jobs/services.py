@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from benchmark.contracts.errors import Refusal
 from wrb_web.accounts.models import User
@@ -112,6 +112,13 @@ def cancel(job: Job) -> None:
         state=Job.State.CANCELLED, finished_at=NOW, lease=None
     )
     job.refresh_from_db()
+
+
+def release(holder: str, *, crashed: bool) -> None:
+    """Ends the leases of a worker that is known to be gone. An orderly stop costs its jobs no attempt."""
+    Job.objects.filter(finished_at=None, state=Job.State.RUNNING, holder=holder).update(
+        lease_expires_at=NOW, attempts=F("attempts") - (0 if crashed else 1)
+    )
 
 
 def _expired() -> QuerySet[Job]:

@@ -23,4 +23,4 @@ def sweep_jobs() -> None:
 @worker_ready.connect
 def announce_worker(**_: Any) -> None:
     threading.Thread(target=stay_present, daemon=True).start()
-    sweep_jobs.delay()
+    sweep_jobs.apply_async(queue="interactive")

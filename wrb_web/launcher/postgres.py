@@ -22,7 +22,9 @@ from wrb_web.launcher.locks import exclusive
 
 
 class PrivatePostgres:
-    def __init__(self, home: Path, say: Callable[[str], None] = lambda text: None, *, durable: bool = True):  # noqa: ANN204
+    def __init__(
+        self, home: Path, say: Callable[[str], None] = lambda text: None, *, durable: bool = True
+    ) -> None:
         """`durable=False` skips flushing to disk, for a database that is thrown away."""
         self.home = home
         self.say = say

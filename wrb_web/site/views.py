@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
@@ -6,6 +7,8 @@ from django.views.decorators.http import require_safe
 from wrb_web.accounts.access import SignedInRequest, public, signed_in
 from wrb_web.accounts.links import landing_link
 from wrb_web.jobs.services import workers_running
+from wrb_web.launcher.instance import starting_lock
+from wrb_web.launcher.locks import is_held
 
 
 @signed_in
@@ -21,6 +24,10 @@ def home(request: SignedInRequest) -> HttpResponse:
 def health(request: HttpRequest) -> JsonResponse:
     try:
         connection.ensure_connection()
-        return JsonResponse({"database": True, "workers": workers_running()})
+        state = {"database": True, "workers": workers_running()}
     except Error:
-        return JsonResponse({"database": False, "workers": False}, status=503)
+        state = {"database": False, "workers": False}
+    ready = state["database"] and not is_held(starting_lock(settings.WRB_HOME))
+    response = JsonResponse({"ready": ready, **state}, status=200 if ready else 503)
+    response._has_been_logged = True  # type: ignore[attr-defined]  # Django would log every early poll.
+    return response
