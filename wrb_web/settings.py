@@ -23,6 +23,7 @@ WRB_STORE_URL = os.environ.get("WRB_STORE_URL") or str(WRB_HOME / "store")
 WRB_DATABASE_URL = os.environ.get("WRB_DATABASE_URL")
 WRB_BROKER_URL = os.environ.get("WRB_BROKER_URL")
 WRB_PUBLIC_URL = os.environ.get("WRB_PUBLIC_URL", "").rstrip("/")
+WRB_LOG_LEVEL = os.environ.get("WRB_LOG_LEVEL", "WARNING").upper()
 WRB_QUEUES = ("default", "interactive", "bulk")
 
 SECRET_KEY = os.environ.get("WRB_SECRET_KEY") or lasting_secret(WRB_HOME / "secret_key")
@@ -129,7 +130,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": os.environ.get("WRB_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": WRB_LOG_LEVEL},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "kombu.connection": {"level": "ERROR"},  # It warns that a socket has no host name.

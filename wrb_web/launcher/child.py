@@ -35,7 +35,7 @@ def _celery(*arguments: str) -> None:
     from wrb_web.celery import app
 
     warnings.filterwarnings("ignore", message="(?s).*superuser privileges")
-    app.start(["--quiet", *arguments, "--loglevel", settings.LOGGING["root"]["level"]])
+    app.start(["--quiet", *arguments, "--loglevel", settings.WRB_LOG_LEVEL])
 
 
 def _worker(queues: str, processes: str) -> None:
