@@ -2,6 +2,8 @@
 
 from typing import Any
 
+LINE_COLUMNS = ("xs", "ys", "colour", "width", "opacity")
+
 
 def plot_item() -> dict[str, Any]:
     """For `Bokeh.embed.embed_item`. It is transparent, and frames are drawn beneath it."""
@@ -11,12 +13,8 @@ def plot_item() -> dict[str, Any]:
     from bokeh.embed import json_item
     from bokeh.models import Plot
 
-    placeholder = {"column": [0, 1], "row": [0, 1], "colour": "black", "width": 1.0, "opacity": 0.0}
-    lines = hv.Contours([placeholder], ["column", "row"], ["colour", "width", "opacity"]).opts(
+    lines = hv.Path([[(0, 0), (1, 1)]], ["column", "row"]).opts(
         backend="bokeh",
-        color="colour",
-        line_width="width",
-        alpha="opacity",
         default_tools=[],
         xaxis=None,
         yaxis=None,
@@ -31,7 +29,9 @@ def plot_item() -> dict[str, Any]:
     root = pn.pane.HoloViews(lines, backend="bokeh", sizing_mode="stretch_both").get_root(preprocess=False)
     # Without Panel's layout around it, the page needs no script but Bokeh's.
     figure: Any = root.select_one({"type": Plot})
-    return dict(json_item(figure))
+    item: dict[str, Any] = dict(json_item(figure))
+    item["doc"].pop("defs", None)  # Of Panel's widgets, none of which is used.
+    return item
 
 
 def _finish(plot: Any, _: Any) -> None:
@@ -44,4 +44,6 @@ def _finish(plot: Any, _: Any) -> None:
     )
     figure.update(title=None, lod_threshold=None, margin=0, stylesheets=[], min_height=0, min_width=0)
     figure.toolbar.update(active_drag=pan, active_scroll=zoom)
-    plot.handles["source"].name = "lines"
+    figure.output_backend = "canvas"  # Browsers allow only a few WebGL contexts, and some have none.
+    plot.handles["source"].update(name="lines", data={name: [] for name in LINE_COLUMNS})
+    plot.handles["glyph"].update(line_color="colour", line_width="width", line_alpha="opacity")

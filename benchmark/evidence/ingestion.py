@@ -14,7 +14,7 @@ from benchmark.contracts.objects import SourceCard
 from benchmark.evidence import store
 from benchmark.evidence.availability import Rule
 from benchmark.evidence.batch import Batch
-from benchmark.evidence.models import EventCube, Membership, Original, Source, StoredObject
+from benchmark.evidence.models import EventCube, FormerMembership, Membership, Original, Source, StoredObject
 from benchmark.readers import tables
 from benchmark.readers.files import find_files
 from benchmark.readers.reading import Box, Provenance, Reading, ReadOptions
@@ -163,8 +163,14 @@ def _catalogue(cube: EventCube, batch: Batch) -> None:
     # In key order, so that two ingests of the same objects cannot deadlock.
     keys = sorted(batch.added)
     StoredObject.objects.bulk_create(map(batch.added.__getitem__, keys), _INSERT_ROWS, ignore_conflicts=True)
-    Membership.objects.filter(cube=cube, item__in=batch.withdrawn).delete()
-    Membership.objects.bulk_create((Membership(cube_id=cube.pk, item_id=key) for key in keys), _INSERT_ROWS)
+    withdrawn = Membership.objects.filter(cube=cube, item__in=batch.withdrawn)
+    FormerMembership.objects.bulk_create(
+        FormerMembership(cube=cube, item_id=old.item_id, added_in=old.added_in, withdrawn_in=cube.version)
+        for old in withdrawn
+    )
+    withdrawn.delete()
+    members = (Membership(cube_id=cube.pk, item_id=key, added_in=cube.version) for key in keys)
+    Membership.objects.bulk_create(members, _INSERT_ROWS)
     versions: dict[str, set[str]] = defaultdict(set)
     for item in batch.added.values():
         versions[item.source].add(item.model_version)

@@ -59,6 +59,7 @@ class EventCube(models.Model):
     family = models.CharField(max_length=120)
     continuous = models.BooleanField(default=False)
     restricted = models.BooleanField(default=False, help_text="For admins only.")
+    restricted_from = models.DateTimeField(null=True, help_text="From this time on, for admins only.")
     version = models.PositiveIntegerField(default=0, help_text="Rises with each change of the contents.")
     created_at = models.DateTimeField(auto_now_add=True)
     contents: "models.ManyToManyField[StoredObject, Membership]" = models.ManyToManyField(
@@ -75,9 +76,19 @@ class EventCube(models.Model):
 class Membership(models.Model):
     cube = models.ForeignKey(EventCube, models.CASCADE, db_index=False)
     item = models.ForeignKey(StoredObject, models.PROTECT)
+    added_in = models.PositiveIntegerField(default=0, help_text="The cube's first version to hold it.")
 
     class Meta:
         constraints = [models.UniqueConstraint(name="object_once_a_cube", fields=["cube", "item"])]
+
+
+class FormerMembership(models.Model):
+    """A retrospective object that a dated twin replaced. Earlier versions of the cube still hold it."""
+
+    cube = models.ForeignKey(EventCube, models.CASCADE)
+    item = models.ForeignKey(StoredObject, models.PROTECT)
+    added_in = models.PositiveIntegerField()
+    withdrawn_in = models.PositiveIntegerField()
 
 
 class Source(models.Model):

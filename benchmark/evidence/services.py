@@ -30,8 +30,8 @@ def find_cubes(names: Iterable[str]) -> list[EventCube]:
     return list(found.values())
 
 
-def open_snapshot(cube: EventCube, at: datetime) -> Snapshot:
-    return load_cube(cube).at(at)
+def open_snapshot(cube: EventCube, at: datetime, version: int | None = None) -> Snapshot:
+    return load_cube(cube, version).at(at)
 
 
 def record_sighting(user: Any, cube: EventCube, up_to: datetime | None) -> None:
@@ -45,3 +45,11 @@ def record_sighting(user: Any, cube: EventCube, up_to: datetime | None) -> None:
 
 def visible_cubes(user: Any) -> QuerySet[EventCube]:
     return EventCube.objects.all() if user.is_admin else EventCube.objects.filter(restricted=False)
+
+
+def may_see(user: Any, cube: EventCube, up_to: datetime | None) -> bool:
+    """Whether a person may see the cube up to a time, or with None its truth."""
+    if user.is_admin:
+        return True
+    limit = cube.restricted_from
+    return not cube.restricted and (limit is None or (up_to is not None and up_to < limit))

@@ -5,10 +5,10 @@ from benchmark.evidence.catalogue import load_cube
 from benchmark.evidence.models import EventCube
 
 
-def open_truth(cube: EventCube) -> Truth:
-    return load_cube(cube).truth()
+def open_truth(cube: EventCube, version: int | None = None) -> Truth:
+    return load_cube(cube, version).truth()
 
 
-def open_cube(cube: EventCube) -> Cube:
+def open_cube(cube: EventCube, version: int | None = None) -> Cube:
     """The whole catalogue, for those who need both snapshots and truth."""
-    return load_cube(cube)
+    return load_cube(cube, version)

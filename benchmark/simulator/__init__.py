@@ -1,0 +1,1 @@
+"""Simulated weather, written as ordinary files for ordinary ingest."""

@@ -1,0 +1,39 @@
+// The keys of an AWIPS display. They drive the map that has the focus, or else the first on the page.
+const PLAIN = {
+  ArrowLeft: (map) => map.back(),
+  ArrowRight: (map) => map.forward(),
+  PageUp: (map) => map.changeSpeed(1),
+  PageDown: (map) => map.changeSpeed(-1),
+  " ": (map) => map.play(),
+  "+": (map) => map.zoomIn(),
+  "=": (map) => map.zoomIn(),
+  "-": (map) => map.zoomOut(),
+  0: (map) => map.fit(),
+  1: (map) => map.setPanels(1),
+  2: (map) => map.setPanels(2),
+  4: (map) => map.setPanels(4),
+};
+const WITH_CONTROL = { ArrowLeft: (map) => map.first(), ArrowRight: (map) => map.last() };
+const WITH_SHIFT = {
+  ArrowLeft: (map) => map.pan(-1, 0),
+  ArrowRight: (map) => map.pan(1, 0),
+  ArrowUp: (map) => map.pan(0, -1),
+  ArrowDown: (map) => map.pan(0, 1),
+};
+
+function inView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+export function onKey(event) {
+  const { target, key } = event;
+  if (event.altKey || event.defaultPrevented) return;
+  if (target.matches("input:not(.map-slider), textarea, select, [contenteditable]")) return;
+  if (key === " " && target.matches("button, summary")) return;
+  const map = (target.closest("[data-map]") ?? [...document.querySelectorAll("[data-map]")].find(inView))?.wrbMap;
+  const action = event.ctrlKey || event.metaKey ? WITH_CONTROL[key] : (event.shiftKey && WITH_SHIFT[key]) || PLAIN[key];
+  if (!map || !action) return;
+  event.preventDefault();
+  action(map);
+}
