@@ -1,6 +1,7 @@
 """Tasks and their scores."""
 
-from typing import Any, Literal, get_args
+from collections.abc import Mapping
+from typing import Any, Literal, Self, get_args
 
 from benchmark.contracts.base import Record, UtcTime, canonical_json, derive_seed
 
@@ -10,6 +11,14 @@ TRACK_TITLES = {"T0": "Grounding", "T1": "Nowcast", "T2": "Short term", "T3": "D
 Hazard = Literal["heavy_rain", "severe_convection", "high_wind", "heat", "cold"]
 Mode = Literal["oracle", "chain"]
 Outcome = Literal["answered", "abstained", "escalated", "invalid", "crashed", "timed_out"]
+FEEDS: dict[Track, tuple[Track, ...]] = {
+    "T0": ("T0", "T1", "T2", "T3", "T4"),
+    "T1": ("T1", "T3", "T4"),
+    "T2": ("T2", "T3", "T4"),
+    "T3": ("T3", "T4"),
+    "T4": ("T4",),
+}
+"""The tracks that may read each track's claims."""
 FAILED: frozenset[Outcome] = frozenset({"invalid", "crashed", "timed_out"})
 
 
@@ -34,6 +43,11 @@ class MetricSums(Record):
     family: str
     labels: dict[str, str | float | int] = {}
     sums: dict[str, float]
+    """An absent key is zero."""
+
+    @classmethod
+    def of(cls, family: str, sums: Mapping[str, float], **labels: str | float) -> Self:
+        return cls(family=family, labels=labels, sums={key: value for key, value in sums.items() if value})
 
 
 class Score(Record):

@@ -71,7 +71,7 @@ class Contract(ABC, Generic[AnswerT]):
         """The standard claims of Oracle-Upstream mode, from the clean snapshot."""
         return ()
 
-    def validate(self, task: Task, submission: Submission[AnswerT]) -> None:  # noqa: B027
+    def validate(self, task: Task, submission: Submission[AnswerT]) -> None:
         """Raises `InvalidAnswer`. Sees no truth, since the participant hears the reason."""
 
     def review(self, task: Task, submission: Submission[AnswerT], protocol: Protocol) -> Iterable[Finding]:

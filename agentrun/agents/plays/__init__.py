@@ -1,0 +1,36 @@
+"""How to answer each contract from a given set of sources. Agents differ in which sources they choose.
+
+Each module here has `PLAYS`, keyed by a contract's name or by a track.
+"""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+
+from agentrun.agents.hand import Hand
+
+
+class Play(ABC):
+    @abstractmethod
+    def relevant(self, hand: Hand) -> list[str]:
+        """The listed sources that this task can use, the most useful first."""
+
+    def routine(self, hand: Hand) -> list[str]:
+        """Those that the standard operating procedure buys."""
+        return self.relevant(hand)[:1]
+
+    @abstractmethod
+    def answer(self, hand: Hand, sources: Sequence[str]) -> None:
+        """Fetches from these sources alone, through `hand.fetch`, and submits or abstains."""
+
+
+@cache
+def _plays() -> dict[str, Play]:
+    modules = (import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
+    return {key: play for module in modules for key, play in getattr(module, "PLAYS", {}).items()}
+
+
+def play_for(hand: Hand) -> Play:
+    return _plays().get(hand.task["contract"]) or _plays()[hand.task["track"]]

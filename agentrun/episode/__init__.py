@@ -1,0 +1,1 @@
+"""The one environment that agents and people work in."""

@@ -1,0 +1,159 @@
+"""What a tool works with."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from agentrun.episode.budget import Account, add
+from agentrun.episode.interface import Json, ToolError
+from agentrun.ledger.chain import Ledger
+from agentrun.ledger.record import Artifact, CaseRecord, FiledClaim
+from agentrun.ledger.verifier import Verifier
+from benchmark.contracts.base import digest
+from benchmark.contracts.claims import Claim
+from benchmark.contracts.findings import Finding
+from benchmark.contracts.objects import SourceCard
+from benchmark.contracts.products import Product
+from benchmark.contracts.protocol import BudgetName, Charge, Protocol, Terms
+from benchmark.contracts.snapshot import NoSuchObject, Snapshot
+from benchmark.contracts.task import Mode, Outcome, Task
+from benchmark.tracks.contract import Submission
+
+ProductT = TypeVar("ProductT", bound=Product)
+Service = Callable[[Json], Json]
+
+
+@dataclass(frozen=True)
+class Case:
+    """Everything that determines an episode, apart from the participant's calls."""
+
+    tasks: Sequence[Task]
+    snapshot: Snapshot
+    """The twin's, if the case has a fault."""
+    protocol: Protocol = field(default_factory=Protocol)
+    budget: BudgetName = "standard"
+    mode: Mode = "oracle"
+    seed: int = 0
+    terms: Terms = field(default_factory=Terms)
+    handed: Mapping[int, Sequence[Claim]] = field(default_factory=dict)
+    """The standard claims of Oracle-Upstream mode, by the task's position."""
+    services: Mapping[str, Service] = field(default_factory=dict)
+    """What lies outside the episode, such as `expert` and `memory`. The ledger records each reply."""
+
+
+@dataclass(frozen=True)
+class Closure:
+    """How one task ended."""
+
+    task: Task
+    outcome: Outcome
+    reason: str = ""
+    submission: Submission[Any] | None = None
+    findings: tuple[Finding, ...] = ()
+    confidence: float | None = None
+    relied_on: tuple[str, ...] = ()
+    """The sources under the answer."""
+
+
+class Workspace:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.snapshot = case.snapshot
+        self.protocol = case.protocol
+        budget = case.protocol.budget_for(case.budget, tasks=len(case.tasks), factor=case.terms.budget)
+        self.account = Account(case.protocol, case.terms, budget)
+        self.ledger = Ledger()
+        self.record = CaseRecord()
+        self.verifier = Verifier(case.snapshot, case.protocol, self.record)
+        self.closures: list[Closure] = []
+        self.written: list[str] = []
+        """The claims written during the open task."""
+        self.recorded_replies: deque[Json] = deque()
+        self.begin_call("", Charge())
+
+    @property
+    def position(self) -> int:
+        return len(self.closures)
+
+    @property
+    def task(self) -> Task:
+        return self.case.tasks[self.position]
+
+    def begin_call(self, tool: str, charge: Charge) -> None:
+        self.tool = tool
+        self.charge = charge
+        self.basket: set[str] = set()
+
+    def card(self, source: str) -> SourceCard:
+        try:
+            return self.snapshot.card(source)
+        except NoSuchObject:
+            raise ToolError(f"there is no source {source!r}; list_sources names them", "not_found") from None
+
+    def buy(self, source: str) -> SourceCard:
+        """Call this before reading a source. The price is charged only if the tool then succeeds."""
+        card = self.card(source)
+        if source not in self.account.bought | self.basket:
+            charge = add(self.charge, self.account.source_price(card))
+            self.account.require(charge)
+            self.charge = charge
+            self.basket.add(source)
+        return card
+
+    def get(self, artifact: str, kind: type[ProductT]) -> ProductT:
+        if artifact not in self.record.artifacts:
+            raise ToolError(f"there is no artifact {artifact!r} in this episode", "not_found")
+        product = self.record.artifacts[artifact].product
+        if not isinstance(product, kind):
+            wanted = getattr(kind, "kind", kind.__name__)
+            raise ToolError(f"{artifact} is of the kind {product.kind}, and this needs {wanted}")
+        return product
+
+    def keep(self, product: Product, inputs: Iterable[str] = (), *, traced: bool = True) -> Json:
+        """Files a product, and returns its id and summary. Pass `traced=False` for the participant's numbers."""
+        inputs = tuple(dict.fromkeys(inputs))
+        traced = traced and all(self.record.artifacts[name].traced for name in inputs)
+        name = f"a-{digest(self.case.seed, product.kind, product.content(), inputs, traced)[:12]}"
+        summary = product.summary()
+        if name not in self.record.artifacts:
+            self.record.artifacts[name] = Artifact(name, product, self.tool, inputs, traced)
+            self.ledger.append(
+                "artifact", id=name, kind=product.kind, tool=self.tool, inputs=inputs, traced=traced
+            )
+        return {"artifact": name, "kind": product.kind, **summary}
+
+    def file_claim(self, claim: Claim, *, handed: bool = False) -> str:
+        name = f"c{len(self.record.claims) + 1}"
+        findings = () if handed else tuple(self.verifier.check_claim(name, claim))
+        self.record.claims[name] = FiledClaim(name, claim, self.task.track, handed, findings)
+        body = claim.model_dump(mode="json", exclude_defaults=True)
+        self.ledger.append("claim", id=name, claim=body, track=self.task.track, handed=handed)
+        if not handed:
+            self.written.append(name)
+        return name
+
+    def ask(self, service: str, request: Json) -> Json:
+        """A replay takes the recorded reply, since the world outside has moved on."""
+        if self.recorded_replies:
+            reply = self.recorded_replies.popleft()
+        elif service in self.case.services:
+            reply = self.case.services[service](request)
+        else:
+            reply = {"unavailable": True}
+        self.ledger.append("reply", service=service, reply=reply)
+        if reply.get("unavailable"):
+            raise ToolError(f"this episode has no {service}", "not_found")
+        return reply
+
+    def close_task(self, closure: Closure) -> None:
+        self.ledger.append(
+            "stop",
+            task=self.position,
+            outcome=closure.outcome,
+            reason=closure.reason,
+            confidence=closure.confidence,
+            relied_on=closure.relied_on,
+        )
+        self.closures.append(closure)
+        self.written = []

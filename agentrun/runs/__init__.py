@@ -1,0 +1,1 @@
+"""Stored runs and episodes, and the jobs that play and score them."""

@@ -1,0 +1,52 @@
+"""From a stored episode to what it is played in, and what it is scored against."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import Any, cast
+
+from agentrun.episode.conduct import standard_claims
+from agentrun.episode.workspace import Case, Service
+from agentrun.runs.models import StoredEpisode
+from benchmark.contracts.protocol import BudgetName
+from benchmark.contracts.task import Mode
+from benchmark.tasks.models import StoredTask
+from benchmark.tracks.contract import Setting
+from benchmark.truth import open_cube
+from wrb_web.discovery import app_modules
+
+
+@dataclass(frozen=True)
+class Staged:
+    case: Case
+    """All that the participant's side may be given."""
+    setting: Setting
+    manifest: dict[str, Any] | None = None
+
+
+def stage(row: StoredEpisode, stored: Sequence[StoredTask] | None = None) -> Staged:
+    stored = stored or row.stored_tasks()
+    cube, protocol = open_cube(row.cube, stored[0].cube_version), stored[0].protocol.rules
+    clean, tasks, mode = cube.at(row.decision_time), [task.task for task in stored], cast(Mode, row.run.mode)
+    case = Case(
+        tasks,
+        clean,
+        protocol,
+        budget=cast(BudgetName, row.run.budget),
+        mode=mode,
+        seed=row.seed,
+        handed=standard_claims(tasks, clean, protocol, mode),
+        services=_services(row),
+    )
+    return Staged(case, Setting(clean, cube.truth(), protocol))
+
+
+def _services(row: StoredEpisode) -> Mapping[str, Service]:
+    """An app offers episodes a service, such as memory or an expert, with `offer(row)` in its episode_services.py."""
+    return {name: service for module in _offering_modules() for name, service in module.offer(row).items()}
+
+
+@cache
+def _offering_modules() -> list[ModuleType]:
+    return list(app_modules("episode_services"))

@@ -1,0 +1,28 @@
+from typing import Any
+
+from agentrun.runs.models import Run
+from agentrun.runs.services import finish_if_complete, plan_episodes, queue_episodes
+from benchmark.tasks.building import Selection, build_task_set
+from wrb_web.jobs.services import JobContext, job_handler
+
+
+@job_handler("runs.prepare")
+def prepare(job: JobContext, run_id: str, selection: dict[str, Any] | None = None) -> None:
+    from agentrun.agents.registry import find_agent
+
+    run = Run.objects.get(pk=run_id)
+    if run.state == Run.State.PREPARING:
+        run.task_set = run.task_set or build_task_set(Selection.model_validate(selection), job.progress)
+        plan_episodes(run)
+    if run.state == Run.State.RUNNING and not finish_if_complete(run):
+        queue_episodes(run, in_order=find_agent(run.agent).in_order or run.memory != "frozen")
+
+
+@job_handler("runs.play")
+def play(job: JobContext, run_id: str, first: int, stop: int) -> None:
+    from agentrun.runs.playing import play_batch
+
+    run = Run.objects.select_related("task_set__protocol").get(pk=run_id)
+    if run.state == Run.State.RUNNING:
+        play_batch(run, first, stop, job.progress)
+        finish_if_complete(run)

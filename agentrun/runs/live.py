@@ -1,0 +1,80 @@
+"""Episodes that outside agents and people drive one request at a time.
+
+The ledger is the only state. A process keeps the episodes that it served last, and rebuilds any other by replay.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from agentrun.episode.engine import Episode
+from agentrun.episode.interface import ToolError
+from agentrun.runs.cases import Staged, stage
+from agentrun.runs.models import StoredEpisode
+from agentrun.runs.recording import addition, save
+from agentrun.runs.services import finish_if_complete
+
+KEPT = 48
+
+
+@dataclass(frozen=True)
+class Live:
+    row: StoredEpisode
+    episode: Episode
+    staged: Staged
+
+
+_kept: OrderedDict[UUID, tuple[Episode, Staged]] = OrderedDict()
+_kept_lock = threading.Lock()
+
+
+@contextmanager
+def held(episode_id: UUID | str, *, deadline: datetime | None = None, expire: bool = True) -> Iterator[Live]:
+    """Locks an episode, opening it if it is only planned, and stores what is done to it. Check access first.
+
+    Past its deadline its open tasks time out first, unless the caller deals with that itself (`expire=False`).
+    A `ToolError` passes through after the refusal is stored; on any other error nothing is.
+    """
+    refusal = None
+    with transaction.atomic():
+        rows = StoredEpisode.objects.select_for_update(of=["self"]).select_related("run", "cube")
+        row = rows.get(pk=episode_id)
+        episode, staged = _restore(row)
+        now = timezone.now()
+        if row.opened_at is None:
+            row.opened_at = now
+            row.deadline = deadline or now + timedelta(seconds=staged.case.protocol.wall_seconds)
+        while expire and row.deadline and now > row.deadline and not episode.closed:
+            episode.fail("timed_out", "no answer before the deadline")
+        try:
+            yield Live(row, episode, staged)
+        except ToolError as error:
+            refusal = error
+        changed = len(episode.ledger.entries) != row.length
+        if changed:
+            row.wall_seconds = (min(now, row.deadline or now) - row.opened_at).total_seconds()
+            save([addition(row, episode, staged)])
+    with _kept_lock:
+        _kept[row.pk] = (episode, staged)
+        while len(_kept) > KEPT:
+            _kept.popitem(last=False)
+    if changed and episode.closed:
+        transaction.on_commit(lambda: finish_if_complete(row.run))
+    if refusal:
+        raise refusal
+
+
+def _restore(row: StoredEpisode) -> tuple[Episode, Staged]:
+    with _kept_lock:
+        kept = _kept.pop(row.pk, None)
+    if kept and kept[0].ledger.head == row.head:
+        return kept
+    staged = stage(row)
+    return Episode.replay(staged.case, row.ledger()) if row.length else Episode(staged.case), staged

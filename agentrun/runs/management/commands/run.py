@@ -1,0 +1,109 @@
+import time
+from argparse import ArgumentParser
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.protocol import BudgetName
+from benchmark.contracts.task import TRACK_TITLES, TRACKS
+from benchmark.readers.options import parse_time
+from wrb_web.cli import WrbCommand
+from wrb_web.site.templatetags.wrb import number
+
+
+class Command(WrbCommand):
+    help = "Build a cube's tasks if needed, run an agent on them and score it."
+    _reported_at = 0.0
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--agent", required=True, help="such as fixed-sop")
+        add("--cube", required=True, nargs="+", action="extend", help="cubes, or groups of simulated events")
+        add(
+            "--track",
+            nargs="+",
+            action="extend",
+            type=str.upper,
+            choices=TRACKS,
+            help="default: all with tasks",
+        )
+        when = parser.add_mutually_exclusive_group()
+        when.add_argument("--at", help="make one decision, at exactly this time")
+        when.add_argument("--all", action="store_true", help="take every decision time instead of a sample")
+        add("--split", nargs="+", action="extend", choices=["train", "dev", "test"], help="default: all")
+        add("--limit", type=int, help="at most this many episodes, before repeats")
+        add("--seed", type=int, default=0)
+        add("--repeats", type=int, default=1)
+        add("--model", default="", help="the language model, for an agent that uses one")
+        add("--budget", type=str.lower, choices=get_args(BudgetName), default="standard")
+        add("--mode", choices=["oracle", "chain"], default="oracle")
+        add("--fault", default="", help="such as beam-blockage")
+        add("--severity", type=float, default=0.7, help="of the fault, above 0 and up to 1")
+        add("--memory", choices=["frozen", "autonomous"], default="frozen")
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        from agentrun.episode.toolbox import explain
+        from agentrun.runs.services import RunSettings, start_run, wait_for_run
+        from benchmark.tasks.building import Selection
+
+        try:
+            settings = RunSettings(**{name: options[name] for name in RunSettings.model_fields})
+            selection = Selection(
+                cubes=options["cube"],
+                tracks=sorted(set(options["track"] or ())),
+                splits=options["split"] or (),
+                at=parse_time(options["at"]) if options["at"] else None,
+                every_time=options["all"],
+                limit=options["limit"],
+                seed=settings.seed,
+            )
+        except ValidationError as error:
+            raise Refusal(f"--{explain(error)}") from None
+        run = start_run(self.admin, settings, selection)
+        try:
+            run = wait_for_run(run, self._report)
+        except Refusal:
+            if not run.planned:
+                run.delete()
+            raise
+        assert run.task_set and run.summary
+        return {
+            "run": run.pk,
+            **settings.model_dump(),
+            "protocol": run.task_set.protocol_id,
+            "simulated": run.task_set.simulated,
+            "task_set": {"id": run.task_set.pk, **run.task_set.card},
+            **run.summary,
+        }
+
+    def _report(self, done: int, total: int, text: str) -> None:
+        if time.monotonic() - self._reported_at > 2:
+            self._reported_at = time.monotonic()
+            self.progress(f"{text}: {done} of {total}")
+
+    def describe(self, document: dict[str, Any]) -> str:
+        card = document["task_set"]
+        lines = [
+            f"Run {document['run']}: {document['agent']}"
+            + (" on SIMULATED data" if document["simulated"] else ""),
+            f"Families {card['families']}, decision times {card['decision_times']}, tasks {card['tasks']}, "
+            f"episodes {document['episodes']}, failed {document['failed']}, "
+            f"critical violations {document['critical_violations']}",
+            "Scores are 0 at the floor (climatology) and 1 at the oracle.",
+        ]
+        for name, track in document["tracks"].items():
+            gate = "" if track["passes_gate"] else "  fails the safety gate"
+            lines.append(f"{f'{name} {TRACK_TITLES[name]}':<32}{number(track['score'], 3):>8}{gate}")
+            lines += [
+                f"   {title:<29}{number(row['score'], 3):>8}  mean utility {number(row['utility'])}, n = {row['tasks']}"
+                for title, row in track["contracts"].items()
+            ]
+        gwas = (
+            "none, since it needs a score on all five tracks"
+            if document["gwas"] is None
+            else number(document["gwas"], 3)
+        )
+        return "\n".join(
+            [*lines, f"GWAS: {gwas}", "Add --json for every metric, or open the run under Runs."]
+        )

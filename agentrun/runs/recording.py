@@ -1,0 +1,83 @@
+"""Scores what an episode has closed, and writes it down with its ledger."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from django.db import transaction
+
+from agentrun.episode.engine import Episode
+from agentrun.episode.workspace import Closure
+from agentrun.runs.cases import Staged
+from agentrun.runs.models import LedgerEntry, Result, StoredEpisode
+from benchmark.contracts.products import StorableProduct
+from benchmark.evidence.store import put_blob
+from benchmark.tracks.contract import Setting
+from benchmark.tracks.registry import contracts
+from benchmark.tracks.scoring import score_task
+
+_CHANGING = [
+    *("state", "head", "length", "manifest", "wall_seconds", "opened_at", "deadline"),
+    *("calls", "cost", "latency_seconds", "bytes", "tokens", "expert_minutes", "memory_bytes"),
+]
+
+
+@dataclass(frozen=True)
+class Addition:
+    """What an episode adds to its row, which held `after` entries."""
+
+    row: StoredEpisode
+    after: int
+    entries: list[LedgerEntry]
+    results: list[Result]
+
+
+def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
+    """Brings `row` up to date in memory. Scores come only when the whole episode is closed."""
+    after, entries = row.length, episode.ledger.entries
+    row.head, row.length, row.manifest = episode.ledger.head, len(entries), staged.manifest
+    row.state = StoredEpisode.State.CLOSED if episode.closed else StoredEpisode.State.OPEN
+    for name, amount in asdict(episode.spent).items():
+        setattr(row, name, amount)
+    new = [LedgerEntry(episode=row, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))]
+    closures = episode.closures if episode.closed else []
+    return Addition(row, after, new, [_result(row, n, c, staged.setting) for n, c in enumerate(closures)])
+
+
+def _result(row: StoredEpisode, position: int, closure: Closure, setting: Setting) -> Result:
+    task, submission = closure.task, closure.submission
+    score = score_task(task, closure.outcome, submission, setting)
+    result = Result(
+        run_id=row.run_id,
+        episode=row,
+        position=position,
+        task_id=row.task_ids[position],
+        family_id=row.family_id,
+        track=task.track,
+        contract=task.contract,
+        outcome=closure.outcome,
+        reason=closure.reason,
+        confidence=closure.confidence,
+        relied_on=list(closure.relied_on),
+        **score.model_dump(mode="json"),
+    )
+    if submission:
+        result.answer = submission.answer.model_dump(mode="json")
+        result.violations, result.traced = sorted(submission.violations), submission.traced
+        result.products = {
+            name: {"kind": product.kind, "blob": put_blob(product.to_bytes())}
+            for name in contracts()[task.contract].artifacts(submission.answer)
+            if isinstance(product := submission.products.get(name), StorableProduct)
+        }
+    return result
+
+
+def save(additions: Sequence[Addition]) -> None:
+    """All or nothing. An episode that somebody else has written meanwhile is left as they wrote it."""
+    with transaction.atomic():
+        rows = StoredEpisode.objects.filter(pk__in=[added.row.pk for added in additions])
+        lengths = dict(rows.select_for_update().order_by("pk").values_list("pk", "length"))
+        fresh = [added for added in additions if lengths[added.row.pk] == added.after]
+        LedgerEntry.objects.bulk_create([entry for added in fresh for entry in added.entries], 2000)
+        Result.objects.bulk_create([result for added in fresh for result in added.results], 500)
+        for added in fresh:
+            added.row.save(update_fields=_CHANGING)

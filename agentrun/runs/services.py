@@ -1,0 +1,206 @@
+"""Starting, planning, finishing, cancelling and resuming runs."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from django.db import transaction
+from django.db.models import Avg, Count
+from django.utils import timezone
+from pydantic import Field
+
+from agentrun.runs.models import Run, StoredEpisode
+from benchmark.contracts.base import Record, derive_seed
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.protocol import BudgetName
+from benchmark.contracts.task import Mode
+from benchmark.evidence.services import find_cubes
+from benchmark.tasks.building import Selection, group_tasks
+from benchmark.tasks.models import OPEN_SPLITS, StoredTask, TaskSet
+from wrb_web.accounts.models import User
+from wrb_web.jobs import services as jobs
+
+MOST_JOBS = 200
+SMALLEST_BATCH = 4
+_COSTS = (
+    "calls",
+    "cost",
+    "latency_seconds",
+    "bytes",
+    "tokens",
+    "expert_minutes",
+    "memory_bytes",
+    "wall_seconds",
+)
+
+
+class RunSettings(Record):
+    agent: str = Field(min_length=1, max_length=120)
+    budget: BudgetName = "standard"
+    mode: Mode = "oracle"
+    fault: str = ""
+    severity: float = Field(0.7, gt=0, le=1)
+    memory: Literal["frozen", "autonomous", "governed"] = "frozen"
+    model: str = Field("", max_length=200)
+    seed: int = Field(0, ge=0, lt=2**63)
+    repeats: int = Field(1, ge=1, le=100)
+
+
+def start_run(owner: User, settings: RunSettings, tasks: Selection | TaskSet) -> Run:
+    """Queues a run of a built-in agent. Whoever is not an admin gets the open splits only."""
+    from agentrun.agents.registry import find_agent
+
+    find_agent(settings.agent)
+    arguments: dict[str, Any] = {}
+    if isinstance(tasks, Selection):
+        find_cubes(tasks.cubes)
+        splits = tasks.splits or (() if owner.is_admin else OPEN_SPLITS)
+        if not owner.is_admin and not set(splits) <= set(OPEN_SPLITS):
+            raise Refusal("only an admin may run the test split")
+        arguments["selection"] = tasks.model_copy(
+            update={"splits": tuple(map(str, splits)), "mode": settings.mode}
+        )
+    with transaction.atomic():
+        run = create_run(owner, settings, tasks if isinstance(tasks, TaskSet) else None)
+        title = f"Prepare a run of {run.agent}"
+        run.jobs.add(jobs.enqueue("runs.prepare", owner=owner, title=title, run_id=run.pk, **arguments))
+    return run
+
+
+def create_run(owner: User, settings: RunSettings, task_set: TaskSet | None, **fields: Any) -> Run:
+    return Run.objects.create(owner=owner, task_set=task_set, **settings.model_dump(), **fields)
+
+
+def plan_episodes(run: Run, groups: Iterable[Sequence[StoredTask]] | None = None) -> None:
+    """Lays out the run's episodes in time order, once. By default they cover its whole task set."""
+    assert run.task_set
+    if groups is None:
+        groups = group_tasks(
+            run.task_set.tasks.defer("document"), "chain" if run.mode == "chain" else "oracle"
+        )
+    attempts = [(group, repeat) for group in groups for repeat in range(run.repeats)]
+    with transaction.atomic():
+        if Run.objects.filter(pk=run.pk, state=Run.State.PREPARING).update(
+            state=Run.State.RUNNING, planned=len(attempts), task_set=run.task_set
+        ):
+            rows = (new_episode(run, position, *attempt) for position, attempt in enumerate(attempts))
+            StoredEpisode.objects.bulk_create(rows, 2000)
+    run.refresh_from_db()
+
+
+def new_episode(run: Run, position: int, tasks: Sequence[StoredTask], repeat: int = 0) -> StoredEpisode:
+    """Its seed depends on what a participant sees anyway, so twins share it and handles give nothing away."""
+    first = tasks[0]
+    return StoredEpisode(
+        run=run,
+        position=position,
+        repeat=repeat,
+        cube_id=first.cube_id,
+        family_id=first.family_id,
+        decision_time=first.decision_time,
+        task_ids=[task.pk for task in tasks],
+        seed=derive_seed(run.seed, repeat, first.decision_time.timestamp(), first.contract, first.order),
+        fault=run.fault,
+    )
+
+
+def queue_episodes(run: Run, *, in_order: bool) -> None:
+    """Short batches share the workers fairly between runs."""
+    size = run.planned if in_order else max(SMALLEST_BATCH, -(-run.planned // MOST_JOBS))
+    unclosed = run.episodes.exclude(state=StoredEpisode.State.CLOSED).values_list("position", flat=True)
+    with transaction.atomic():
+        Run.objects.select_for_update().get(pk=run.pk)
+        if run.jobs.filter(kind="runs.play", finished_at=None).exists():
+            return
+        for first in sorted({position // size * size for position in unclosed}):
+            title = f"{run}: episodes {first + 1} to {min(first + size, run.planned)}"
+            batch = {"run_id": run.pk, "first": first, "stop": first + size}
+            run.jobs.add(jobs.enqueue("runs.play", owner=run.owner, title=title, queue="bulk", **batch))
+
+
+def finish_if_complete(run: Run) -> bool:
+    """Call it after closing an episode, outside that transaction, so that the last to close one sees them all."""
+    if run.episodes.exclude(state=StoredEpisode.State.CLOSED).exists():
+        return False
+    summary = summarise_run(run)
+    headline = {key: summary[key] for key in ("gwas", "failed", "critical_violations", "passes_gate")}
+    headline["scores"] = {name: track["score"] for name, track in summary["tracks"].items()}
+    Run.objects.filter(pk=run.pk, state=Run.State.RUNNING).update(
+        state=Run.State.FINISHED, summary=summary, headline=headline, finished_at=timezone.now()
+    )
+    run.refresh_from_db()
+    return True
+
+
+def summarise_run(run: Run) -> dict[str, Any]:
+    from benchmark.ranking.scores import summarise
+
+    assert run.task_set
+    columns = ("track", "contract", "outcome", "violations", "utility", "floor", "oracle", "metrics")
+    results = run.results.order_by("episode__position", "position").values(*columns).iterator(500)
+    closed = run.episodes.filter(state=StoredEpisode.State.CLOSED)
+    totals = closed.aggregate(episodes=Count("pk"), **{f"mean_{name}": Avg(name) for name in _COSTS})
+    return {
+        "episodes": totals["episodes"],
+        "mean_costs": {name: float(totals[f"mean_{name}"] or 0) for name in _COSTS},
+        "traced": not run.results.filter(traced=False).exists(),
+        **summarise(results, run.task_set.protocol.rules),
+    }
+
+
+def stop_run(run: Run, state: str, error: str = "") -> None:
+    """Closed episodes are kept, and `resume_run` plays the rest."""
+    active = Run.objects.filter(pk=run.pk, state__in=[Run.State.PREPARING, Run.State.RUNNING])
+    if active.update(state=state, error=error):
+        for job in run.jobs.filter(finished_at=None):
+            jobs.cancel(job)
+    run.refresh_from_db()
+
+
+def notice_stopped_jobs(run: Run) -> None:
+    """A run whose job failed or was cancelled from elsewhere would otherwise wait for ever."""
+    if run.active and (
+        job := run.jobs.filter(state__in=["failed", "cancelled"]).order_by("finished_at").first()
+    ):
+        stop_run(run, job.state, job.error)
+
+
+def resume_run(run: Run) -> None:
+    if run.active or run.state == Run.State.FINISHED or not run.planned:
+        raise Refusal("only a run that was stopped after its tasks were built can be resumed")
+    with transaction.atomic():
+        run.jobs.clear()
+        Run.objects.filter(pk=run.pk).update(state=Run.State.RUNNING, error="")
+        if run.kind == Run.Kind.BUILT_IN:
+            title = f"Resume a run of {run.agent}"
+            run.jobs.add(jobs.enqueue("runs.prepare", owner=run.owner, title=title, run_id=run.pk))
+    run.refresh_from_db()
+
+
+def closed_count(run: Run) -> int:
+    return run.planned - run.episodes.exclude(state=StoredEpisode.State.CLOSED).count()
+
+
+def wait_for_run(run: Run, watcher: jobs.Watcher | None = None) -> Run:
+    """Follows a run to its end, playing it here if there is no worker. Raises what stopped it."""
+
+    def watch(done: int, total: int, text: str) -> None:
+        if watcher:
+            planned = Run.objects.get(pk=run.pk)
+            watcher(
+                *(
+                    (closed_count(planned), planned.planned, "Episodes")
+                    if planned.planned
+                    else (done, total, text)
+                )
+            )
+
+    try:
+        while job := run.jobs.exclude(state="done").order_by("created_at").first():
+            jobs.result_of(jobs.wait_for(job, watch))
+    except KeyboardInterrupt:
+        stop_run(run, Run.State.CANCELLED)
+        raise
+    finally:
+        run.refresh_from_db()
+        notice_stopped_jobs(run)
+    return run

@@ -1,0 +1,1 @@
+"""Pages for starting runs and reading them."""

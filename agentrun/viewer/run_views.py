@@ -1,0 +1,102 @@
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from agentrun.runs import services
+from agentrun.runs.models import Run
+from agentrun.viewer.episode_views import forecast_beside_truth
+from agentrun.viewer.forms import RunForm
+from agentrun.viewer.tables import track_sections
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.task import TRACKS
+from wrb_web.accounts.access import Role, SignedInRequest, roles_required
+from wrb_web.jobs.services import workers_running
+
+researchers = roles_required(Role.RESEARCHER)
+PAGE_SIZE = 50
+
+
+def _run(request: SignedInRequest, run_id: UUID) -> Run:
+    run = get_object_or_404(
+        Run.objects.visible_to(request.user).select_related("task_set", "owner"), pk=run_id
+    )
+    services.notice_stopped_jobs(run)
+    return run
+
+
+def _own_run(request: SignedInRequest, run_id: UUID) -> Run:
+    run = _run(request, run_id)
+    if run.owner != request.user and not request.user.is_admin:
+        raise PermissionDenied("Only the run's owner or an admin may do that.")
+    return run
+
+
+@researchers
+def run_list(request: SignedInRequest) -> HttpResponse:
+    runs = Run.objects.visible_to(request.user).select_related("task_set", "owner").defer("summary")
+    if search := request.GET.get("q", "").replace("\0", "").strip():
+        runs = runs.filter(agent__icontains=search) | runs.filter(task_set__title__icontains=search)
+    page = Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = [(run, [(run.headline or {}).get("scores", {}).get(track) for track in TRACKS]) for run in page]
+    return render(
+        request, "viewer/runs.html", {"page": page, "rows": rows, "tracks": TRACKS, "search": search}
+    )
+
+
+@researchers
+def new_run(request: SignedInRequest) -> HttpResponse:
+    initial = {"cubes": request.GET.getlist("cube")} if "cube" in request.GET else {}
+    form = RunForm(request.user, request.POST or None, initial=initial)
+    if form.is_valid():
+        try:
+            return redirect(
+                "viewer:run", services.start_run(request.user, form.settings(), form.selection()).pk
+            )
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    return render(request, "viewer/new_run.html", {"form": form})
+
+
+def _progress(run: Run) -> dict[str, Any]:
+    preparing = run.jobs.filter(kind="runs.prepare", finished_at=None).first()
+    stalled = run.active and run.kind == Run.Kind.BUILT_IN and not workers_running()
+    return {"run": run, "closed": services.closed_count(run), "preparing": preparing, "no_worker": stalled}
+
+
+@researchers
+def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
+    run = _run(request, run_id)
+    results = run.results.select_related("episode__cube").order_by("episode__position", "position")
+    page = Paginator(results.defer("metrics", "answer"), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {**_progress(run), "page": page, "sections": track_sections(run.summary) if run.summary else []}
+    if example := results.filter(track="T1", outcome="answered").first():
+        context["comparison"] = forecast_beside_truth(request, example)
+    return render(request, "viewer/run.html", context)
+
+
+@researchers
+def progress(request: SignedInRequest, run_id: UUID) -> HttpResponse:
+    run = _run(request, run_id)
+    return (
+        render(request, "viewer/progress.html", _progress(run)) if run.active else HttpResponseClientRefresh()
+    )
+
+
+@researchers
+@require_POST
+def cancel(request: SignedInRequest, run_id: UUID) -> HttpResponse:
+    services.stop_run(_own_run(request, run_id), Run.State.CANCELLED)
+    return redirect("viewer:run", run_id)
+
+
+@researchers
+@require_POST
+def resume(request: SignedInRequest, run_id: UUID) -> HttpResponse:
+    services.resume_run(_own_run(request, run_id))
+    return redirect("viewer:run", run_id)

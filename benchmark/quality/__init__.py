@@ -1,0 +1,1 @@
+"""Checks of evidence that need no truth."""

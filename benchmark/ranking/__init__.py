@@ -1,0 +1,1 @@
+"""From stored sums to metrics, scores and ranks."""

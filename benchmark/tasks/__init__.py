@@ -1,0 +1,1 @@
+"""Protocol versions, families with their splits, tasks and task sets."""

@@ -1,0 +1,181 @@
+"""Poses a cube's tasks, once, and gathers them into task sets."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, islice, zip_longest
+
+from django.db import transaction
+from pydantic import PositiveInt
+
+from benchmark.contracts.base import Record, UtcTime, derive_seed, digest, iso
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.snapshot import Cube
+from benchmark.contracts.task import TRACKS, Mode, Track
+from benchmark.evidence.models import EventCube
+from benchmark.evidence.services import find_cubes
+from benchmark.tasks.families import Families
+from benchmark.tasks.models import OPEN_SPLITS, ProtocolVersion, StoredTask, Survey, TaskSet
+from benchmark.tasks.protocols import current_protocol
+from benchmark.tracks import registry
+from benchmark.tracks.contract import Setting
+from benchmark.truth import open_cube
+
+Progress = Callable[[int, int, str], None]
+
+
+class Selection(Record):
+    cubes: tuple[str, ...]
+    tracks: tuple[Track, ...] = ()
+    """Empty means all, here and for splits."""
+    splits: tuple[str, ...] = ()
+    at: UtcTime | None = None
+    every_time: bool = False
+    limit: PositiveInt | None = None
+    """Of episodes."""
+    seed: int = 0
+    mode: Mode = "oracle"
+
+
+@dataclass(frozen=True)
+class _Decision:
+    cube: EventCube
+    catalogue: Cube
+    families: Families
+    time: datetime
+    tracks: tuple[Track, ...]
+
+
+def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -> TaskSet:
+    version, cubes = current_protocol(), find_cubes(selection.cubes)
+    decisions = [decision for cube in cubes for decision in _decisions(cube, selection, version)]
+    if selection.limit:
+        random.Random(selection.seed).shuffle(decisions)
+    tasks: list[StoredTask] = []
+    for done, decision in enumerate(decisions):
+        if done % max(len(decisions) // 100, 1) == 0:
+            progress(done, len(decisions), "Building tasks")
+        tasks += _tasks_at(decision, version)
+        if selection.limit and len(group_tasks(tasks, selection.mode)) >= selection.limit:
+            break
+    if not tasks:
+        raise Refusal(_why_none(cubes, selection))
+    if selection.limit:
+        tasks = _spread(group_tasks(tasks, selection.mode), selection.limit)
+    title = ", ".join([*selection.cubes, *selection.tracks, *selection.splits])
+    return make_task_set(tasks, title, selection.model_dump(mode="json"))
+
+
+def _decisions(cube: EventCube, selection: Selection, version: ProtocolVersion) -> list[_Decision]:
+    catalogue, protocol = open_cube(cube, cube.version), version.rules
+    wanted = selection.tracks or TRACKS
+    clocks = {track: set(registry.decision_times(catalogue, protocol, {track})) for track in TRACKS}
+    natural = sorted(set().union(*clocks.values()))
+    times = [selection.at] if selection.at else sorted(set().union(*(clocks[track] for track in wanted)))
+    if not times:
+        return []
+    families = Families(cube, natural or times, protocol)
+    times = [time for time in times if not selection.splits or families.at(time)[1] in selection.splits]
+    if len(times) > protocol.max_decision_times and not selection.every_time:
+        draw = random.Random(derive_seed(selection.seed, cube.name))
+        times = sorted(draw.sample(times, protocol.max_decision_times))
+    together = selection.at or selection.mode == "chain"
+    return [
+        _Decision(cube, catalogue, families, time, tuple(t for t in wanted if together or time in clocks[t]))
+        for time in times
+    ]
+
+
+def _tasks_at(decision: _Decision, version: ProtocolVersion) -> list[StoredTask]:
+    cube, catalogue = decision.cube, decision.catalogue
+    place = {"cube": cube, "cube_version": cube.version, "protocol": version, "decision_time": decision.time}
+    surveyed = set(Survey.objects.filter(**place).values_list("track", flat=True))
+    if missing := [track for track in decision.tracks if track not in surveyed]:
+        setting = Setting(catalogue.at(decision.time), catalogue.truth(), version.rules)
+        family, split = decision.families.at(decision.time)
+        rows = [
+            StoredTask(
+                **place,
+                family=family,
+                split=split,
+                track=track,
+                contract=task.contract,
+                hazard=task.hazard,
+                order=order,
+                document=task.model_dump_json(),
+            )
+            for track in missing
+            for order, task in enumerate(registry.pose(setting, track))
+        ]
+        with transaction.atomic():
+            StoredTask.objects.bulk_create(rows, ignore_conflicts=True)
+            Survey.objects.bulk_create(
+                [Survey(**place, track=track) for track in missing], ignore_conflicts=True
+            )
+    return list(StoredTask.objects.filter(**place, track__in=decision.tracks).defer("document"))
+
+
+def group_tasks(tasks: Iterable[StoredTask], mode: Mode) -> list[list[StoredTask]]:
+    """The tasks of each episode, in time order. A chain is all tasks of one hazard at one snapshot."""
+    groups: dict[object, list[StoredTask]] = defaultdict(list)
+    for task in sorted(tasks, key=lambda task: (task.decision_time, task.cube_id, task.track, task.order)):
+        groups[(task.cube_id, task.decision_time, task.hazard) if mode == "chain" else task.pk].append(task)
+    return list(groups.values())
+
+
+def _spread(groups: list[list[StoredTask]], limit: int) -> list[StoredTask]:
+    """Takes from each track in turn, so that a short run still meets them all."""
+    by_track: dict[str, list[list[StoredTask]]] = defaultdict(list)
+    for group in groups:
+        by_track[group[0].track].append(group)
+    in_turn = filter(None, chain.from_iterable(zip_longest(*by_track.values())))
+    return list(chain.from_iterable(islice(in_turn, limit)))
+
+
+def make_task_set(tasks: Sequence[StoredTask], title: str, selection: dict[str, object]) -> TaskSet:
+    if len({task.protocol_id for task in tasks}) != 1:
+        raise Refusal("a task set needs at least one task, and all under one version of the protocol")
+    card = {
+        "families": len({task.family_id for task in tasks}),
+        "decision_times": len({(task.cube_id, task.decision_time) for task in tasks}),
+        "tasks": len(tasks),
+        **{
+            f"{axis}s": Counter(getattr(task, axis) for task in tasks)
+            for axis in ("track", "split", "hazard")
+        },
+    }
+    cubes = EventCube.objects.filter(pk__in={task.cube_id for task in tasks})
+    details = {
+        "title": title,
+        "protocol_id": tasks[0].protocol_id,
+        "selection": selection,
+        "card": card,
+        "simulated": cubes.filter(simulated=True).exists(),
+        "hidden": cubes.filter(restricted=True).exists()
+        or any(task.split not in OPEN_SPLITS for task in tasks),
+    }
+    with transaction.atomic():
+        key = digest(*sorted(task.pk for task in tasks))
+        task_set, created = TaskSet.objects.get_or_create(key=key, defaults=details)
+        if created:
+            link = TaskSet.tasks.through
+            link.objects.bulk_create([link(taskset=task_set, storedtask_id=task.pk) for task in tasks], 5000)
+    return task_set
+
+
+def _why_none(cubes: Sequence[EventCube], selection: Selection) -> str:
+    what = f"{' or '.join(selection.tracks)} tasks".strip()
+    when = f" at {iso(selection.at)}" if selection.at else ""
+    opening = f"{', '.join(selection.cubes)} gives no {what}{when}"
+    held = [item for cube in cubes for item in open_cube(cube).truth().objects()]
+    arrivals = [item.available_time for item in held if item.available_time]
+    if not arrivals:
+        return f"{opening}: all its objects are retrospective_only. Ingest them again with --latency"
+    if selection.splits:
+        opening += f" in the split {' or '.join(selection.splits)} (without --split, every split is taken)"
+    return (
+        f"{opening}. Its evidence arrives from {iso(min(arrivals))} to {iso(max(arrivals))}. "
+        "A nowcast needs fresh radar and frames at least 30 minutes later; T2 needs forecasts and their observations"
+    )

@@ -1,0 +1,131 @@
+import uuid
+from functools import cached_property, lru_cache
+
+from django.db import models
+
+from benchmark.contracts.protocol import Protocol
+from benchmark.contracts.task import Task
+from benchmark.evidence.models import EventCube
+
+
+class Split(models.TextChoices):
+    TRAIN = "train"
+    DEV = "dev"
+    TEST = "test"
+    BUFFER = "buffer", "Buffer between splits"
+
+
+OPEN_SPLITS = (Split.TRAIN, Split.DEV)
+"""What those who are not admins may run and see."""
+
+
+class ProtocolVersion(models.Model):
+    """Immutable. The newest is the one that new tasks are built under."""
+
+    number = models.PositiveIntegerField(primary_key=True)
+    document = models.TextField(help_text="The exact JSON text that was hashed.")
+    sha256 = models.CharField(max_length=64)
+    note = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+
+    def __str__(self) -> str:
+        return f"Protocol {self.number}"
+
+    @property
+    def rules(self) -> Protocol:
+        return _parsed(self.document)
+
+
+@lru_cache(maxsize=32)
+def _parsed(document: str) -> Protocol:
+    return Protocol.model_validate_json(document)
+
+
+class Family(models.Model):
+    """One storm system, or one block of a stream. Its split never changes."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    name = models.TextField(unique=True)
+    split = models.CharField(max_length=6, choices=Split.choices)
+    stream = models.TextField(
+        blank=True, db_index=True, help_text="For a block: the stream that it is cut from."
+    )
+    starts_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Survey(models.Model):
+    """Notes that a track's tasks were posed at a time, even if there were none."""
+
+    cube = models.ForeignKey(EventCube, models.CASCADE, db_index=False)
+    cube_version = models.PositiveIntegerField()
+    protocol = models.ForeignKey(ProtocolVersion, models.PROTECT)
+    decision_time = models.DateTimeField()
+    track = models.CharField(max_length=2)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="surveyed_once", fields=["cube", "cube_version", "protocol", "decision_time", "track"]
+            )
+        ]
+
+
+class StoredTask(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    cube = models.ForeignKey(EventCube, models.PROTECT, related_name="tasks", db_index=False)
+    cube_version = models.PositiveIntegerField(help_text="Later ingests do not change what this task sees.")
+    protocol = models.ForeignKey(ProtocolVersion, models.PROTECT)
+    family = models.ForeignKey(Family, models.PROTECT, related_name="tasks")
+    split = models.CharField(max_length=6, choices=Split.choices)
+    track = models.CharField(max_length=2)
+    contract = models.CharField(max_length=60)
+    hazard = models.CharField(max_length=20)
+    decision_time = models.DateTimeField()
+    order = models.PositiveSmallIntegerField(help_text="Among its track's tasks at this snapshot.")
+    document = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                name="task_posed_once",
+                fields=["cube", "cube_version", "protocol", "decision_time", "track", "order"],
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.contract} at {self.decision_time:%Y-%m-%d %H:%M} UTC"
+
+    @cached_property
+    def task(self) -> Task:
+        return Task.model_validate_json(self.document)
+
+
+class TaskSet(models.Model):
+    """A fixed collection of tasks. The same tasks are always the same set, so runs on it can be compared."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    key = models.CharField(max_length=64, unique=True, help_text="Of its tasks' ids.")
+    title = models.TextField()
+    protocol = models.ForeignKey(ProtocolVersion, models.PROTECT)
+    selection = models.JSONField(help_text="How it was first chosen.")
+    tasks = models.ManyToManyField(StoredTask, related_name="sets")
+    card = models.JSONField(help_text="Counts of families, decision times and tasks, with tracks and splits.")
+    simulated = models.BooleanField(help_text="Some of its data is.")
+    hidden = models.BooleanField(help_text="It has tasks that are the admin's alone.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.title
