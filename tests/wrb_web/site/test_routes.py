@@ -7,6 +7,7 @@ import uuid
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.urls import URLResolver, get_resolver, resolve
+from rest_framework.permissions import AllowAny
 
 from wrb_web.accounts.access import AccessMiddleware, is_rest_view
 from wrb_web.accounts.api import DenyAll
@@ -37,6 +38,13 @@ def sample_path(route):
     return path
 
 
+def meant_for_strangers(route, view):
+    """Both listed here and marked public, so that neither slip alone opens a route unnoticed."""
+    if not route.startswith(OPEN_TO_STRANGERS):
+        return False
+    return view.access.strangers if hasattr(view, "access") else AllowAny in view.cls.permission_classes
+
+
 def test_every_route_says_who_may_open_it():
     def marked(view):
         return hasattr(view, "access") or (is_rest_view(view) and DenyAll not in view.cls.permission_classes)
@@ -46,7 +54,7 @@ def test_every_route_says_who_may_open_it():
 
 @pytest.mark.parametrize("method", ["get", "post"])
 def test_every_route_refuses_strangers(client, db, method):
-    closed = [sample_path(route) for route, _ in routes() if not route.startswith(OPEN_TO_STRANGERS)]
+    closed = [sample_path(route) for route, view in routes() if not meant_for_strangers(route, view)]
     assert "/people/" in closed
     for path in [*closed, "/api/no-such-thing/"]:
         response = getattr(client, method)(path)
