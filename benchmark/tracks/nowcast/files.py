@@ -51,7 +51,7 @@ def verify_files(forecast_path: str, observed_path: str, threshold: float, windo
         ):
             raise Refusal(f"{both} lie on different grids: {_describe(grid)} and {_describe(other_grid)}")
         gaps += int(np.count_nonzero(np.isnan(forecast) & ~np.isnan(observed)))
-        forecast = np.nan_to_num(forecast, nan=np.finfo(np.float32).min)
+        forecast = np.nan_to_num(forecast, nan=-1e30)
         table += contingency_sums(forecast, observed, threshold=threshold)
         fractions += fss_sums(forecast, observed, threshold=threshold, window=window)
         frames += 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from agentrun.episode.engine import Episode
@@ -66,7 +66,9 @@ def check_blindness(decision, kept_frames, future):
 
 def blindness_property(**options):
     cases = given(decision=st.integers(5, 100), kept_frames=st.integers(0, 16), future=futures)
-    return settings(deadline=None, database=None, max_examples=40, **options)(cases(check_blindness))
+    revision = {"source": "radar", "variable": "precipitation_rate", "valid": 20, "revision": 1, "value": 9}
+    revised = example(decision=40, kept_frames=16, future=[{**revision, "late_by": 1}])
+    return settings(deadline=None, database=None, max_examples=40, **options)(revised(cases(check_blindness)))
 
 
 def test_tool_results_do_not_depend_on_the_future():
@@ -87,4 +89,4 @@ def test_the_property_fails_when_the_gate_is_broken(monkeypatch, leak):
             snapshot._Timeline, "_stands", lambda line, index, _: index not in line.replaced_at
         )
     with pytest.raises(AssertionError):
-        blindness_property(phases=[Phase.generate], derandomize=True, report_multiple_bugs=False)()
+        blindness_property(phases=[Phase.explicit, Phase.generate], derandomize=True, report_multiple_bugs=False)()

@@ -9,7 +9,7 @@ from benchmark.contracts.protocol import BudgetName
 from benchmark.contracts.task import TRACK_TITLES, TRACKS
 from benchmark.readers.options import parse_time
 from wrb_web.cli import WrbCommand
-from wrb_web.site.templatetags.wrb import number
+from wrb_web.formatting import number
 
 
 class Command(WrbCommand):
@@ -51,7 +51,7 @@ class Command(WrbCommand):
             settings = RunSettings(**{name: options[name] for name in RunSettings.model_fields})
             selection = Selection(
                 cubes=options["cube"],
-                tracks=sorted(set(options["track"] or ())),
+                tracks=tuple(sorted(set(options["track"] or ()))),
                 splits=options["split"] or (),
                 at=parse_time(options["at"]) if options["at"] else None,
                 every_time=options["all"],

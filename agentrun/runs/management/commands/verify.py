@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from wrb_web.cli import WrbCommand
-from wrb_web.site.templatetags.wrb import number
+from wrb_web.formatting import number
 
 
 class Command(WrbCommand):
