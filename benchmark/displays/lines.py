@@ -39,7 +39,7 @@ def lines_of(name: str, paths: Iterable[ArrayLike], grid: Grid, **style: Any) ->
     cells = np.column_stack([(x - grid.x0) / grid.dx, (y - grid.y0) / grid.dy]) + 0.5
     cells[~np.isfinite(cells).all(axis=1)] = np.nan
     size = np.array([grid.nx, grid.ny])
-    near = (np.abs(cells - size / 2) < size / 2 + 0.6 * size.max()).all(axis=1)
+    near = (np.abs(cells - size / 2) < size / 2 + size.max()).all(axis=1)
     path_numbers = np.cumsum(np.isnan(points[:, 0]))
     kept = cells[np.isin(path_numbers, path_numbers[near])].round(2)
     columns, rows = (tuple(None if value != value else value for value in axis) for axis in kept.T.tolist())

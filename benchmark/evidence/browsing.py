@@ -57,7 +57,7 @@ def scene_of(
     anchor = layers[base][0]
 
     def frame(item: SourceObject) -> Frame:
-        query = {"frame": _address(item), "on": _address(anchor)}
+        query = {"frame": address_of(item), "on": address_of(anchor)}
         return Frame(
             url=f"{frame_url}&{urlencode(query)}",
             key=handle_of(item) + handle_of(anchor),
@@ -87,7 +87,7 @@ def _note(item: SourceObject) -> str:
     return ", ".join(str(note) for note in notes if note)
 
 
-def _address(item: SourceObject) -> str:
+def address_of(item: SourceObject) -> str:
     return f"{item.source}/{item.variable}/{handle_of(item)}"
 
 

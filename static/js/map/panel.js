@@ -159,7 +159,8 @@ export class Panel {
     context.beginPath();
     context.rect(0, 0, map.grid.nx, map.grid.ny);
     context.fillStyle = this.ground;
-    context.fill();
+    // Without a frame there is no ground, which would look like dry weather.
+    if (this.showing.some(([, frame]) => frame && map.pictures.get(frame).image)) context.fill();
     context.clip();
     for (const caption of this.captions.values()) caption.textContent = "";
     for (const [layer, frame] of this.showing) {
