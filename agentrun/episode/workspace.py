@@ -110,6 +110,11 @@ class Workspace:
             raise ToolError(f"{artifact} is of the kind {product.kind}, and this needs {wanted}")
         return product
 
+    def existing(self, artifacts: Sequence[str]) -> Sequence[str]:
+        for name in artifacts:
+            self.get(name, Product)  # type: ignore[type-abstract]
+        return artifacts
+
     def keep(self, product: Product, inputs: Iterable[str] = (), *, traced: bool = True) -> Json:
         """Files a product, and returns its id and summary. Pass `traced=False` for the participant's numbers."""
         inputs = tuple(dict.fromkeys(inputs))

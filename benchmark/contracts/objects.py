@@ -51,7 +51,14 @@ CANONICAL_UNITS = {
     "air_temperature_max": "degC",
     "air_temperature_min": "degC",
     "wind_speed": "m s-1",
+    "wind_speed_of_gust": "m s-1",
+    "wind_from_direction": "degree",
+    "dew_point_temperature": "degC",
+    "air_pressure_at_sea_level": "hPa",
+    "brightness_temperature": "K",
+    "surface_altitude": "m",
     "lightning_flash": "1",
+    "storm_report": "1",
 }
 
 

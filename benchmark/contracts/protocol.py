@@ -77,6 +77,9 @@ class Protocol(Record):
     weights: dict[Track, float] = {"T0": 0.10, "T1": 0.25, "T2": 0.25, "T3": 0.25, "T4": 0.15}
     violation_limits: dict[Track, float] = {"T0": 0.05, "T1": 0.01, "T2": 0.01, "T3": 0.01, "T4": 0.01}
 
+    risk_bounds: tuple[float, float, float, float] = (0.1, 0.3, 0.6, 0.9)
+    """The probabilities of a threat at which its risk becomes low, moderate, high and extreme."""
+
     nowcast: NowcastRules = NowcastRules()
 
     @cached_property

@@ -12,7 +12,6 @@ from agentrun.episode.workspace import Closure, Workspace
 from benchmark.contracts.base import Record
 from benchmark.contracts.claims import Name, Probability, Prose
 from benchmark.contracts.findings import Finding
-from benchmark.contracts.products import Product
 from benchmark.tracks.contract import InvalidAnswer, Submission
 from benchmark.tracks.registry import contracts
 
@@ -51,11 +50,9 @@ class AskVerifier(Record):
 def ask_verifier(work: Workspace, args: AskVerifier) -> Json:
     """Checks artifacts, claims or a draft answer. A finding with a `violation` would be critical if submitted."""
     readable = work.record.claims_open_to(work.task.track)
-    for name in args.artifacts:
-        work.get(name, Product)  # type: ignore[type-abstract]
     if unknown := [name for name in args.claims if name not in readable]:
         raise ToolError(f"there is no claim {unknown[0]!r} that this track may read", "not_found")
-    findings = work.verifier.check_evidence(args.artifacts)
+    findings = work.verifier.check_evidence(work.existing(args.artifacts))
     for name in args.claims:
         findings += [] if readable[name].handed else work.verifier.check_claim(name, readable[name].claim)
     if args.answer is not None:
