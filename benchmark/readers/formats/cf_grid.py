@@ -56,7 +56,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Reading]:
                 yield from _frames(dataset, variable, quantity, options)
             except Refusal as refusal:
                 raise Refusal(f"variable {variable.name!r}: {refusal}") from refusal
-            except (OSError, RuntimeError) as error:
+            except (OSError, RuntimeError, ValueError) as error:
                 raise Refusal(f"variable {variable.name!r}: the data is damaged ({error})") from error
 
 
@@ -69,6 +69,13 @@ def _check_length(dataset: Any, file: InputFile) -> None:
     needed = least_header + sum(v.size * v.dtype.itemsize for v in dataset.variables.values())
     if (size := file.path.stat().st_size) < needed:
         raise Refusal(f"the netCDF file is truncated: {size:,} of at least {needed:,} bytes are there")
+    if dataset.data_model != "NETCDF3_64BIT_DATA":
+        from scipy.io import netcdf_file
+
+        try:  # SciPy maps each variable at its own offset, so it also misses the last few bytes.
+            netcdf_file(file.path, mmap=True).close()
+        except (ValueError, IndexError, TypeError) as error:
+            raise Refusal(f"the netCDF file is truncated: it ends too soon, at byte {size:,}") from error
 
 
 def _fields(dataset: Any) -> dict[str, Any]:
@@ -133,7 +140,7 @@ def _frames(dataset: Any, variable: Any, quantity: str, options: ReadOptions) ->
         index = tuple(
             slice(None) if d in plane else step * (d == times.dimension) for d in variable.dimensions
         )
-        frame = np.ma.filled(np.ma.asarray(variable[index], dtype=float), np.nan)
+        frame: Any = np.ma.filled(np.ma.asarray(variable[index], dtype=float), np.nan)
         if variable.dimensions.index(plane[0]) > variable.dimensions.index(plane[1]):
             frame = frame.T
         values = layout.arrange(frame if (factor, offset) == (1, 0) else frame * factor + offset)

@@ -65,7 +65,7 @@ def _without_units(path):
 
 def _cut_netcdf(path):
     radar_dataset(np.ones((3, 40, 40))).to_netcdf(path, format="NETCDF3_CLASSIC")
-    path.write_bytes(path.read_bytes()[:-2000])
+    path.write_bytes(path.read_bytes()[:-8])
 
 
 BAD_FILES = {
@@ -75,6 +75,9 @@ BAD_FILES = {
     "'rain': it has no units": _without_units,
     "'rain': it has no time": lambda path: radar_dataset(RAIN).isel(time=0, drop=True).to_netcdf(path),
     "netCDF file is truncated": _cut_netcdf,
+    "'rain': the data is damaged": lambda path: (
+        radar_dataset(RAIN).assign_coords(lat=list("abc")).to_netcdf(path)
+    ),
     "none of the formats": lambda path: path.write_bytes(bytes(range(256))),
     "already has other values": lambda path: write_radar(path, RAIN + 1),
 }

@@ -50,6 +50,11 @@ def test_layouts_and_units_give_one_field(tmp_path, resave, form):
     assert Grid.of(readings[0].payload) == Grid(crs="EPSG:4326", x0=-98, y0=36, dx=0.1, dy=-0.1, nx=4, ny=3)
 
 
+def test_a_classic_file_with_unlimited_time_is_whole(tmp_path):
+    radar_dataset(RAIN).to_netcdf(tmp_path / "r.nc", format="NETCDF3_64BIT", unlimited_dims=["time"])
+    np.testing.assert_array_equal([reading.payload for reading in read(tmp_path / "r.nc")], RAIN)
+
+
 def test_a_box_keeps_the_cells_centred_in_it(tmp_path):
     radar_dataset(RAIN).to_netcdf(tmp_path / "r.nc")
     first, _ = read(tmp_path / "r.nc", ReadOptions(Box(-97.9, 35.75, -97.75, 35.95)))
