@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from benchmark.forecasting.grids import Grid, rain_or_zero
 from benchmark.forecasting.history import Field, RadarHistory
 
-FLOW_KM = 2.0
+FLOW_KM = 4.0
+IMAGE_SMOOTHING_KM = 5.0  # small features die young, so their motion says little about the next hour
 MOTION_KM = 8.0
-SMOOTHING_KM = 24.0
+SMOOTHING_KM = 12.0
 FASTEST_KM_PER_MINUTE = 3.0
 LONGEST_GAP_MINUTES = 60.0
 _SMALLEST_IMAGE = 64  # the flow's image pyramid needs this many cells a side
@@ -54,7 +55,8 @@ def estimate_motion(history: RadarHistory) -> Motion:
 
 def _image(frame: Field, grid: Grid) -> NDArray[np.uint8]:
     """Rain on a logarithmic grey scale that is white at 64 mm/h."""
-    grey = np.log1p(grid.average(rain_or_zero(frame))) * np.float32(255 / np.log(65))
+    rain = grid.blur(grid.average(rain_or_zero(frame)), IMAGE_SMOOTHING_KM)
+    grey = np.log1p(rain / 2) * np.float32(255 / np.log(33))
     return np.minimum(grey, 255).astype(np.uint8)
 
 

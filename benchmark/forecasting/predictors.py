@@ -6,6 +6,7 @@ Training and forecasting share this code. Changing it means fitting again, under
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from benchmark.forecasting.advection import Trajectories, sample, window_times
@@ -17,13 +18,14 @@ from benchmark.forecasting.motion import estimate_motion
 LEVELS = (1.0, 1 / 3, 2.5)  # times the threshold: the event, the rain around it, and its cores
 SCALES = (0.6, 1.6, 4.5)  # times the expected error of position
 RARE = 0.002  # keeps the log-odds of an empty or full area finite
+_BAND_CELLS = 2048
 
 
 @dataclass(frozen=True, eq=False)
 class Predictors:
     grid: Grid
     fields: Field  # (y, x, predictor) on `grid`, as log-odds; 0 where there is no rain
-    setting: Field  # a constant, then what is the same at every cell: lead, threshold and so on
+    setting: Field  # a constant, then what is the same at every cell: the lead, the radius and so on
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +61,16 @@ class Outlook:
         grid, layers = window.grid, self._exceedance(event.threshold, window.grid)
         arriving = _sweep(layers, window.sources)
         shares = [
-            grid.blur(arriving, km) / covered[..., None]
+            grid.blur(arriving, km) / covered
             for km, covered in zip(window.scales_km, window.coverage, strict=True)
         ]
         # Storms that keep forming in one place do not follow the flow.
         shares.append(grid.blur(np.ascontiguousarray(layers[..., 0]), window.scales_km[1]))
         if event.kind == "neighbourhood":
-            reached = np.dstack(
-                [within_radius(arriving[..., k] > 0.05, event.radius_km, grid.cell_km) for k in range(4)]
-            ).astype(np.float32)
+            discs = [within_radius(arriving[..., k] > 0.05, event.radius_km, grid.cell_km) for k in range(4)]
+            reached = _stack([disc.astype(np.float32) for disc in discs])
             shares += [grid.blur(reached, scale * window.error_km) for scale in SCALES[:2]]
-        share = np.minimum(np.dstack(shares), 1)
-        odds = (share + np.float32(RARE)) / (np.float32(1 + RARE) - share) * np.float32(1 / RARE + 1)
-        return Predictors(grid, np.log(odds) * np.float32(0.25), self._setting(event))
+        return Predictors(grid, _log_odds(shares), self._setting(event))
 
     def _lead(self, event: Event) -> float:
         return (event.start_minutes + event.end_minutes) / 2 + self.history.age_minutes
@@ -81,7 +80,6 @@ class Outlook:
         terms = [
             1.0,
             math.log((min(self._lead(event), 150) + 10) / 60),
-            math.log(np.clip(event.threshold, 0.5, 32) / 4) / 2,
             float(not self._motion.known),
         ]
         if event.kind == "neighbourhood":
@@ -99,7 +97,7 @@ class Outlook:
             sources = [self._paths.sources(time + self.history.age_minutes, grid) for time in times]
             scales_km = [math.hypot(scale * error_km, event.radius_km / 2) for scale in SCALES]
             covered = _sweep(grid.average(self._covered), sources)
-            coverage = [np.maximum(grid.blur(covered, km), 0.2) for km in scales_km]
+            coverage = [_stack([np.maximum(grid.blur(covered, km), 0.2)] * 4) for km in scales_km]
             self._windows = {key: _Window(grid, error_km, sources, scales_km, coverage)}
         return self._windows[key]
 
@@ -115,8 +113,25 @@ class Outlook:
                 unseen = sample(grid.share(np.isnan(frames[index])), sources, outside=1)
                 earlier.append(wet + unseen * layers[0])  # a gap in an old frame is no sign of growth
             layers.append(np.mean(earlier, axis=0) if earlier else layers[0])
-            self._layers[threshold, grid] = np.dstack(layers)
+            self._layers[threshold, grid] = _stack(layers)
         return self._layers[threshold, grid]
+
+
+def _stack(layers: list[Field]) -> Field:
+    """As `np.dstack`, several times faster."""
+    return np.asarray(cv2.merge(layers))
+
+
+def _log_odds(shares: list[Field]) -> Field:
+    """All layers, scaled to run from 0 to about 3. A band of rows at a time stays in the processor's cache."""
+    rows, columns = shares[0].shape[:2]
+    fields = np.empty((rows, columns, sum(layer.size for layer in shares) // (rows * columns)), np.float32)
+    step = max(1, _BAND_CELLS // columns)
+    for top in range(0, rows, step):
+        share = np.minimum(_stack([layer[top : top + step] for layer in shares]), np.float32(1))
+        odds = (share * np.float32(1 / RARE + 1) + np.float32(1 + RARE)) / (np.float32(1 + RARE) - share)
+        np.multiply(np.log(odds), np.float32(0.25), out=fields[top : top + step])
+    return fields
 
 
 def _sweep(field: Field, sources: list[Field]) -> Field:

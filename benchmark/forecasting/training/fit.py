@@ -7,7 +7,8 @@ import argparse
 import json
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +35,11 @@ SAMPLING = {
     "mch_20150515": (range(3, 28, 5), 500),
     "fmi_20170509": (range(6, 20, 8), 300),
     "knmi_20100826": (range(6, 70, 20), 300),
-    "bom_66_20201031": (range(9, 72, 3), 250),
-    "mrms_preciprate_20190610": (range(1, 4), 3000),
+    "bom_66_20201031": (range(6, 70, 3), 200),
+    "mrms_preciprate_20190610": ((1, 3), 4000),
 }
 REGRESSION: dict[str, Any] = {"C": 0.01, "solver": "newton-cholesky"}
-NETWORK: dict[str, Any] = {"hidden_layer_sizes": (16, 8), "alpha": 0.05, "batch_size": 512, "max_iter": 12}
+NETWORK: dict[str, Any] = {"hidden_layer_sizes": (16, 8), "alpha": 1.0, "batch_size": 512, "max_iter": 12}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +51,13 @@ class Examples:
 
 
 def draw_examples(case: RadarCase, random: np.random.Generator) -> Iterator[Examples]:
+    """Each case is also played backward, so that one day's net growth or decay is not learned as a rule."""
     origins, cells = SAMPLING[case.name]
-    for origin in origins:
-        history = case.history(origin)
-        yield from _examples_at(case, origin, history, cells, 4, random)
+    for played, origin in product((case, replace(case, frames=case.frames[::-1])), origins):
+        history = played.history(origin)
+        yield from _examples_at(played, origin, history, cells, 4, random)
         alone = RadarHistory(history.frames[-1:], [0], case.cell_km)
-        yield from _examples_at(case, origin, alone, cells // 2, 1, random)
+        yield from _examples_at(played, origin, alone, cells // 2, 1, random)
 
 
 def _examples_at(

@@ -43,7 +43,8 @@ def training_cases(data: Path) -> Iterator[RadarCase]:
     yield RadarCase("fmi_20170509", (10 ** (dbz / 10) / 200) ** 0.625 * (dbz > -32), 5, (1, 1))
     dutch = _read(data / "cases/knmi_20100826/radar.nc", "precipitation")
     yield RadarCase("knmi_20100826", dutch * 12, 5, (1, 1))
-    day = [_read(file, "precipitation") for file in sorted(data.glob("radar/bom_66_20201031/*.nc"))]
+    stormy_hours = sorted(data.glob("radar/bom_66_20201031/*.nc"))[:82]
+    day = [_read(file, "precipitation") for file in stormy_hours]
     yield RadarCase("bom_66_20201031", np.stack(day) * 6, 10, (0.5, 0.5))
     # Every second cell, which keeps the rates of the 1 km product in a quarter of the memory.
     june = [read_mrms(file)[400:3000:2, 2000:6400:2].copy() for file in mrms_files(data)[::5]]
