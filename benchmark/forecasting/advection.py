@@ -31,7 +31,7 @@ class Trajectories:
 
     def _positions(self, offset_km: Field, grid: Grid) -> Field:
         if grid not in self._cells:
-            self._cells[grid] = np.dstack(np.indices(grid.shape, dtype=np.float32)[::-1])
+            self._cells[grid] = np.dstack(list(np.indices(grid.shape, dtype=np.float32)[::-1]))
         offset = cv2.transform(offset_km, np.diag([1 / grid.cell_km[1], 1 / grid.cell_km[0]]))
         return grid.interpolate(np.asarray(offset)) + self._cells[grid]
 

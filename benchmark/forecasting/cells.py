@@ -156,6 +156,6 @@ def _label(
 
 def _outline(inside: NDArray[np.bool_], top: int, left: int) -> tuple[Position, ...]:
     rows, edges = np.nonzero(np.diff(inside, axis=1, prepend=False, append=False))
-    rows, edges = rows[::2] + top - 0.5, edges + left - 0.5
-    runs = shapely.box(rows, edges[::2], rows + 1, edges[1::2])
+    tops, sides = rows[::2] + top - 0.5, edges + left - 0.5
+    runs = shapely.box(tops, sides[::2], tops + 1, sides[1::2])
     return tuple(shapely.union_all(runs).simplify(0).exterior.coords)

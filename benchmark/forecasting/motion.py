@@ -41,7 +41,9 @@ def estimate_motion(history: RadarHistory) -> Motion:
             continue
         km_per_minute = np.array(fine.cell_km[::-1], np.float32) / np.float32(gap)
         velocity = -coarse.average(_flow(images[later], images[earlier])) * km_per_minute
-        weight = coarse.average(images[later].astype(np.float32) / 255) ** 2 * np.float32(min(gap / 10, 1))
+        weight = coarse.average(images[later].astype(np.float32) / np.float32(255)) ** 2 * np.float32(
+            min(gap / 10, 1)
+        )
         weight *= np.hypot(velocity[..., 0], velocity[..., 1]) <= FASTEST_KM_PER_MINUTE
         weighted += np.dstack([velocity * weight[..., None], weight])
     overall = weighted.mean(axis=(0, 1), dtype=np.float64).astype(np.float32)

@@ -40,7 +40,8 @@ def training_cases(data: Path) -> Iterator[RadarCase]:
     swiss = _read(data / "cases/mch_20150515/radar.nc", "precipitation_rate")
     yield RadarCase("mch_20150515", swiss, 5, (1, 1))
     dbz = _read(data / "cases/fmi_20170509/radar.nc", "reflectivity")
-    yield RadarCase("fmi_20170509", (10 ** (dbz / 10) / 200) ** 0.625 * (dbz > -32), 5, (1, 1))
+    finnish = np.asarray((10 ** (dbz / 10) / 200) ** 0.625 * (dbz > -32), np.float32)
+    yield RadarCase("fmi_20170509", finnish, 5, (1, 1))
     dutch = _read(data / "cases/knmi_20100826/radar.nc", "precipitation")
     yield RadarCase("knmi_20100826", dutch * 12, 5, (1, 1))
     stormy_hours = sorted(data.glob("radar/bom_66_20201031/*.nc"))[:82]
