@@ -4,9 +4,11 @@ import bz2
 import gzip
 import lzma
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +74,9 @@ def opened(path: Path) -> Iterator[InputFile]:
         raise Refusal(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**30} GiB")
     head = _head(path)
     decompressor = next((opener for magic, opener in _DECOMPRESSORS.items() if head.startswith(magic)), None)
+    member = _zipped_file(path) if head.startswith(b"PK\x03\x04") else None
+    if member:
+        decompressor = partial(_open_member, member)
     if decompressor is None:
         yield InputFile(path, path.name, head)
         return
@@ -79,7 +84,34 @@ def opened(path: Path) -> Iterator[InputFile]:
         plain = Path(folder, "content")
         _decompress(decompressor, path, plain)
         name = path.stem if path.suffix.lower() in {".gz", ".xz", ".bz2"} else path.name
-        yield InputFile(plain, name, _head(plain))
+        yield InputFile(plain, Path(member).name if member else name, _head(plain))
+
+
+def _zipped_file(path: Path) -> str | None:
+    """The name of an archive's one data file. None for a workbook, which is a zip archive too."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+    except zipfile.BadZipFile as error:
+        raise Refusal(f"the zip archive is truncated or damaged ({error})") from error
+    if "xl/workbook.xml" in names:
+        return None
+    names = [
+        n for n in names if not n.endswith("/") and not n.startswith("__MACOSX") and Path(n).name[0] != "."
+    ]
+    names = [n for n in names if Path(n).stem.lower() not in _COMPANION_STEMS]
+    if len(names) != 1:
+        raise Refusal(f"the zip archive holds {len(names)} files; unpack it and give the folder")
+    return names[0]
+
+
+@contextmanager
+def _open_member(name: str, path: Path) -> Iterator[Any]:
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(name) as stream:
+            yield stream
+    except (zipfile.BadZipFile, RuntimeError) as error:
+        raise Refusal(f"the zip archive cannot be unpacked ({error})") from error
 
 
 def _head(path: Path) -> bytes:

@@ -13,6 +13,17 @@ _SPELLINGS = {
     "dBZ": {"dbz", "dbze", "db"},
     "degC": {"degc", "deg_c", "deg c", "°c", "c", "celsius", "degree_celsius", "degrees_celsius"},
     "m s-1": {"m s-1", "m/s", "m s**-1"},
+    "degree": {"degree", "degrees", "deg", "°"},
+    "hPa": {"hpa", "mb", "mbar"},
+}
+# Pint would read these as farads, kilotonnes and the like, or not in every letter case.
+_OTHER_SPELLINGS = {
+    **dict.fromkeys(("f", "°f", "degf", "deg f", "deg_f", "fahrenheit"), "degF"),
+    **dict.fromkeys(("k", "kelvin", "degk"), "K"),
+    **dict.fromkeys(("kt", "kts", "kn", "knot", "knots"), "knot"),
+    **dict.fromkeys(("in", "inch", "inches"), "inch"),
+    **dict.fromkeys(("km/h", "kmh", "kph", "km h-1"), "km/h"),
+    **{"mph": "mph", "pa": "Pa", "inhg": "inHg", "cm": "cm"},
 }
 
 
@@ -22,8 +33,9 @@ def conversion(units: str, variable: str) -> tuple[float, float]:
     canonical = CANONICAL_UNITS[variable]
     if units.strip().lower() in _SPELLINGS.get(canonical, {canonical}):
         return (1.0, 0.0)
+    spelled = _OTHER_SPELLINGS.get(units.strip().lower(), units)
     try:
-        zero, one = (_convert(number, units, canonical) for number in (0.0, 1.0))
+        zero, one = (_convert(number, spelled, canonical) for number in (0.0, 1.0))
     except Exception as error:  # Pint's parser raises errors of many unrelated types.
         raise Refusal(f"the units {units!r} cannot be converted to {canonical}") from error
     return (float(f"{one - zero:.12g}"), float(f"{zero:.12g}"))

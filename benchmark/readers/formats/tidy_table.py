@@ -1,0 +1,121 @@
+"""Station forecasts or observations with one value a row: the layout in which users bring their own."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.objects import CANONICAL_UNITS, SourceCard
+from benchmark.readers.reading import InputFile, Provenance, ReadOptions, TableReading
+from benchmark.readers.tabular import Table, column_key, has_columns, table_of
+from benchmark.readers.units import conversion
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NAME = "tidy station table"
+ORDER = 70
+
+_STATION, _VALID, _ISSUE, _UNITS = (
+    "station|station_id",
+    "valid_time|validtime",
+    "issue_time|issuetime",
+    "units|unit",
+)
+_WINDOWED = ("precipitation_amount", "air_temperature_max", "air_temperature_min")
+
+
+def recognises(file: InputFile) -> bool:
+    """Loosely, so that a table that lacks a column is told which."""
+    return has_columns(file, "variable", "value") or has_columns(file, _STATION, _VALID)
+
+
+def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
+    import pandas as pd
+
+    from benchmark.readers.stations.limits import flag_suspects
+
+    table = table_of(file, ("variable|station|station_id", f"value|{_VALID}"))
+    if table.cells.empty:
+        raise Refusal("the table has a header and no rows")
+    rows = pd.DataFrame({"station": table.raw(_STATION), "valid_time": table.times(_VALID, required=True)})
+    if (rows["station"] == "").any():
+        table.refuse(_STATION, rows["station"] == "", "is missing, and every row needs it")
+    rows = rows.assign(**_values(table), **_positions(table))
+    rows["window_hours"] = _windows(table, rows["variable"])
+    for name in ("member", "model_version"):
+        rows[name] = table.texts(name) if table.find(name) else ""
+    rows["member"] = rows["member"].str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
+    rows["source"] = table.texts("source|model") if table.find("source|model") else ""
+    if table.find("available_time"):
+        rows["available_time"] = table.times("available_time")
+    forecast = bool(table.find(_ISSUE) and (table.texts(_ISSUE) != "").any())
+    if forecast:
+        rows["issue_time"] = table.times(_ISSUE, required=True)
+        if (late := rows["issue_time"] > rows["valid_time"]).any():
+            table.refuse(_ISSUE, late, "is after the row's valid time")
+    elif (rows["member"] != "").any() or (table.find("member") and table.find("source")):
+        raise Refusal("the table has the columns of a forecast, but no 'issue_time'")
+    if "available_time" in rows:
+        if (early := rows["available_time"] < rows["issue_time" if forecast else "valid_time"]).any():
+            table.refuse("available_time", early, "is before the value can have existed")
+    for source, part in flag_suspects(rows).groupby("source"):
+        yield TableReading(part.drop(columns="source"), Provenance(card=_card(str(source), part, forecast)))
+
+
+def _card(source: str, rows: "pd.DataFrame", forecast: bool) -> SourceCard:
+    if not forecast:
+        return SourceCard(name=source or "stations", kind="station", description="Observations from a table.")
+    return SourceCard(
+        name=source or "forecast",
+        kind="ensemble" if (rows["member"] != "").any() else "model",
+        description="Station forecasts from a table.",
+    )
+
+
+def _values(table: Table) -> dict[str, "pd.Series"]:
+    names, units = table.texts("variable"), table.texts(_UNITS)
+    if (names == "").any():
+        table.refuse("variable", names == "", "is missing, and every row needs it")
+    variables = names.map({name: column_key(name) for name in names.unique()})
+    trace = table.raw("value").str.lower().isin(("t", "trace")) & (variables == "precipitation_amount")
+    values = table.where(~trace).numbers("value").reindex(names.index).mask(trace, 0.0)
+    values = values.mask(values.isin((-9999, -999, -999.9, -9999.9)) & variables.isin(list(CANONICAL_UNITS)))
+    for (variable, unit), lines in values.groupby([variables, units]).groups.items():
+        if variable not in CANONICAL_UNITS:
+            continue
+        if not unit and values[lines].isna().all():
+            factor, offset = 1.0, 0.0
+        else:
+            try:
+                factor, offset = conversion(unit, variable)
+            except Refusal:
+                cause = f"cannot be converted to {CANONICAL_UNITS[variable]}, the unit of {variable}"
+                table.refuse(_UNITS, (units == unit) & (variables == variable), cause)
+        values[lines] = (values[lines] * factor + offset).round(6)
+    canonical = variables.map(CANONICAL_UNITS).fillna(units)
+    flags = table.texts("flag") if table.find("flag") else trace.map({True: "trace", False: ""})
+    return {"variable": variables, "units": canonical, "value": values, "flag": flags.mask(trace, "trace")}
+
+
+def _positions(table: Table) -> dict[str, "pd.Series"]:
+    found = {}
+    for name, column, low, high in (
+        ("latitude", "latitude|lat", -90, 90),
+        ("longitude", "longitude|lon", -180, 360),
+    ):
+        if table.find(column):
+            degrees = table.numbers(column)
+            if (outside := (degrees < low) | (degrees > high)).any():
+                table.refuse(column, outside, f"is not a {name}")
+            found[name] = degrees.mask(degrees > 180, (degrees - 360).round(6))
+    return found
+
+
+def _windows(table: Table, variables: "pd.Series") -> "pd.Series | float":
+    windowed = variables.isin(_WINDOWED)
+    if not table.find("window_hours") and not windowed.any():
+        return 0.0
+    hours = table.numbers("window_hours")
+    if (faulty := (hours < 0) | (windowed & ~(hours > 0))).any():
+        table.refuse("window_hours", faulty, "is not the length of the period that the value covers")
+    return hours.fillna(0.0)

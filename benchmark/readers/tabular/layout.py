@@ -1,0 +1,150 @@
+"""Turns a file into text, and finds its separator and its header."""
+
+import codecs
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Collection, Iterator
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchmark.contracts.errors import Refusal
+from benchmark.readers.reading import InputFile
+
+MAX_TEXT_BYTES = 512 * 2**20
+MAX_WORKBOOK_BYTES = 256 * 2**20
+MAX_COLUMNS = 5000
+SEARCHED_LINES = 60
+SPACES = " "
+_SEPARATORS = ("\t", ";", ",", "|", SPACES)
+
+
+class Layout(NamedTuple):
+    separator: str
+    line: int
+    """Of the header, counted from 0."""
+    names: list[str]
+
+
+def column_key(name: str) -> str:
+    """`Valid Time` and `valid-time` are both `valid_time`."""
+    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+def decoded(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16", "replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            cut_short = error.reason == "unexpected end of data"
+            text = data.decode("utf-8-sig" if cut_short else "cp1252", "replace")
+    return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
+
+
+def whole_text(file: InputFile, limit: int = MAX_TEXT_BYTES) -> str:
+    if file.path.stat().st_size > limit:
+        raise Refusal(f"the text is larger than the limit of {limit // 2**20} MiB; split the file")
+    return decoded(file.path.read_bytes())
+
+
+def is_workbook(file: InputFile) -> bool:
+    return file.head.startswith(b"PK\x03\x04")
+
+
+def table_text(file: InputFile, expect: Collection[str] = (), rows: int | None = None) -> str:
+    """A workbook gives its one sheet with content, or its one sheet with the expected columns."""
+    if file.head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Refusal("this is an old or encrypted Excel file; save it as .xlsx or CSV")
+    if not is_workbook(file):
+        return decoded(file.head) if rows else whole_text(file)
+    sheets = {name: text for name, text in _sheets(file.path, rows) if text.strip(',"\n')}
+    if len(sheets) > 1:
+        sheets = {name: text for name, text in sheets.items() if find_layout(text, expect, strict=True)}
+    if len(sheets) > 1 and not rows:
+        raise Refusal(f"the sheets {', '.join(sheets)} all hold tables; save the one you mean by itself")
+    return next(iter(sheets.values()), "")
+
+
+def _sheets(path: Path, rows: int | None) -> Iterator[tuple[str, str]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+                raise Refusal(
+                    f"the workbook expands beyond {MAX_WORKBOOK_BYTES // 2**20} MiB; save it as CSV"
+                )
+        with path.open("rb") as stream:
+            for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()
+                text = io.StringIO()
+                cells = islice(sheet.iter_rows(values_only=True), rows)
+                csv.writer(text, lineterminator="\n").writerows(map(_spelled, row) for row in cells)
+                yield sheet.title, text.getvalue()
+    except Refusal:
+        raise
+    except Exception as error:  # openpyxl passes on the errors of its zip and XML parsers.
+        raise Refusal(f"the workbook cannot be read ({error})") from error
+
+
+def _spelled(cell: Any) -> Any:
+    return cell.isoformat() if isinstance(cell, date) else cell
+
+
+def has_columns(file: InputFile, *names: str) -> bool:
+    """Whether a line near the top names all these columns. `a|b` stands for either."""
+    if not is_workbook(file) and b"\0" in file.head[:4096] and file.head[:1] not in (b"\xff", b"\xfe"):
+        return False
+    text = table_text(file, names, SEARCHED_LINES)
+    words = column_key(text[:20000])
+    mentioned = all(any(choice in words for choice in name.split("|")) for name in names)
+    return mentioned and find_layout(text, names, strict=True) is not None
+
+
+def find_layout(text: str, expect: Collection[str] = (), *, strict: bool = False) -> Layout | None:
+    """The first line with the expected names; failing that, the first that is as full as the rows below."""
+    lines = text[: 2**20].split("\n", SEARCHED_LINES)[:SEARCHED_LINES]
+    split = {separator: [_fields(line, separator) for line in lines] for separator in _SEPARATORS}
+    if expect:
+        for separator, rows in split.items():
+            for number, row in enumerate(rows):
+                keys = set(map(column_key, row))
+                if len(row) > 1 and all(keys.intersection(name.split("|")) for name in expect):
+                    return Layout(separator, number, row)
+        if strict:
+            return None
+    used = [n for n, line in enumerate(lines) if line.strip(' \t,;|"') and not line.startswith("sep=")]
+    used = [n for n in used if not lines[n].startswith("#")] or used
+    if not used:
+        return None
+    widths = {s: Counter(len(rows[n]) for n in reversed(used)).most_common(1)[0] for s, rows in split.items()}
+    fitting = [s for s in _SEPARATORS[:-1] if widths[s][0] > 1]
+    if not fitting and widths[SPACES][0] > 1 and widths[SPACES][1] == len(used):
+        fitting = [SPACES]
+    separator = max(fitting, key=lambda s: widths[s][1], default=";")
+    rows = split[separator]
+    if separator == "," and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", lines[n]) for n in used[1:]):
+        if len(rows[used[0]]) == 1:
+            return Layout(";", used[0], rows[used[0]])  # One column of decimal commas.
+    fullest = max(sum(map(bool, rows[n])) for n in used)
+    header = next((n for n in used if _is_full(rows[n], fullest)), used[0])
+    return Layout(separator, header, rows[header])
+
+
+def _is_full(row: list[str], fullest: int) -> bool:
+    """The first column may lack a name, as R's row names do."""
+    return sum(map(bool, row)) + (len(row) > 1 and not row[0]) > max(fullest / 2, fullest - 3, fullest > 1)
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    line = line.strip() if separator == SPACES else line
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    except csv.Error:
+        return []
