@@ -8,6 +8,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from benchmark.contracts.base import Record, canonical_json, digest
 from benchmark.contracts.objects import SourceKind
 from benchmark.contracts.rules.nowcast import NowcastRules
+from benchmark.contracts.rules.short_term import ShortTermRules
 from benchmark.contracts.task import Track
 
 BudgetName = Literal["low", "standard", "high"]
@@ -54,6 +55,9 @@ class Protocol(Record):
     }
     tool_prices: dict[str, Charge] = {
         "run_nowcast": Charge(cost=0.5, latency_seconds=10),
+        "past_verification": Charge(cost=0.2, latency_seconds=2),
+        "correct_bias": Charge(cost=0.2, latency_seconds=2),
+        "calibrate": Charge(cost=0.2, latency_seconds=2),
         "ask_verifier": Charge(cost=0.1, latency_seconds=1),
         "ask_expert": Charge(cost=5, latency_seconds=120),
     }
@@ -63,7 +67,7 @@ class Protocol(Record):
         "standard": Budget(cost=12, calls=80, latency_seconds=300),
         "high": Budget(cost=40, calls=300, latency_seconds=1200),
     }
-    chain_allowance: Budget = Budget(cost=0.25, calls=30, latency_seconds=15)
+    chain_allowance: Budget = Budget(cost=0.6, calls=30, latency_seconds=15)
     """Added to the budget for each task of a chain after the first."""
     wall_seconds: PositiveInt = 1800
     """The time that an agent has for one episode."""
@@ -81,6 +85,7 @@ class Protocol(Record):
     """The probabilities of a threat at which its risk becomes low, moderate, high and extreme."""
 
     nowcast: NowcastRules = NowcastRules()
+    short_term: ShortTermRules = ShortTermRules()
 
     @cached_property
     def sha256(self) -> str:

@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from benchmark.contracts.objects import Payload, SourceCard, SourceObject
 
@@ -21,6 +21,13 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 class NoSuchObject(LookupError):
     """Raised alike for an object from the future and for one that never existed."""
+
+
+class Prefix(NamedTuple):
+    """Holdings with equal keys have the same objects of a series up to `until`, so running sums can be shared."""
+
+    key: Hashable
+    until: datetime
 
 
 class Holdings(ABC):
@@ -39,6 +46,10 @@ class Holdings(ABC):
 
     @abstractmethod
     def load(self, item: SourceObject) -> Payload: ...
+
+    def prefix(self, source: str, variable: str) -> Prefix:
+        """By default nothing is shared."""
+        return Prefix(object(), _NEVER)
 
     def objects(self, *, source: str | None = None, variable: str | None = None) -> list[SourceObject]:
         return [
@@ -147,6 +158,11 @@ class _Gate(Snapshot):
         line = self._cube.timelines.get((source, variable))
         return line.current(line.arrived(self.decision_time), self.decision_time) if line else []
 
+    def prefix(self, source: str, variable: str) -> Prefix:
+        line = self._cube.timelines.get((source, variable))
+        replaced = sum(moment <= self.decision_time for moment in line.replaced_at.values()) if line else 0
+        return Prefix((line or self._cube, replaced), self.decision_time)
+
     def card(self, source: str) -> SourceCard:
         if all(name != source for name, _ in self.series()):
             raise NoSuchObject(f"there is no source {source!r}")
@@ -170,6 +186,9 @@ class _Hindsight(Truth):
     def objects_of(self, source: str, variable: str) -> Sequence[SourceObject]:
         line = self._cube.timelines.get((source, variable))
         return line.current(len(line.items), _NEVER) if line else []
+
+    def prefix(self, source: str, variable: str) -> Prefix:
+        return Prefix((self._cube.timelines.get((source, variable)), "truth"), _NEVER)
 
     def card(self, source: str) -> SourceCard:
         return self._cube.cards[source]

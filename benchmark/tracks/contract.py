@@ -1,7 +1,7 @@
 """What a task contract provides: a generator, an answer type, a floor, an oracle and a scorer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -13,6 +13,7 @@ from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.snapshot import Snapshot, Truth
 from benchmark.contracts.task import Hazard, Score, Task, Track
 
+T = TypeVar("T")
 AnswerT = TypeVar("AnswerT", bound=Record)
 ProductT = TypeVar("ProductT", bound=Product)
 
@@ -28,6 +29,14 @@ class Setting:
     snapshot: Snapshot
     truth: Truth
     protocol: Protocol
+    _remembered: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def remember(self, key: str, make: Callable[[], T]) -> T:
+        """Work that several contracts share at one snapshot is done once."""
+        if key not in self._remembered:
+            self._remembered[key] = make()
+        value: T = self._remembered[key]
+        return value
 
 
 @dataclass(frozen=True)

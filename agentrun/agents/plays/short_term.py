@@ -1,0 +1,101 @@
+"""T2 from model runs."""
+
+from collections.abc import Sequence
+
+from agentrun.agents.hand import Hand
+from agentrun.agents.plays import Play
+from agentrun.episode.interface import Json
+
+_KINDS = ("ensemble", "model", "ai_model")
+_FOR_TOOLS = 2.0
+"""Credits held back for the observations and the tools."""
+
+
+def targets_of(hand: Hand) -> Json:
+    targets: Json = hand.params.get("basis", hand.params)
+    return targets
+
+
+class BlendModels(Play):
+    """Blends the runs, then corrects and calibrates the blend by its recent verification."""
+
+    def relevant(self, hand: Hand) -> list[str]:
+        variable = targets_of(hand)["variable"]
+        having = [
+            s
+            for s in hand.sources.values()
+            if s["kind"] in _KINDS and variable in hand.variables(s["source"])
+        ]
+        return [
+            source["source"] for source in sorted(having, key=lambda source: _KINDS.index(source["kind"]))
+        ]
+
+    def routine(self, hand: Hand) -> list[str]:
+        """The physical models and ensembles, and an AI model only where there is nothing else."""
+        relevant = self.relevant(hand)
+        return [name for name in relevant if hand.sources[name]["kind"] != "ai_model"] or relevant
+
+    def answer(self, hand: Hand, sources: Sequence[str]) -> None:
+        runs = self._fetch(hand, sources)
+        forecast = (
+            hand.attempt("blend", forecasts=list(runs.values()), weights=self.weights(hand, list(runs)))
+            if runs
+            else None
+        )
+        if forecast and forecast["sources"] and (final := self.finish(hand, forecast)):
+            hand.submit({"forecast": final["artifact"]})
+        else:
+            hand.abstain("No usable model run within the budget.")
+
+    def _fetch(self, hand: Hand, sources: Sequence[str]) -> dict[str, str]:
+        runs, left = {}, hand.brief["left"]["cost"]
+        for name in sources:
+            price = 0 if hand.sources[name]["bought"] else hand.sources[name]["price"] + 0.05
+            if (not price or price <= left - _FOR_TOOLS) and (
+                run := hand.fetch(name, targets_of(hand)["variable"])
+            ):
+                runs[name], left = run["artifact"], left - price
+        return runs
+
+    def weights(self, hand: Hand, sources: Sequence[str]) -> list[float]:
+        return []
+
+    def finish(self, hand: Hand, forecast: Json) -> Json | None:
+        for step in ("smooth",) if targets_of(hand)["grid"] else ("correct_bias", "calibrate"):
+            forecast = hand.attempt(step, forecast=forecast["artifact"]) or forecast
+        return forecast
+
+
+class WeighModels(BlendModels):
+    def weights(self, hand: Hand, sources: Sequence[str]) -> list[float]:
+        """By the inverse of recent squared error, once all have some."""
+        past = hand.attempt("past_verification", sources=sources)
+        errors = [past["sources"][name]["recent"]["rmse"] for name in sources] if past else []
+        return [round(1 / max(error, 0.05) ** 2, 6) + 1e-6 for error in errors] if None not in errors else []
+
+    def finish(self, hand: Hand, forecast: Json) -> Json | None:
+        return forecast
+
+
+class MakeScenarios(BlendModels):
+    def finish(self, hand: Hand, forecast: Json) -> Json | None:
+        return hand.attempt(
+            "make_scenarios", forecast=(super().finish(hand, forecast) or forecast)["artifact"]
+        )
+
+
+class HazardOutlook(BlendModels):
+    def finish(self, hand: Hand, forecast: Json) -> Json | None:
+        calibrated = super().finish(hand, forecast) or forecast
+        chances = hand.attempt("threat_probabilities", forecast=calibrated["artifact"])
+        if chances and hand.chained:
+            hand.attempt("claim_threats", forecast=chances["artifact"])
+        return chances
+
+
+PLAYS = {
+    "T2": BlendModels(),
+    "model-weights": WeighModels(),
+    "scenarios": MakeScenarios(),
+    "hazard-outlook": HazardOutlook(),
+}
