@@ -9,7 +9,7 @@ text   ``dict``: JSON with at least ``text``.
 layer  ``dict``: a GeoJSON FeatureCollection in longitude and latitude.
 """
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from benchmark.contracts.base import Record, UtcTime
@@ -38,6 +38,9 @@ SourceKind = Literal[
 FORECAST_KINDS: frozenset[str] = frozenset({"model", "ensemble", "ai_model"})
 
 NO_ECHO_DBZ = -32.0
+
+TIMELESS = datetime(1900, 1, 1, tzinfo=UTC)
+"""The valid time of a layer, and its available time when it is assumed to have always been there."""
 
 # `station` and `member` are strings, empty where they do not apply; `valid_time` is UTC without a zone;
 # `flag` is empty, "trace" or the name of what makes the value suspect. Positions may be NaN.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from benchmark.contracts.errors import Refusal
-from benchmark.contracts.objects import Basis, ObjectHeader, SourceCard
+from benchmark.contracts.objects import TIMELESS, Basis, ObjectHeader, SourceCard
 from benchmark.readers.reading import Provenance
 
 
@@ -34,6 +34,9 @@ class Rule:
             return (None, "unknown")
         if stamp is not None and not (self.assumed and self.latency is not None):
             return (stamp, "assumed" if self.assumed else "recorded")
+        if header.kind == "layer" and header.valid_time == TIMELESS:
+            # A latency has no time to count from, so with one the layer is assumed too.
+            return (TIMELESS, "assumed") if self.assumed or self.latency is not None else (None, "unknown")
         latency = next((x for x in (self.latency, provenance.latency, card.latency) if x is not None), None)
         if latency is None:
             if self.assumed:

@@ -60,6 +60,11 @@ class Batch:
         if self._already_held(header, sha256, timing):
             return
         if any(_same_place(rival, header) for rival in self.slots[_slot(header)]):
+            if header.kind == "layer":
+                raise Refusal(
+                    f"the cube has another version {header.revision} of the layer {header.source!r}, or another "
+                    "box of it; give a higher --layer-version, or another --source"
+                )
             raise Refusal(
                 f"the cube already has other values, or another box, for {header.variable} from "
                 f"{header.source!r} at {iso(header.valid_time)}; use another --source or --cube"

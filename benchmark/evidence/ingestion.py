@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -50,6 +50,7 @@ def ingest(
     simulated: bool = False,
     group: str = "",
     continuous: bool = False,
+    hints: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> Ingested:
     """`simulated` declares the files so; those that the simulator wrote say it themselves."""
@@ -59,14 +60,16 @@ def ingest(
     if latency is not None and latency < timedelta():
         raise Refusal("a latency cannot be negative")
     box = bbox if bbox is None or isinstance(bbox, Box) else Box(*bbox)
+    options = replace(hints or ReadOptions(), bbox=box)
     files = find_files(paths)
     with store.staging() as staging, transaction.atomic():
         row = _lock_cube(cube, group)
         rule = _rule(row, source, latency, assumed)
         batch = Batch(list(row.contents.all()), rule, staging)
-        _read_all(files, row, batch, box, simulated, progress)
+        _read_all(files, row, batch, options, simulated, progress)
         if not batch.added and not batch.skipped:
             where = f" inside the box {box}" if box else ""
+            where += " in that period" if options.start or options.end else ""
             raise Refusal(f"{', '.join(map(str, files[:3]))}: there is no data{where}")
         changes = {
             "family": family or row.family,
@@ -77,7 +80,7 @@ def ingest(
             vars(row).update(changes, version=row.version + 1)
             row.save()
         if batch.added:
-            _keep_originals(files, row, staging, rule, box)
+            _keep_originals(files, row, staging, rule, options)
             staging.publish()  # Before the rows: a crash between the two leaves only orphans.
             _catalogue(row, batch)
         undated = row.contents.filter(available_time=None).count()
@@ -110,14 +113,14 @@ def _read_all(
     files: list[Path],
     cube: EventCube,
     batch: Batch,
-    box: Box | None,
+    options: ReadOptions,
     simulated: bool,
     progress: Progress | None,
 ) -> None:
     pooled: dict[tuple[Provenance, object], list[pd.DataFrame]] = defaultdict(list)
-    labelled = cube.version > 0
+    labelled, box = cube.version > 0, options.bbox
     for done, file in enumerate(files, start=1):
-        for reading in read(file, ReadOptions(bbox=box)):
+        for reading in read(file, options):
             made_up = simulated or reading.provenance.simulated
             if labelled and made_up != cube.simulated:
                 raise Refusal(
@@ -131,7 +134,7 @@ def _read_all(
                 except Refusal as refusal:
                     raise Refusal(f"{file}: {refusal}") from refusal
             else:
-                rows = tables.normalised(reading.rows)
+                rows = tables.during(tables.normalised(reading.rows), options.start, options.end)
                 for variable, part in (tables.within(rows, box) if box else rows).groupby("variable"):
                     pooled[reading.provenance, variable].append(part)
             del reading  # Frees this frame before the next is decoded.
@@ -142,13 +145,15 @@ def _read_all(
 
 
 def _keep_originals(
-    files: list[Path], cube: EventCube, staging: store.Staging, rule: Rule, box: Box | None
+    files: list[Path], cube: EventCube, staging: store.Staging, rule: Rule, hints: ReadOptions
 ) -> None:
+    box = hints.bbox
     options = {
         "source": rule.source,
         "latency_seconds": None if rule.latency is None else rule.latency.total_seconds(),
         "assumed": rule.assumed,
         "bbox": box and [box.west, box.south, box.east, box.north],
+        **{name: str(value) for name, value in vars(hints).items() if name != "bbox" and value is not None},
     }
     known = set(cube.originals.filter(options=options).values_list("sha256", flat=True))
     kept = {sha256: (file.name, size) for file in files for sha256, size in [staging.keep_original(file)]}
@@ -191,7 +196,8 @@ def _notes(batch: Batch, undated: int) -> list[str]:
         notes.append(
             "Nothing says when these objects became available, so they are retrospective_only: they can be "
             "truth, but no forecast sees them. To change that, repeat the command with a latency such as "
-            "--latency 5min (and --assumed, if it is a what-if)."
+            "--latency 5min (and --assumed, if it is a what-if). A map layer takes --released TIME, or "
+            "--assumed to be visible throughout."
         )
     if batch.kept_other_time:
         notes.append(

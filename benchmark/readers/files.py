@@ -78,13 +78,13 @@ def opened(path: Path) -> Iterator[InputFile]:
     if member:
         decompressor = partial(_open_member, member)
     if decompressor is None:
-        yield InputFile(path, path.name, head)
+        yield InputFile(path, path.name, head, path.absolute().parent)
         return
     with tempfile.TemporaryDirectory(prefix="wrb-") as folder:
         plain = Path(folder, "content")
         _decompress(decompressor, path, plain)
         name = path.stem if path.suffix.lower() in {".gz", ".xz", ".bz2"} else path.name
-        yield InputFile(plain, Path(member).name if member else name, _head(plain))
+        yield InputFile(plain, Path(member).name if member else name, _head(plain), path.absolute().parent)
 
 
 def _zipped_file(path: Path) -> str | None:

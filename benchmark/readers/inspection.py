@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from benchmark.contracts.base import iso
-from benchmark.contracts.objects import ObjectHeader
-from benchmark.readers.reading import Reading
+from benchmark.contracts.objects import TIMELESS, ObjectHeader
+from benchmark.readers.reading import Reading, ReadOptions
 from benchmark.readers.registry import read
 from benchmark.readers.tables import normalised
 
 
-def inspect_file(path: str | Path) -> list[dict[str, Any]]:
+def inspect_file(path: str | Path, options: ReadOptions | None = None) -> list[dict[str, Any]]:
     entries: dict[object, dict[str, Any]] = {}
-    for header, content in _pieces(path):
+    for header, content in _pieces(path, options):
         if isinstance(content, dict):
             entries[len(entries)] = _describe(header) | _document(content)
             continue
@@ -32,8 +32,8 @@ def inspect_file(path: str | Path) -> list[dict[str, Any]]:
     return list(entries.values())
 
 
-def _pieces(path: str | Path) -> Iterator[tuple[ObjectHeader, Any]]:
-    for reading in read(path):
+def _pieces(path: str | Path, options: ReadOptions | None) -> Iterator[tuple[ObjectHeader, Any]]:
+    for reading in read(path, options):
         if isinstance(reading, Reading):
             payload = reading.payload
             if isinstance(payload, dict):
@@ -65,7 +65,7 @@ def _describe(header: ObjectHeader) -> dict[str, Any]:
         "kind": header.kind,
         "variable": header.variable,
         "units": header.units,
-        "valid_time": iso(header.valid_time),
+        "valid_time": None if header.valid_time == TIMELESS else iso(header.valid_time),
         "window_hours": header.window_hours,
         "issue_time": iso(header.issue_time) if header.issue_time else None,
         "flags": list(header.flags),
@@ -74,8 +74,17 @@ def _describe(header: ObjectHeader) -> dict[str, Any]:
 
 def _document(payload: dict[str, Any]) -> dict[str, Any]:
     if "features" in payload:
-        return {"count": len(payload["features"])}
-    return {"vtec": payload.get("vtec", []), "polygons": payload.get("polygons", [])}
+        found = [feature["properties"] for feature in payload["features"]]
+        # An aggregate of facilities counts those that it stands for.
+        count = sum(about["count"] + about["closed"] if "capacity_unknown" in about else 1 for about in found)
+        people = [about["population"] for about in found if isinstance(about.get("population"), int | float)]
+        return {"count": count, "min": min(people, default=None), "max": max(people, default=None)}
+    segments = payload.get("segments", [])
+    return {
+        "headline": payload.get("headline", ""),
+        "vtec": [code for segment in segments for code in segment["vtec"]],
+        "polygons": [segment["polygon"] for segment in segments if segment["polygon"]],
+    }
 
 
 def _accumulate(entry: dict[str, Any], header: ObjectHeader, values: Any) -> None:

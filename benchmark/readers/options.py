@@ -31,6 +31,13 @@ def parse_duration(text: str) -> timedelta:
     return sum(terms, timedelta())
 
 
+def parse_month(text: str) -> datetime:
+    found = re.fullmatch(r"((?:19|20)\d\d)[-/]?(0?[1-9]|1[0-2])", text.strip())
+    if not found:
+        raise Refusal(f"{text!r} is not a month; write one such as 2019-06")
+    return datetime(int(found[1]), int(found[2]), 1, tzinfo=UTC)
+
+
 def parse_time(text: str) -> datetime:
     """ISO 8601. A time without a zone is UTC."""
     try:

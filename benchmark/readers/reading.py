@@ -36,6 +36,16 @@ class Box:
 class ReadOptions:
     bbox: Box | None = None
     """Grid readers crop to it (see `layout`). Ingest filters the rows of tables."""
+    start: datetime | None = None
+    end: datetime | None = None
+    """Ingest keeps the rows of tables whose valid time is within these, inclusive."""
+    month: datetime | None = None
+    """For bulletins that state only a day: the month in which they were sent."""
+    stations: Path | None = None
+    """A station list, for files that give no positions."""
+    version: int | None = None
+    released: datetime | None = None
+    """A layer's version, and when it was published."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,8 @@ class InputFile:
     """The file's own name, without a compression suffix."""
     head: bytes
     """The first bytes of the content; empty for a folder."""
+    folder: Path | None = None
+    """Where the file lies, for what only its neighbours tell."""
 
 
 @dataclass(frozen=True, kw_only=True)

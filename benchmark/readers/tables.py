@@ -62,6 +62,12 @@ def within(rows: pd.DataFrame, box: Box) -> pd.DataFrame:
     ]
 
 
+def during(rows: pd.DataFrame, start: datetime | None, end: datetime | None) -> pd.DataFrame:
+    if start:
+        rows = rows[rows["valid_time"] >= start.replace(tzinfo=None)]
+    return rows[rows["valid_time"] <= end.replace(tzinfo=None)] if end else rows
+
+
 def payload_columns(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[[*TABLE_COLUMNS, *sorted(set(rows.columns) - set(TABLE_COLUMNS) - _HEADER_COLUMNS)]]
 
@@ -69,7 +75,8 @@ def payload_columns(rows: pd.DataFrame) -> pd.DataFrame:
 def cut(rows: pd.DataFrame, source: str) -> tuple[pd.DataFrame, list[RowRange]]:
     """Sorts one variable's normalised rows, drops exact repeats, and finds each object's range of them."""
     rows = rows.assign(hour=rows["valid_time"].dt.ceil("h").where(rows["issue_time"].isna()))
-    order = [*_OBJECT_KEY, "valid_time", "station", "member", "latitude", "longitude", "value", "flag"]
+    place = ["station", "member", *(["level"] if "level" in rows else []), "latitude", "longitude"]
+    order = [*_OBJECT_KEY, "valid_time", *place, "value", "flag"]
     rows = rows.drop_duplicates().sort_values(order, kind="stable", ignore_index=True)
     groups = rows.groupby(_OBJECT_KEY, sort=False, dropna=False).ngroup().to_numpy()
     starts = np.flatnonzero(np.diff(groups, prepend=-1))

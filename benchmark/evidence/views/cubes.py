@@ -56,8 +56,8 @@ def _summaries(cubes: list[EventCube]) -> dict[Any, Any]:
         .values("cube")
         .annotate(
             count=Count("item"),
-            first=Min("item__valid_time"),
-            last=Max("item__valid_time"),
+            first=Min("item__valid_time", filter=~Q(item__kind="layer")),
+            last=Max("item__valid_time", filter=~Q(item__kind="layer")),
             assumed=Count("item", filter=Q(item__basis="assumed")),
             undated=Count("item", filter=Q(item__basis="unknown")),
         )

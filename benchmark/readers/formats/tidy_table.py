@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import CANONICAL_UNITS, SourceCard
 from benchmark.readers.reading import InputFile, Provenance, ReadOptions, TableReading
+from benchmark.readers.stations.positions import checked_positions
 from benchmark.readers.tabular import Table, column_key, has_columns, table_of
 from benchmark.readers.units import conversion
 
@@ -40,7 +41,9 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
     rows = pd.DataFrame({"station": table.raw(_STATION), "valid_time": table.times(_VALID, required=True)})
     if (rows["station"] == "").any():
         table.refuse(_STATION, rows["station"] == "", "is missing, and every row needs it")
-    rows = rows.assign(**_values(table), **_positions(table))
+    rows = rows.assign(**_values(table))
+    if table.find("latitude|lat") or table.find("longitude|lon"):
+        rows["latitude"], rows["longitude"] = checked_positions(table)
     rows["window_hours"] = _windows(table, rows["variable"])
     for name in ("member", "model_version"):
         rows[name] = table.texts(name) if table.find(name) else ""
@@ -95,20 +98,6 @@ def _values(table: Table) -> dict[str, "pd.Series"]:
     canonical = variables.map(CANONICAL_UNITS).fillna(units)
     flags = table.texts("flag") if table.find("flag") else trace.map({True: "trace", False: ""})
     return {"variable": variables, "units": canonical, "value": values, "flag": flags.mask(trace, "trace")}
-
-
-def _positions(table: Table) -> dict[str, "pd.Series"]:
-    found = {}
-    for name, column, low, high in (
-        ("latitude", "latitude|lat", -90, 90),
-        ("longitude", "longitude|lon", -180, 360),
-    ):
-        if table.find(column):
-            degrees = table.numbers(column)
-            if (outside := (degrees < low) | (degrees > high)).any():
-                table.refuse(column, outside, f"is not a {name}")
-            found[name] = degrees.mask(degrees > 180, (degrees - 360).round(6))
-    return found
 
 
 def _windows(table: Table, variables: "pd.Series") -> "pd.Series | float":

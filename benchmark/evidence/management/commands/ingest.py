@@ -1,7 +1,9 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
-from benchmark.readers.options import parse_duration
+from benchmark.readers.options import parse_duration, parse_month, parse_time
+from benchmark.readers.reading import ReadOptions
 from wrb_web.cli import WrbCommand
 
 
@@ -22,6 +24,14 @@ class Command(WrbCommand):
         parser.add_argument(
             "--continuous", action="store_true", help="a period chosen without regard to outcome"
         )
+        parser.add_argument("--start", metavar="TIME", help="keep only the rows of tables valid from then")
+        parser.add_argument("--end", metavar="TIME", help="keep only the rows of tables valid until then")
+        parser.add_argument(
+            "--month", metavar="YYYY-MM", help="when bulletins that state only a day were sent"
+        )
+        parser.add_argument("--stations", metavar="FILE", help="a station list, for files without positions")
+        parser.add_argument("--layer-version", type=int, metavar="N", help="a higher one replaces a lower")
+        parser.add_argument("--released", metavar="TIME", help="when a map layer was published")
 
     def run(self, **options: Any) -> dict[str, Any]:
         from benchmark.evidence.ingestion import ingest
@@ -30,6 +40,12 @@ class Command(WrbCommand):
             options["paths"],
             latency=None if options["latency"] is None else parse_duration(options["latency"]),
             progress=self._report,
+            hints=ReadOptions(
+                month=parse_month(options["month"]) if options["month"] else None,
+                stations=Path(options["stations"]) if options["stations"] else None,
+                version=options["layer_version"],
+                **{name: parse_time(options[name]) for name in ("start", "end", "released") if options[name]},
+            ),
             **{
                 name: options[name]
                 for name in ("cube", "source", "assumed", "bbox", "family", "group", "continuous")

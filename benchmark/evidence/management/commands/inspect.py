@@ -10,11 +10,17 @@ class Command(WrbCommand):
 
     def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE")
+        parser.add_argument(
+            "--month", metavar="YYYY-MM", help="when bulletins that state only a day were sent"
+        )
 
     def run(self, **options: Any) -> dict[str, Any]:
         from benchmark.readers.inspection import inspect_file
+        from benchmark.readers.options import parse_month
+        from benchmark.readers.reading import ReadOptions
 
-        return {"objects": inspect_file(options["file"])}
+        month = parse_month(options["month"]) if options["month"] else None
+        return {"objects": inspect_file(options["file"], ReadOptions(month=month))}
 
     def describe(self, document: dict[str, Any]) -> str:
         return "\n\n".join(map(_describe, document["objects"])) or "The file holds no data."

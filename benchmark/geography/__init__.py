@@ -1,0 +1,1 @@
+"""US counties and states, from the boundaries that the project ships."""
