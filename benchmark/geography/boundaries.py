@@ -38,7 +38,7 @@ class Region:
     @cached_property
     def shape(self) -> Any:
         """A valid Shapely geometry."""
-        return shapely.make_valid(shape(self.geometry))
+        return shapely.make_valid(shape(self.geometry), method="structure")
 
     @cached_property
     def centre(self) -> tuple[float, float]:

@@ -25,7 +25,7 @@ _POINT_FEEDS: tuple[tuple[str, SourceKind, str, str, timedelta | None], ...] = (
     ("nws", "text", "NWS text", "Warnings, watches, discussions and outlooks.", timedelta(minutes=2)),
     ("nws-cap", "text", "NWS alerts", "In the Common Alerting Protocol.", timedelta(minutes=5)),
     ("lsr", "report", "Local storm reports", "Preliminary, as each office sent them.", timedelta(minutes=2)),
-    ("spc-reports", "report", "SPC storm reports", "A day's list, amended for days after.", None),
+    ("spc-reports", "report", "SPC storm reports", "A day's list, amended for days after.", timedelta(days=14)),
     ("storm-events", "report", "Storm Events", "Compiled months later: truth, never evidence.", None),
 )
 

@@ -58,9 +58,9 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
             table.refuse(_ISSUE, late, "is after the row's valid time")
     elif (rows["member"] != "").any() or (table.find("member") and table.find("source")):
         raise Refusal("the table has the columns of a forecast, but no 'issue_time'")
-    if "available_time" in rows:
-        if (early := rows["available_time"] < rows["issue_time" if forecast else "valid_time"]).any():
-            table.refuse("available_time", early, "is before the value can have existed")
+    earliest = rows["issue_time" if forecast else "valid_time"]
+    if "available_time" in rows and (early := rows["available_time"] < earliest).any():
+        table.refuse("available_time", early, "is before the value can have existed")
     for source, part in flag_suspects(rows).groupby("source"):
         yield TableReading(part.drop(columns="source"), Provenance(card=_card(str(source), part, forecast)))
 

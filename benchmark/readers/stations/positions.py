@@ -63,7 +63,7 @@ def stations_of(file: InputFile) -> list[Station]:
         for name in ("name|station_name", "icao", "wmo_id")
     )
     rows = zip(codes.tolist(), table.numbers(_LATITUDE), table.numbers(_LONGITUDE), *more, strict=True)
-    return [Station(*row) for row in rows if abs(row[1]) <= 90 and abs(row[2]) <= 180 and (row[1] or row[2])]
+    return [Station(*row) for row in rows if abs(row[1]) <= 90 and abs(row[2]) <= 180]
 
 
 def locate(stations: "pd.Series", file: InputFile, options: ReadOptions) -> dict[str, "pd.Series"]:
@@ -96,6 +96,7 @@ def _index(path: Path, modified: int) -> dict[str, Station]:
             stations = stations_of(file)
     except Refusal as refusal:
         raise Refusal(f"the station list {path}: {refusal}") from refusal
+    stations = [station for station in stations if station.latitude or station.longitude]  # 0, 0 is unknown.
     return {key: station for field in (5, 4, 0) for station in stations if (key := str(station[field]))}
 
 
@@ -104,11 +105,16 @@ def _position(code: str, listed: dict[str, Station]) -> tuple[float, float]:
     if isd := re.fullmatch(r"(\w{6})-(\d{5})", code):
         names += [f"USW000{isd[2]}", *([isd[1][:5]] if isd[1].endswith("0") else [])]
     # A list can give one ICAO code to several sites, so the airport itself comes first.
-    if airport := _airports("ICAO").get(code) or _airports("LID").get(code):
-        if code not in listed or listed[code].id != code:
-            return (airport["lat"], airport["lon"])
+    if (airport := airport_position(code)) and (code not in listed or listed[code].id != code):
+        return airport
     station = next((listed[name] for name in names if name in listed), None)
     return (station.latitude, station.longitude) if station else (math.nan, math.nan)
+
+
+def airport_position(code: str) -> tuple[float, float] | None:
+    """Latitude and longitude, by ICAO code or by the FAA's."""
+    airport = _airports("ICAO").get(code) or _airports("LID").get(code)
+    return (airport["lat"], airport["lon"]) if airport else None
 
 
 @cache

@@ -129,9 +129,8 @@ def find_layout(text: str, expect: Collection[str] = (), *, strict: bool = False
         fitting = [SPACES]
     separator = max(fitting, key=lambda s: widths[s][1], default=";")
     rows = split[separator]
-    if separator == "," and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", lines[n]) for n in used[1:]):
-        if len(rows[used[0]]) == 1:
-            return Layout(";", used[0], rows[used[0]])  # One column of decimal commas.
+    if len(rows[used[0]]) == 1 and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", lines[n]) for n in used[1:]):
+        return Layout(";", used[0], rows[used[0]])  # One column of decimal commas.
     fullest = max(sum(map(bool, rows[n])) for n in used)
     header = next((n for n in used if _is_full(rows[n], fullest)), used[0])
     return Layout(separator, header, rows[header])

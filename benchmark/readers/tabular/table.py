@@ -62,8 +62,18 @@ class Table:
         mark = self._decimal_mark(name, distinct)
         return self._convert(name, column, lambda cell: spellings.number(cell, mark), "float64", "a number")
 
-    def times(self, name: str, missing: Collection[str] = (), *, required: bool = False) -> "pd.Series":
-        """UTC without a zone, NaT where missing. A time that names no zone is taken as UTC."""
+    def times(
+        self,
+        name: str,
+        missing: Collection[str] = (),
+        *,
+        required: bool = False,
+        day_first: bool | None = None,
+    ) -> "pd.Series":
+        """UTC without a zone, NaT where missing. A time that names no zone is taken as UTC.
+
+        `day_first` settles dates such as 01/02/2024 where no other date in the table does.
+        """
         import pandas as pd
 
         column = self._filled(name, missing, required)
@@ -72,11 +82,11 @@ class Table:
             parsed = pd.to_datetime(distinct, format="ISO8601", utc=True, errors="coerce")
             if not parsed.hasnans:
                 return pd.Series(parsed.tz_localize(None).as_unit("us")[codes], column.index)
-        day_first = self._day_first(name, distinct.tolist())
+        order = self._day_first(name, distinct.tolist(), day_first)
         return self._convert(
             name,
             column,
-            lambda cell: spellings.moment(cell, day_first),
+            lambda cell: spellings.moment(cell, order),
             "M8[us]",
             "a time like 2019-06-10T00:30Z",
         )
@@ -123,7 +133,7 @@ class Table:
             self.refuse(name, self.raw(name).isin(doubtful), cause)
         return "."
 
-    def _day_first(self, name: str, distinct: list[str]) -> bool:
+    def _day_first(self, name: str, distinct: list[str], usual: bool | None) -> bool:
         orders = set(map(spellings.shows_day_first, distinct)) - {None}
         doubtful = list(filter(spellings.needs_order, distinct))
         if doubtful and not orders:
@@ -131,10 +141,10 @@ class Table:
         if len(orders) > 1:
             odd = [cell for cell in distinct if spellings.shows_day_first(cell)] or doubtful
             self.refuse(name, self.raw(name).isin(odd), "is among dates of both orders; write YYYY-MM-DD")
-        if doubtful and not orders:
+        if doubtful and not orders and usual is None:
             cause = "is ambiguous: it could be day/month or month/day; write dates as YYYY-MM-DD"
             self.refuse(name, self.raw(name).isin(doubtful), cause)
-        return True in orders
+        return True in orders if orders else bool(usual)
 
 
 def read_table(path: str | Path, expect: Collection[str] = (), *, header: bool = True) -> Table:

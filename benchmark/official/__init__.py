@@ -1,0 +1,1 @@
+"""What the weather service had published, worked out from the products that a snapshot shows."""

@@ -1,0 +1,1 @@
+"""What the readers of NWS text and of storm reports share."""
