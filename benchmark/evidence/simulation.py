@@ -1,6 +1,7 @@
 """Turns the simulator's files into cubes."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.db import transaction
@@ -9,29 +10,76 @@ from django.db.models import Q
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.ingestion import Progress, ingest
 from benchmark.evidence.models import EventCube
-from benchmark.simulator.events import VERSION, write_event
+from benchmark.simulator.events import write_files
+from benchmark.simulator.plans import VERSION, YEARS, Plan, plan_event, plan_stream
 
 MAX_EVENTS = 10_000
+MAX_STREAM_DAYS = 1_500
+_SIMULATED = f"simulated-v{VERSION}-"
 
 
 def simulate(name: str, *, events: int, seed: int, progress: Progress | None = None) -> list[EventCube]:
     """One cube an event, all in the group `name`. Repeated with its seed, it adds only what is missing."""
     if not 1 <= events <= MAX_EVENTS:
         raise Refusal(f"--events must be from 1 to {MAX_EVENTS:,}, not {events}")
+    return simulate_plans(name, [plan_event(seed, number) for number in range(1, events + 1)], progress)
+
+
+def simulate_plans(name: str, plans: Sequence[Plan], progress: Progress | None = None) -> list[EventCube]:
+    wanted = {f"{name}-{number:03d}": plan for number, plan in enumerate(plans, start=1)}
+    _check_names(name, wanted)
+    cubes = []
+    for cube, plan in wanted.items():
+        cubes.append(_make(cube, plan, group=name))
+        if progress:
+            progress(len(cubes), len(plans))
+    return cubes
+
+
+def simulate_stream(name: str, *, days: int, seed: int, progress: Progress | None = None) -> EventCube:
+    """One continuous cube."""
+    if not 1 <= days <= MAX_STREAM_DAYS:
+        raise Refusal(f"--stream-days must be from 1 to {MAX_STREAM_DAYS:,}, not {days}")
+    plan = plan_stream(seed, days)
+    _check_names(name, {name: plan})
+    return _make(name, plan, progress=progress)
+
+
+def _check_names(name: str, wanted: dict[str, Plan]) -> None:
     if not name.strip():
         raise Refusal("the cube name is empty")
-    families = f"simulated-v{VERSION}-seed{seed}-"
-    names = [f"{name}-{number:03d}" for number in range(1, events + 1)]
-    namesakes = EventCube.objects.filter(Q(name__in=[name, *names]) | Q(group=name))
-    if other := namesakes.exclude(group=name, family__startswith=families).first():
-        raise Refusal(f"the cube {other.name!r} holds other data, or another seed's; choose another --cube")
-    cubes = []
-    for number, cube in enumerate(names, start=1):
-        with tempfile.TemporaryDirectory(prefix="wrb-") as folder, transaction.atomic():
-            for file in write_event(Path(folder), seed=seed, number=number):
-                family = f"{families}{number}"
-                result = ingest([file.path], cube=cube, latency=file.latency, family=family, group=name)
-        cubes.append(result.cube)
-        if progress:
-            progress(number, events)
-    return cubes
+    for other in EventCube.objects.filter(Q(name__in=[name, *wanted]) | Q(group=name)):
+        plan = wanted.get(other.name)
+        later_event = plan is None and name not in wanted and other.group == name
+        if not other.family.startswith(_SIMULATED if later_event else _stem(plan) if plan else "\n"):
+            raise Refusal(
+                f"the cube {other.name!r} holds other data, or another seed's; choose another --cube"
+            )
+
+
+def _stem(plan: Plan) -> str:
+    return f"{_SIMULATED}{plan.seed:016x}"
+
+
+def _placed(plan: Plan) -> tuple[Plan, str]:
+    """The plan and its family's name. It keeps its year unless other weather is already there."""
+    families = EventCube.objects.filter(family__startswith=_SIMULATED, family__contains=f"/{plan.tile}/")
+    taken = [family.split("/") for family in families.values_list("family", flat=True)]
+    own = [(first, last) for stem, _, first, last in taken if stem == _stem(plan)]
+    for years in range(YEARS):
+        moved = plan.moved(years)
+        first, last = f"{moved.time(0):%Y%m%d}", f"{moved.time(plan.days):%Y%m%d}"
+        free = not any(first <= end and start <= last for *_, start, end in taken)
+        if (first, last) in own or (free and not own):
+            return moved, f"{_stem(plan)}/{plan.tile}/{first}/{last}"
+    raise Refusal("other simulated weather fills this place and season in every year; choose another --seed")
+
+
+def _make(name: str, plan: Plan, group: str = "", progress: Progress | None = None) -> EventCube:
+    if made := EventCube.objects.filter(name=name).first():
+        return made
+    plan, family = _placed(plan)
+    with tempfile.TemporaryDirectory(prefix="wrb-") as folder, transaction.atomic():
+        files = list(write_files(plan, Path(folder)))
+        stream = plan.hazard is None
+        return ingest(files, cube=name, family=family, group=group, continuous=stream, progress=progress).cube

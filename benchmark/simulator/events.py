@@ -1,50 +1,44 @@
-"""One simulated event as files. The seed and the event's number fix every value."""
+"""Simulated weather as all its sources saw it. The plan fixes every value."""
 
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
+from benchmark.readers.formats.bundle import write_bundle
+from benchmark.readers.reading import Reading, TableReading
+from benchmark.simulator import exposure, forecasts, remote, surface, texts
+from benchmark.simulator.plans import Plan
+from benchmark.simulator.sources import table
+from benchmark.simulator.weather import Weather
 
-from benchmark.contracts.base import derive_seed
-from benchmark.contracts.grid import GEOGRAPHIC, Grid
-from benchmark.readers.formats.cf_grid import SIMULATED_ATTRIBUTE
-from benchmark.simulator.storms import rain_rates
-
-VERSION = 1
-FRAMES = 28
-FRAME_MINUTES = 10
-CELLS = 224
-
-# Oklahoma City, Dallas, Kansas City, Omaha, Memphis, Indianapolis, Birmingham, Minneapolis.
-_CENTRES = (
-    *((-97.5, 35.5), (-96.8, 32.8), (-94.6, 39.1), (-95.9, 41.3)),
-    *((-90.0, 35.1), (-86.2, 39.8), (-86.8, 33.5), (-93.3, 45.0)),
-)
-_FIRST_DAY = datetime(2021, 4, 1, 18, tzinfo=UTC)
+_DAYS_A_FILE = 12
 
 
-@dataclass(frozen=True)
-class EventFile:
-    path: Path
-    latency: timedelta
+def observe(weather: Weather, days: range) -> Iterator[Reading | TableReading]:
+    plan = weather.plan
+    if 0 in days:
+        yield from exposure.layers(weather)
+        yield texts.procedure(weather)
+    yield table("stations", [part for day in days for part in surface.stations(weather, day)])
+    yield from (remote.daily_analysis(weather, day) for day in days)
+    for model in forecasts.MODELS:
+        if runs := [forecasts.run(weather, model, day) for day in days if day in plan.run_days]:
+            yield from (grids for grids, _ in runs)
+            yield table(model.name, [part for _, parts in runs for part in parts])
+    for day in days:
+        if day in plan.radar_days:
+            period = remote.radar_period(weather, day)
+            yield from remote.radar(weather, period)
+            yield from remote.infrared(weather, period)
+            yield remote.lightning(weather, period)
+            yield surface.storm_reports(weather, period)
+            yield from texts.outlook_texts(weather, day)
+            yield from texts.storm_warnings(weather, period)
 
 
-def write_event(folder: Path, *, seed: int, number: int) -> list[EventFile]:
-    rng = np.random.default_rng(derive_seed("simulator", VERSION, seed, number))
-    longitude, latitude = _CENTRES[rng.integers(len(_CENTRES))]
-    dx, dy = 0.025, -0.02
-    corner = {"x0": round(longitude - dx * CELLS / 2, 3), "y0": round(latitude - dy * CELLS / 2, 3)}
-    grid = Grid(crs=GEOGRAPHIC, dx=dx, dy=dy, nx=CELLS, ny=CELLS, **corner)
-    # Days apart, so that no event of a seed holds another's truth.
-    start = _FIRST_DAY + timedelta(days=3 * number, hours=int(rng.integers(6)))
-    minutes = FRAME_MINUTES * np.arange(FRAMES)
-    times = np.datetime64(start.replace(tzinfo=None), "ns") + minutes.astype("timedelta64[m]")
-
-    field = grid.field(rain_rates(grid, minutes / 60, rng), units="mm h-1", time=times)
-    field.attrs = {"units": "mm h-1", "standard_name": "lwe_precipitation_rate"}
-    field["x"].attrs["units"], field["y"].attrs["units"] = "degrees_east", "degrees_north"
-    dataset = field.to_dataset(name="rain_rate")
-    dataset.attrs = {"Conventions": "CF-1.10", "title": "Simulated radar", SIMULATED_ATTRIBUTE: VERSION}
-    dataset.to_netcdf(path := folder / "radar.nc", encoding={"rain_rate": {"zlib": True, "complevel": 1}})
-    return [EventFile(path, timedelta(minutes=5))]
+def write_files(plan: Plan, folder: Path) -> Iterator[Path]:
+    """One bundle for an event, and one for every few days of a stream."""
+    weather = Weather(plan)
+    for first in range(0, plan.days, _DAYS_A_FILE):
+        days = range(first, min(first + _DAYS_A_FILE, plan.days))
+        write_bundle(path := folder / f"days-{first:04d}.wrb.gz", observe(weather, days))
+        yield path
