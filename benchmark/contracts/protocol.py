@@ -7,7 +7,9 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from benchmark.contracts.base import Record, canonical_json, digest
 from benchmark.contracts.objects import SourceKind
+from benchmark.contracts.rules.decision import DecisionRules, WarningRules
 from benchmark.contracts.rules.nowcast import NowcastRules
+from benchmark.contracts.rules.service import ServiceRules
 from benchmark.contracts.rules.short_term import ShortTermRules
 from benchmark.contracts.task import Track
 
@@ -55,6 +57,7 @@ class Protocol(Record):
     }
     tool_prices: dict[str, Charge] = {
         "run_nowcast": Charge(cost=0.5, latency_seconds=10),
+        "nowcast_threats": Charge(cost=0.5, latency_seconds=10),
         "past_verification": Charge(cost=0.2, latency_seconds=2),
         "correct_bias": Charge(cost=0.2, latency_seconds=2),
         "calibrate": Charge(cost=0.2, latency_seconds=2),
@@ -81,11 +84,16 @@ class Protocol(Record):
     weights: dict[Track, float] = {"T0": 0.10, "T1": 0.25, "T2": 0.25, "T3": 0.25, "T4": 0.15}
     violation_limits: dict[Track, float] = {"T0": 0.05, "T1": 0.01, "T2": 0.01, "T3": 0.01, "T4": 0.01}
 
+    grounding_tolerance: tuple[float, float] = (0.01, 0.005)
+    """How near a T0 value must come: a share of the right one, or an amount in its unit, whichever is larger."""
     risk_bounds: tuple[float, float, float, float] = (0.1, 0.3, 0.6, 0.9)
     """The probabilities of a threat at which its risk becomes low, moderate, high and extreme."""
 
     nowcast: NowcastRules = NowcastRules()
     short_term: ShortTermRules = ShortTermRules()
+    warnings: WarningRules = WarningRules()
+    decision: DecisionRules = DecisionRules()
+    service: ServiceRules = ServiceRules()
 
     @cached_property
     def sha256(self) -> str:

@@ -1,7 +1,10 @@
-"""The frozen radar nowcasts."""
+"""Tools that make a grid of probabilities."""
 
-from typing import Literal
+import base64
+import binascii
+import zlib
 
+import numpy as np
 from pydantic import Field
 
 from agentrun.episode.interface import Json, ToolError
@@ -10,16 +13,12 @@ from agentrun.episode.workspace import Workspace
 from benchmark.contracts.base import Record
 from benchmark.contracts.claims import Name
 from benchmark.contracts.evidence import Evidence
-from benchmark.forecasting import nowcast
+from benchmark.forecasting import cells, nowcast
+from benchmark.tracks.nowcast import drawing, methods
 from benchmark.tracks.nowcast.gridded import GridContract
 from benchmark.tracks.nowcast.probabilities import GridQuestion, ProbabilityGrid
-from benchmark.tracks.nowcast.radar import gives_rate, minutes_after, rate_stack
+from benchmark.tracks.nowcast.storm_tracks import LEADS_MINUTES, MOST_STORMS
 from benchmark.tracks.registry import contracts
-
-
-class RunNowcast(Record):
-    method: Literal["persistence", "extrapolation", "probabilistic"]
-    radar: Name = Field(description="Fetched radar frames. Half an hour of them is enough.")
 
 
 def grid_question(work: Workspace) -> GridQuestion:
@@ -28,17 +27,17 @@ def grid_question(work: Workspace) -> GridQuestion:
     return GridQuestion.model_validate(work.task.params)
 
 
-def radar_history(evidence: Evidence, question: GridQuestion) -> nowcast.RadarHistory:
-    by_time = {piece.header.valid_time: piece for piece in evidence.pieces if gives_rate(piece.header)}
-    if not by_time:
-        raise ToolError("a nowcast needs observed grids of rain rate, reflectivity or a short accumulation")
-    times = sorted(by_time)
-    used = [t for t in times if minutes_after(t, times[-1]) <= nowcast.HISTORY_MINUTES + 1 or t in times[-2:]]
-    # Frames stamped after the origin are a fault of the source. The tool takes the newest as current.
-    origin = max(question.origin, times[-1])
-    frames = rate_stack([by_time[moment] for moment in used], question.grid)
-    return nowcast.RadarHistory(
-        frames, [minutes_after(origin, moment) for moment in used], question.grid.cell_km
+def _of_this_task(work: Workspace, artifact: str) -> ProbabilityGrid:
+    forecast = work.get(artifact, ProbabilityGrid)
+    if forecast.question != grid_question(work):
+        raise ToolError(f"{artifact} was made for another task")
+    return forecast
+
+
+class RunNowcast(Record):
+    method: methods.Method
+    radar: Name = Field(
+        description="Half an hour of fetched radar frames; or infrared or flashes in their place."
     )
 
 
@@ -47,14 +46,99 @@ def run_nowcast(work: Workspace, args: RunNowcast) -> Json:
     """Turns radar frames into a probability for each of the task's events at every cell.
 
     persistence keeps the newest frame, extrapolation moves it with the optical flow, and both answer 0 or 1.
-    probabilistic gives calibrated probabilities.
+    probabilistic (a regression) and learned (a small network) give calibrated probabilities.
     """
     question = grid_question(work)
-    history = radar_history(work.get(args.radar, Evidence), question)
-    events = [asked.event for asked in question.events]
-    if args.method == "probabilistic":
-        values = nowcast.probabilistic(history, events, floor=[asked.floor for asked in question.events])
-    else:
-        values = getattr(nowcast, args.method)(history, events)
+    values = methods.forecast(work.get(args.radar, Evidence), question, args.method)
     kept = work.keep(ProbabilityGrid.rounded(question, values), [args.radar])
     return {**kept, "version": nowcast.VERSIONS[args.method]}
+
+
+class TrackStorms(Record):
+    radar: Name
+
+
+@tool(per_task=True)
+def track_storms(work: Workspace, args: TrackStorms) -> Json:
+    """Lists the largest storms with their motion and forecast centres, as x and y on the task's grid."""
+    question = grid_question(work)
+    grid = question.grid
+
+    def place(position: cells.Position) -> list[float]:
+        return [round(grid.x0 + grid.dx * position[1], 4), round(grid.y0 + grid.dy * position[0], 4)]
+
+    tracks = cells.track_storms(methods.rate_history(work.get(args.radar, Evidence), question), LEADS_MINUTES)
+    storms = [
+        {
+            "centre": place(track.storm.centroid),
+            "area_km2": round(track.storm.area_km2),
+            "peak_mm_h": round(track.storm.peak, 1),
+            "speed_kmh": None if track.speed_kmh is None else round(track.speed_kmh),
+            "centre_at_minutes": {f"{lead:g}": place(position) for lead, position in track.forecast.items()},
+        }
+        for track in tracks[:MOST_STORMS]
+    ]
+    return {"storms": storms, "count": len(tracks)}
+
+
+class BlendNowcasts(Record):
+    weights: dict[Name, float] = Field(
+        min_length=1, max_length=10, description="By probability_grid artifact."
+    )
+
+
+@tool(per_task=True)
+def blend_nowcasts(work: Workspace, args: BlendNowcasts) -> Json:
+    """Takes the weighted mean of several grids of probabilities."""
+    total = sum(args.weights.values())
+    if min(args.weights.values()) < 0 or not 1e-6 <= total <= 1e6:
+        raise ToolError("weights must be 0 or more, with a sum from 0.000001 to 1,000,000")
+    shares = (
+        _of_this_task(work, name).probabilities() * (weight / total) for name, weight in args.weights.items()
+    )
+    return work.keep(ProbabilityGrid.rounded(grid_question(work), np.sum(list(shares), axis=0)), args.weights)
+
+
+class UploadPolygons(Record):
+    contours: tuple[drawing.Contour, ...] = Field(max_length=100)
+    start_from: Name | None = Field(
+        None, description="A probability_grid to draw over; else all is 0 outside."
+    )
+    evidence: tuple[Name, ...] = Field(
+        (), max_length=50, description="The artifacts that the drawing rests on."
+    )
+
+
+@tool(per_task=True)
+def upload_polygons(work: Workspace, args: UploadPolygons) -> Json:
+    """Makes a grid of probabilities from nested contours. An answer that uses it is marked untraced."""
+    question, levels = grid_question(work), work.protocol.nowcast.contours
+    canvas = np.zeros((len(question.events), *question.grid.shape), np.float32)
+    if args.start_from:
+        canvas = drawing.to_steps(_of_this_task(work, args.start_from).probabilities(), levels)
+    drawn = ProbabilityGrid.rounded(question, drawing.draw(args.contours, question.grid, canvas, levels))
+    return work.keep(drawn, [*filter(None, [args.start_from]), *work.existing(args.evidence)], traced=False)
+
+
+class UploadGrid(Record):
+    steps: str = Field(
+        description="Base64 of zlib of one byte a cell, by event, row and column: probability x 200."
+    )
+    evidence: tuple[Name, ...] = Field((), max_length=50, description="The artifacts that it rests on.")
+
+
+@tool(per_task=True)
+def upload_grid(work: Workspace, args: UploadGrid) -> Json:
+    """Makes an artifact of your own grid of probabilities. An answer that uses it is marked untraced."""
+    question = grid_question(work)
+    shape = (len(question.events), *question.grid.shape)
+    try:
+        data = zlib.decompressobj().decompress(
+            base64.b64decode(args.steps, validate=True), int(np.prod(shape)) + 1
+        )
+    except (binascii.Error, ValueError, zlib.error):
+        raise ToolError("steps is not Base64 of zlib-compressed bytes") from None
+    if len(data) != np.prod(shape):
+        raise ToolError("steps must hold {} events x {} rows x {} columns of one byte each".format(*shape))
+    forecast = ProbabilityGrid(question, np.frombuffer(data, np.uint8).reshape(shape))
+    return work.keep(forecast, work.existing(args.evidence), traced=False)

@@ -6,6 +6,9 @@ class NowcastRules(Record):
     leads_minutes: tuple[int, ...] = (30, 60, 90, 120)
     windows_minutes: tuple[tuple[int, int], ...] = ((0, 30), (0, 60), (60, 120))
     radius_km: float = 20.0
+    report_radius_km: float = 40.0
+    reflectivity_threshold: float = 40.0
+    hourly_threshold: float = 25.0
     contours: tuple[float, ...] = (0.1, 0.3, 0.5, 0.7, 0.9)
     fss_window_km: float = 20.0
     every_minutes: int = 30

@@ -17,7 +17,7 @@ GAP = 255
 
 
 class AskedEvent(Record):
-    kind: Literal["point", "neighbourhood"]
+    kind: Literal["point", "neighbourhood", "track"]
     threshold: float
     start_minutes: int
     end_minutes: int
@@ -27,19 +27,25 @@ class AskedEvent(Record):
 
     @property
     def event(self) -> Event:
+        assert self.kind != "track"
         return Event(self.kind, self.threshold, self.start_minutes, self.end_minutes, self.radius_km)
 
     def describe(self, units: str) -> str:
         if self.kind == "point":
             return f"≥ {self.threshold:g} {units} at +{self.end_minutes} min"
+        if self.kind == "track":
+            return f"a storm's centre within {self.radius_km:g} km at +{self.end_minutes} min"
         window = f"{self.start_minutes}–{self.end_minutes} min"
-        return f"≥ {self.threshold:g} {units} within {self.radius_km:g} km, {window}"
+        what = "one or more" if units == "1" else f"≥ {self.threshold:g} {units}"
+        return f"{what} within {self.radius_km:g} km, {window}"
 
 
 class GridQuestion(Record):
     source: str
     source_variable: str
-    """The series that the event is observed in."""
+    """The radar series whose grid and clock the task has."""
+    observed_in: tuple[str, str] | None = None
+    """The source and variable that verify the event, if they are not that series."""
     variable: str
     units: str
     origin: UtcTime

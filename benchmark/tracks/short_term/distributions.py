@@ -105,7 +105,7 @@ def _minutes(targets: Targets, row: int) -> int:
 
 
 def _cap(targets: Targets, floor: float, setting: Setting) -> float:
-    """The floor's mean CRPS is taken as at least what climatology expects of itself: a lucky floor is no cheap crash."""
+    """The floor's CRPS counts as at least what climatology expects of itself, or a lucky floor made a crash cheap."""
     values = np.array(targets.climatology)
     expected = float(np.abs(values[:, None] - values).mean() / 2)
     return -setting.protocol.short_term.crps_cap * max(-floor, expected, _SMALLEST_SCALE)

@@ -1,0 +1,1 @@
+"""T0: reading the evidence rightly."""
