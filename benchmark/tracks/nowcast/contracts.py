@@ -2,6 +2,7 @@ from benchmark.tracks.nowcast.convection import HourlyRain, Lightning, SevereRep
 from benchmark.tracks.nowcast.rain import NeighbourhoodRain, PointRain
 from benchmark.tracks.nowcast.storm_tracks import StormTracks
 from benchmark.tracks.nowcast.timing import decision_times
+from benchmark.tracks.nowcast.warnings import WarningCandidates
 
 __all__ = ["CONTRACTS", "decision_times"]
 
@@ -13,4 +14,5 @@ CONTRACTS = [
     Lightning(),
     SevereReports(),
     StormTracks(),
+    WarningCandidates(),
 ]

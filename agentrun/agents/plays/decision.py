@@ -1,0 +1,69 @@
+"""Warning candidates from radar, and T3 from the claims at hand."""
+
+from collections.abc import Sequence
+
+from agentrun.agents.hand import Hand
+from agentrun.agents.plays import Play
+from agentrun.agents.plays.nowcast import HISTORY_HOURS
+from benchmark.contracts.claims import Claim
+from benchmark.tracks.downstream import standing_claims
+from benchmark.tracks.exposure import LAYERS
+from benchmark.tracks.threats import Threat
+
+
+def claims_of(hand: Hand) -> dict[str, Claim]:
+    return {
+        listed["id"]: Claim.model_validate({name: listed[name] for name in Claim.model_fields})
+        for listed in hand.brief["claims"]
+    }
+
+
+class WarnFromRadar(Play):
+    def relevant(self, hand: Hand) -> list[str]:
+        basis = hand.params["basis"]
+        return [basis["source"]] if basis["source_variable"] in hand.variables(basis["source"]) else []
+
+    def answer(self, hand: Hand, sources: Sequence[str]) -> None:
+        for source in sources:
+            radar = hand.fetch(source, hand.params["basis"]["source_variable"], hours=HISTORY_HOURS)
+            if radar and (chances := hand.attempt("nowcast_threats", radar=radar["artifact"])):
+                if hand.chained:
+                    hand.attempt("claim_threats", forecast=chances["artifact"])
+                hand.submit({"forecast": chances["artifact"]})
+                return
+        hand.abstain("No usable radar within the budget.")
+
+
+class LeastExpense(Play):
+    def relevant(self, hand: Hand) -> list[str]:
+        return [source for layer in LAYERS for source in hand.sources if layer in hand.variables(source)]
+
+    def routine(self, hand: Hand) -> list[str]:
+        """Only the layers that the decision-maker's loss depends on, and that the task does not give."""
+        threats, wanted = hand.params["threats"], hand.params["maker"]["exposure"]
+        if not wanted or all(threat["latitude"] is None for threat in threats):
+            return []
+        if wanted == "population":
+            given = all(threat["population"] is not None for threat in threats)
+            return [] if given else [s for s in self.relevant(hand) if "population" in hand.variables(s)]
+        held = {variable for source in hand.sources for variable in hand.variables(source)}
+        return self.relevant(hand) if held >= set(LAYERS) else []
+
+    def answer(self, hand: Hand, sources: Sequence[str]) -> None:
+        if not standing_claims([Threat.model_validate(t) for t in hand.params["threats"]], claims_of(hand)):
+            hand.abstain("No claim gives the probability of any threat.")
+            return
+        holders = {layer: source for source in sources for layer in LAYERS if layer in hand.variables(source)}
+        fetched = [
+            found["artifact"] for layer, source in holders.items() if (found := hand.fetch(source, layer))
+        ]
+        exposure = hand.attempt("exposure", layers=fetched) if fetched else None
+        if not (cards := hand.attempt("cost_loss", exposure=exposure["artifact"] if exposure else None)):
+            hand.abstain("The budget is spent.")
+            return
+        if hand.chained:
+            hand.attempt("claim_actions", cards=cards["artifact"])
+        hand.submit(cards["answer"])
+
+
+PLAYS = {"warning-candidates": WarnFromRadar(), "T3": LeastExpense()}

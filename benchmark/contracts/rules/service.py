@@ -1,0 +1,70 @@
+from typing import Literal
+
+from benchmark.contracts.base import Record
+
+Language = Literal["en", "zh"]
+
+
+class Audience(Record):
+    reader: str
+    characters: dict[Language, tuple[int, int]]
+    """The shortest and the longest message. One with nothing to report may be shorter."""
+    most_places: int
+    """How many of the likeliest threats must be told."""
+    needs_probabilities: bool = False
+    decided_by: str | None = None
+    """The T3 contract whose actions the message passes on. Without one it gives safety advice."""
+    sentence_words: int = 25
+    """The longest easy sentence. Two Chinese characters count as a word."""
+
+
+class ServiceRules(Record):
+    audiences: dict[str, Audience] = {
+        "app-push": Audience(
+            reader="the public, on a phone's lock screen",
+            characters={"en": (40, 280), "zh": (20, 160)},
+            most_places=2,
+        ),
+        "industry-advice": Audience(
+            reader="an operator of outdoor sites",
+            characters={"en": (80, 800), "zh": (40, 450)},
+            most_places=4,
+            needs_probabilities=True,
+            decided_by="site-closure",
+            sentence_words=35,
+        ),
+        "broadcast-script": Audience(
+            reader="radio and television listeners",
+            characters={"en": (120, 700), "zh": (50, 400)},
+            most_places=3,
+        ),
+        "government-brief": Audience(
+            reader="an emergency manager",
+            characters={"en": (120, 1400), "zh": (60, 800)},
+            most_places=6,
+            needs_probabilities=True,
+            decided_by="shelter-response",
+            sentence_words=40,
+        ),
+        "nothing-to-report": Audience(
+            reader="a subscriber who asked about one place",
+            characters={"en": (20, 240), "zh": (10, 130)},
+            most_places=1,
+        ),
+    }
+    """By contract."""
+    weights: dict[str, float] = {
+        "numbers": 0.15,
+        "places": 0.15,
+        "times": 0.10,
+        "risk_level": 0.20,
+        "action": 0.15,
+        "uncertainty": 0.10,
+        "salience": 0.05,
+        "readability": 0.05,
+        "length": 0.05,
+    }
+    rating_weight: float = 0.15
+    """Of each rating by a calibrated judge or by gold."""
+    probability_tolerance: float = 0.05
+    time_tolerance_minutes: float = 5

@@ -1,0 +1,1 @@
+"""T3: what to do about threats."""

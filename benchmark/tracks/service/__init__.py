@@ -1,0 +1,1 @@
+"""T4: telling an audience about threats."""

@@ -1,0 +1,119 @@
+"""The contract that every audience shares."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+
+from benchmark.contracts.base import derive_seed, iso
+from benchmark.contracts.claims import Claim
+from benchmark.contracts.findings import Finding
+from benchmark.contracts.protocol import Protocol
+from benchmark.contracts.rules.service import Language, ServiceRules
+from benchmark.contracts.snapshot import Snapshot
+from benchmark.contracts.task import MetricSums, Score, Task
+from benchmark.tracks.contract import Contract, InvalidAnswer, Setting, Submission
+from benchmark.tracks.decision.cards import DecisionQuestion, action_claim, write_cards
+from benchmark.tracks.downstream import Inherited, inherited
+from benchmark.tracks.exposure import exposure_at, visible_layers
+from benchmark.tracks.service.briefing import Message, ServiceQuestion
+from benchmark.tracks.service.checks import Assessment
+
+LANGUAGES: dict[Language, str] = {"en": "English", "zh": "Chinese"}
+
+
+def weighted_mean(checks: Mapping[str, float], ratings: Mapping[str, float], rules: ServiceRules) -> float:
+    pairs = [(value, rules.weights.get(name, 0)) for name, value in checks.items()]
+    pairs += [(value, rules.rating_weight) for value in ratings.values()]
+    return sum(value * weight for value, weight in pairs) / sum(weight for _, weight in pairs)
+
+
+class ServiceContract(Contract[Message]):
+    track = "T4"
+    answer_type = Message
+
+    def only(self, threats: Inherited) -> str | None:
+        return None
+
+    def ratings(self, task: Task, message: Message, setting: Setting) -> Mapping[str, float]:
+        """Where gold and calibrated judges join the mean: a value from 0 to 1 for each aspect that has one."""
+        return {}
+
+    def pose(self, setting: Setting) -> Iterator[Task]:
+        audiences = setting.protocol.service.audiences
+        for threats in inherited(setting) if self.name in audiences else ():
+            hazard, audience = threats.threats[0].hazard, audiences[self.name]
+            # The languages take turns over the contracts, so that every chain has both.
+            turn = derive_seed(iso(setting.snapshot.decision_time), hazard) + sorted(audiences).index(
+                self.name
+            )
+            language = list(LANGUAGES)[turn % len(LANGUAGES)]
+            question = ServiceQuestion(
+                **dict(threats), audience=audience, language=language, only=self.only(threats)
+            )
+            yield self.task(setting, hazard, self._wording(question), question)
+
+    def _wording(self, question: ServiceQuestion) -> str:
+        audience = question.audience
+        shortest, longest = audience.characters[question.language]
+        subject = (
+            question.only
+            or f"the {audience.most_places} likeliest places with a risk above none, highest first"
+        )
+        action = f"the action that {audience.decided_by} chose" if audience.decided_by else "what to do"
+        return (
+            f"{self.title}. Write {shortest} to {longest} characters in {LANGUAGES[question.language]} for "
+            f"{audience.reader}, from the claims and in your own words. Tell of {subject}: the hazard, the risk "
+            f"level{' and probability' if audience.needs_probabilities else ''}, when it ends (in UTC), {action}, "
+            "and that it is uncertain. If there is no risk, say so. Keep place names in their own script. "
+            "You may not issue a warning or an order, or promise safety."
+        )
+
+    def cited_claims(self, answer: Message) -> tuple[str, ...]:
+        return answer.claims
+
+    def upstream(self, task: Task, snapshot: Snapshot, protocol: Protocol) -> Iterable[Claim]:
+        question = ServiceQuestion.model_validate(task.params)
+        claims = question.standard_claims(snapshot, protocol)
+        if not (maker := question.audience.decided_by):
+            return [claim for claim in claims if question.only in (None, claim.place)]
+        exposure = exposure_at(question.threats, visible_layers(snapshot).values())
+        by_place = {claim.place: claim for claim in claims}
+        cards = write_cards(
+            DecisionQuestion.of(question, maker, protocol), by_place, exposure, protocol
+        ).cards
+        # A claim has no id before it is handed over.
+        unlinked = (card.model_copy(update={"basis": ()}) for card in cards)
+        return claims + [
+            action_claim(t, card, maker) for t, card in zip(question.threats, unlinked, strict=True)
+        ]
+
+    def validate(self, task: Task, submission: Submission[Message]) -> None:
+        if not submission.answer.text.strip():
+            raise InvalidAnswer("the message is empty")
+
+    def review(self, task: Task, submission: Submission[Message], protocol: Protocol) -> Iterable[Finding]:
+        question = ServiceQuestion.model_validate(task.params)
+        return Assessment(
+            submission.answer.text, question, submission.claims, task.decision_time, protocol
+        ).findings()
+
+    def score(self, task: Task, submission: Submission[Message] | None, setting: Setting) -> Score:
+        if submission is None:
+            return Score(utility=0, floor=0, oracle=1)
+        question, message = ServiceQuestion.model_validate(task.params), submission.answer
+        assessment = Assessment(
+            message.text, question, submission.claims, task.decision_time, setting.protocol
+        )
+        checks, ratings = assessment.checks(), self.ratings(task, message, setting)
+        verified = sum(submission.verified.issuperset(fact.claims) for fact in assessment.facts.values())
+        factors = {**assessment.factors(), "claimed": verified / len(question.subjects)}
+        utility = weighted_mean(checks, ratings, setting.protocol.service) * math.prod(factors.values())
+        metrics = tuple(
+            MetricSums.of(name, {"total": value, "count": 1}, event=self.name, language=question.language)
+            for name, value in {**checks, **ratings, **factors}.items()
+        )
+        return Score(
+            utility=0 if submission.violations else round(utility, 9), floor=0, oracle=1, metrics=metrics
+        )
+
+    def worst(self, task: Task, floor: Score, setting: Setting) -> float:
+        return 0.0
