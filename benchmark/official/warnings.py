@@ -46,6 +46,10 @@ class _Event:
     polygon: Any = None
     emergency: bool = False
 
+    def likeness(self, code: Vtec) -> tuple[bool, bool, int]:
+        zones = self.zones.values()
+        return (any(z.end == code.end for z in zones), any(z.start == code.start for z in zones), self.year)
+
     def apply(self, code: Vtec, segment: dict[str, Any], issued: datetime) -> None:
         self.updated, standing = issued, False
         for name in segment["ugc"] or list(self.zones) or [""]:
@@ -102,6 +106,8 @@ def _event_of(namesakes: list[_Event], code: Vtec, segment: dict[str, Any], issu
     else:
         fitting = [event for event in namesakes if issued - event.updated < _FORGOTTEN_AFTER]
         fitting = [event for event in fitting if event.zones.keys() & set(segment["ugc"])] or fitting
+        # Around the new year, two events of one number can cover one zone. Their times tell them apart.
+        fitting.sort(key=lambda event: event.likeness(code))
     if not fitting:
         namesakes.append(_Event(issued.year, issued))
     return (fitting or namesakes)[-1]

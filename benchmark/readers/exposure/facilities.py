@@ -27,7 +27,7 @@ def facilities_of(table: Table) -> list[Feature]:
             "name": optional("name"),
             "type": "hospital" if table.find("trauma") else optional("type").str.lower(),
             "capacity": table.numbers(_CAPACITY, ["not available"]) if table.find(_CAPACITY) else math.nan,
-            "county": optional(_COUNTY).map(lambda code: code.zfill(5) if code.isdigit() else ""),
+            "county": optional(_COUNTY).str.extract(r"^(\d+)", expand=False).str.zfill(5).fillna(""),
             "trauma": optional("trauma"),
             "status": optional("status").str.lower(),
         }

@@ -25,11 +25,11 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[Reading]:
         raise Refusal("there is no column of population estimates, such as POPESTIMATE2019")
     table = table.where(table.numbers("county", required=True) > 0)  # County 0 is a state's total.
     numbers = table.numbers("state", required=True) * 1000 + table.numbers("county")
-    codes, people = numbers.map("{:05.0f}".format), table.numbers(latest, required=True)
+    if table.cells.empty:
+        raise Refusal("the table lists no county")
+    codes, people = numbers.map("{:05.0f}".format), table.counts(latest)
     if codes.duplicated().any():
         table.refuse("ctyname", codes.duplicated(), "is listed twice")
-    if (faulty := (people < 0) | (people % 1 > 0)).any():
-        table.refuse(latest, faulty, "is not a number of people")
     # A county newer than the boundaries keeps its people, and has no geometry.
     features = [
         feature(

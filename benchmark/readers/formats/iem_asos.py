@@ -37,7 +37,10 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
 
     table = table_of(file, _COLUMNS)
     reports = pd.DataFrame(
-        {"station": table.raw("station"), "valid_time": table.times(_VALID, required=True)}
+        {
+            "station": table.labels("station", required=True).str.upper(),
+            "valid_time": table.times(_VALID, required=True),
+        }
     )
     _require_utc(table, reports["valid_time"])
     if table.find("lat") and table.find("lon"):

@@ -31,7 +31,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
     first = _KINDS[str(table.find(_MAGNITUDE))]
     kinds = table.raw(_MAGNITUDE).map(column_key).where(headers).map(_KINDS).ffill().fillna(first)
     table = table.where(~headers)
-    clocks = table.raw("time").str.replace(":", "").str.zfill(4)
+    clocks = table.labels("time", required=True).str.replace(":", "").str.zfill(4)
     if not (sound := clocks.str.fullmatch(r"([01]\d|2[0-3])[0-5]\d")).all():
         table.refuse("time", ~sound, "is not a time such as 1215")
     north, east = checked_positions(table)

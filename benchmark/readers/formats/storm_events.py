@@ -40,7 +40,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
     north, east = checked_positions(table, "begin_lat", "begin_lon")
     columns = pd.DataFrame(
         {
-            "id": table.raw("event_id"),
+            "id": table.labels("event_id"),
             "valid_time": _local_times(table, "begin") - shift,
             "end_time": _local_times(table, "end") - shift,
             "latitude": north,
@@ -57,7 +57,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
     reports = [
         report(kind, *(rating(scale) if scale else (size, _UNITS.get(event_of(kind), ""))), **row)
         for kind, size, scale, row in zip(
-            table.raw("event_type"),
+            table.labels("event_type", required=True),
             table.numbers("magnitude"),
             table.texts("tor_f_scale"),
             columns.to_dict("records"),

@@ -38,17 +38,16 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
     table = table_of(file, ("variable|station|station_id", f"value|{_VALID}"))
     if table.cells.empty:
         raise Refusal("the table has a header and no rows")
-    rows = pd.DataFrame({"station": table.raw(_STATION), "valid_time": table.times(_VALID, required=True)})
-    if (rows["station"] == "").any():
-        table.refuse(_STATION, rows["station"] == "", "is missing, and every row needs it")
+    rows = pd.DataFrame(
+        {"station": table.labels(_STATION, required=True), "valid_time": table.times(_VALID, required=True)}
+    )
     rows = rows.assign(**_values(table))
     if table.find("latitude|lat") or table.find("longitude|lon"):
         rows["latitude"], rows["longitude"] = checked_positions(table)
     rows["window_hours"] = _windows(table, rows["variable"])
     for name in ("member", "model_version"):
-        rows[name] = table.texts(name) if table.find(name) else ""
-    rows["member"] = rows["member"].str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
-    rows["source"] = table.texts("source|model") if table.find("source|model") else ""
+        rows[name] = table.labels(name) if table.find(name) else ""
+    rows["source"] = table.labels("source|model") if table.find("source|model") else ""
     if table.find("available_time"):
         rows["available_time"] = table.times("available_time")
     forecast = bool(table.find(_ISSUE) and (table.texts(_ISSUE) != "").any())
@@ -76,9 +75,7 @@ def _card(source: str, rows: "pd.DataFrame", forecast: bool) -> SourceCard:
 
 
 def _values(table: Table) -> dict[str, "pd.Series"]:
-    names, units = table.texts("variable"), table.texts(_UNITS)
-    if (names == "").any():
-        table.refuse("variable", names == "", "is missing, and every row needs it")
+    names, units = table.labels("variable", required=True), table.texts(_UNITS)
     variables = names.map({name: column_key(name) for name in names.unique()})
     trace = table.raw("value").str.lower().isin(("t", "trace")) & (variables == "precipitation_amount")
     values = table.where(~trace).numbers("value").reindex(names.index).mask(trace, 0.0)

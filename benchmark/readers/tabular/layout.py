@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -44,6 +45,7 @@ def decoded(data: bytes) -> str:
         except UnicodeDecodeError as error:
             cut_short = error.reason == "unexpected end of data"
             text = data.decode("utf-8-sig" if cut_short else "cp1252", "replace")
+    text = text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
 
 

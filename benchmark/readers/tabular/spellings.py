@@ -34,6 +34,13 @@ def number(cell: str, decimal: str) -> float | None:
     return float(cell) if _PLAIN.fullmatch(cell) and abs(float(cell)) < float("inf") else None
 
 
+def count(cell: str) -> int | None:
+    readings = (number(cell, mark) for mark in ".,")
+    return max(
+        (int(n) for n in readings if n is not None and 0 <= n < 2**53 and n.is_integer()), default=None
+    )
+
+
 def decimal_mark(cell: str) -> str | None:
     """The mark under which alone the cell is a number."""
     marks = [mark for mark in ".," if number(cell, mark) is not None]

@@ -55,6 +55,25 @@ class Table:
         column, absent = self.raw(name), {*spellings.MISSING, *map(str.casefold, missing)}
         return column.mask(column.isin([cell for cell in column.unique() if cell.casefold() in absent]), "")
 
+    def labels(self, name: str, *, required: bool = False) -> "pd.Series":
+        """Names and codes. Those that differ only in letter case take the commonest spelling, and 11120.0 is 11120."""
+        column = self.raw(name) if required else self.texts(name)
+        if required and (column == "").any():
+            self.refuse(name, column == "", "is missing, and every row needs it")
+        distinct = column.value_counts().index.tolist()
+        floats = all(re.fullmatch(r"(\d+[.,]0+)?", cell) for cell in distinct)
+        usual: dict[str, str] = {}
+        spelled = {
+            cell: usual.setdefault(cell.casefold(), re.split("[.,]", cell)[0] if floats else cell)
+            for cell in distinct
+        }
+        return column.map(spelled).astype("str")
+
+    def counts(self, name: str) -> "pd.Series":
+        """Whole numbers, none missing. In them, 55,869 and 55.869 can only be thousands."""
+        column = self._filled(name, (), required=True)
+        return self._convert(name, column, spellings.count, "int64", "a whole number")
+
     def numbers(self, name: str, missing: Collection[str] = (), *, required: bool = False) -> "pd.Series":
         """Floats, NaN where missing."""
         column = self._filled(name, missing, required)

@@ -13,7 +13,8 @@ from benchmark.readers.tabular.layout import decoded
 from benchmark.readers.tabular.spellings import ZONE_HOURS
 
 _LOCAL_TIME = re.compile(
-    r"^(?:ISSUED AT )? *(\d\d?):?(\d\d) +(?:([AP])M +)?([A-Z]{3,4}) +[A-Z]{3,9},? +([A-Z]{3})[A-Z]* +(\d\d?),? +(\d{4})\b",
+    r"^(?:ISSUED AT )? *(\d\d?):?(\d\d) +(?:([AP])M +)?([A-Z]{3,4}) +[A-Z]{3,9},?"
+    r" +([A-Z]{3})[A-Z]* +(\d\d?),? +(\d{4})\b",
     re.M | re.I,
 )
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
