@@ -27,6 +27,8 @@ CALIBRATED_MEMBERS = 50
 _NORMAL = ndtri((np.arange(CALIBRATED_MEMBERS) + 0.5) / CALIBRATED_MEMBERS)
 # How many verified days the wider estimate is worth: all stations' beside one station's, the prior beside all.
 _DAYS_FOR_BIAS, _DAYS_FOR_SPREAD = 1.5, 5.0
+_SQUARES_FOR_SLOPE = 100.0
+"""The forecasts' summed squared departures at which their regression counts as much as a slope of 1."""
 _DRIZZLE = 0.2
 """Keeps some spread in a dry forecast, in square roots of mm."""
 
@@ -77,12 +79,20 @@ def _history(
 
 
 def _correction(past: Moments, quantity: str) -> tuple[Values | float, Values | float]:
-    """The slope and bias for each site, drawn toward those of all sites. Rain is scaled and the rest shifted."""
+    """The slope and bias for each site, drawn toward those of all sites.
+
+    Rain is scaled. The rest is shifted, and its departures from the usual are damped if they have been too large.
+    """
     if quantity == "precipitation":
         overall = (past.o.sum() + _DAYS_FOR_SPREAD) / (past.f.sum() + _DAYS_FOR_SPREAD)
         return (past.o + 4 * _DAYS_FOR_SPREAD * overall) / (past.f + 4 * _DAYS_FOR_SPREAD), 0.0
+    days = np.maximum(past.count, 1e-9)
+    covariance, variance = (past.fo - past.f * past.o / days).sum(), (past.ff - past.f**2 / days).sum()
+    damping = 1 - (covariance + _SQUARES_FOR_SLOPE) / (variance + _SQUARES_FOR_SLOPE)
+    slope = 1 - np.clip(damping, 0, 1) * past.count / (past.count + _DAYS_FOR_SPREAD)
     overall = past.error.sum() / (past.count.sum() + 0.5)
-    return 1.0, (past.error + _DAYS_FOR_BIAS * overall) / (past.count + _DAYS_FOR_BIAS)
+    bias = (past.error + _DAYS_FOR_BIAS * overall) / (past.count + _DAYS_FOR_BIAS)
+    return slope, bias + (slope - 1) * past.f / days
 
 
 def correct_bias(
@@ -93,7 +103,9 @@ def correct_bias(
     members = forecast.members.copy()
     for row, past in enumerate(_history(forecast, snapshot, horizon, rules)):
         slope, bias = (np.reshape(term, (-1, 1)) for term in _correction(past, forecast.targets.quantity))
-        members[row] = members[row] * slope**2 - bias
+        members[row] = (
+            members[row] * slope ** (2 if forecast.targets.quantity == "precipitation" else 1) - bias
+        )
     return forecast.changed("correct_bias", members)
 
 

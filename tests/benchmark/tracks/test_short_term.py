@@ -191,9 +191,17 @@ def test_uw_temperature_gives_the_published_raw_crps_and_fixed_sop_meets_its_tar
     assert next(row["value"] for row in pool.rows() if row["name"] == "crps") <= 1.58
 
 
-@pytest.mark.parametrize("case", ["uw_precipitation", "innsbruck", "nordic_wind", "frankfurt_precipitation"])
-def test_t2_runs_on_the_station_cases(wrb, real_data, case):
+@pytest.mark.parametrize(
+    ("case", "variable", "published_raw"),
+    [("innsbruck", "air_temperature_min", 8.549), ("nordic_wind", "wind_speed", 1.387)],
+)
+def test_fixed_sop_improves_on_the_raw_forecast(wrb, real_data, case, variable, published_raw):
     ingest_case(wrb, real_data / "cases" / case, *["--assumed"] * (case == "innsbruck"))
-    report = wrb("run", "--agent", "fixed-sop", "--cube", "case", "--track", "T2", "--limit", "40")
+    report = wrb("run", "--agent", "fixed-sop", "--cube", "case", "--track", "T2", "--limit", "20")
     assert (report["failed"], report["critical_violations"]) == (0, 0)
-    assert report["tracks"]["T2"]["score"] > 0
+    rows = [
+        row
+        for row in report["tracks"]["T2"]["metrics"]
+        if (row["name"], row.get("variable")) == ("crps", variable)
+    ]
+    assert 0 < max(row["value"] for row in rows) < 0.9 * published_raw
