@@ -55,7 +55,7 @@ def _located(features: list[Feature], box: Box | None) -> list[Feature]:
     import shapely
     from shapely.geometry import shape
 
-    area = box and shapely.box(box.west, box.south, box.east, box.north)
+    area = shapely.box(box.west, box.south, box.east, box.north) if box else None
     kept = []
     for number, item in enumerate(features, start=1):
         try:

@@ -19,6 +19,7 @@ _WORDY_REMARKS = re.compile(r"PK WND \S+|WSHFT \d+|\b(?:CIG|VIS) \S+|WIND \S+ \S
 def decode(report: str) -> dict[str, float]:
     """Canonical units. Precipitation is under `rain_HOURS`, where 0 is a trace."""
     values: dict[str, float] = {}
+    report = re.sub(r"(?<=\d\d) (?=KT\b)", "", report)  # A typed report can have a space before its unit.
     for group in _END_OF_OBSERVATION.split(report, 1)[0].split():
         if (wind := _WIND.fullmatch(group)) and "wind_speed" not in values:
             values["wind_speed"] = int(wind[2]) * _METRES_A_SECOND[wind[4]]

@@ -56,17 +56,18 @@ class Table:
         return column.mask(column.isin([cell for cell in column.unique() if cell.casefold() in absent]), "")
 
     def labels(self, name: str, *, required: bool = False) -> "pd.Series":
-        """Names and codes. Those that differ only in letter case take the commonest spelling, and 11120.0 is 11120."""
+        """Names and codes, without a spreadsheet's number format. Letter case follows the commonest spelling."""
         column = self.raw(name) if required else self.texts(name)
         if required and (column == "").any():
             self.refuse(name, column == "", "is missing, and every row needs it")
         distinct = column.value_counts().index.tolist()
         floats = all(re.fullmatch(r"(\d+[.,]0+)?", cell) for cell in distinct)
         usual: dict[str, str] = {}
-        spelled = {
-            cell: usual.setdefault(cell.casefold(), re.split("[.,]", cell)[0] if floats else cell)
-            for cell in distinct
-        }
+        spelled = {}
+        for cell in distinct:
+            grouped = not floats and re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", cell)
+            label = re.sub(r"\D", "", cell) if grouped else re.split("[.,]", cell)[0] if floats else cell
+            spelled[cell] = usual.setdefault(label.casefold(), label)
         return column.map(spelled).astype("str")
 
     def counts(self, name: str) -> "pd.Series":

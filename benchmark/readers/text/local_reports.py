@@ -37,7 +37,7 @@ def _report(entry: re.Match[str], bulletin: Bulletin, issued: datetime) -> dict[
     first, hour, minute, half, second, month, day, year, remarks = entry.groups()
     line = bulletin.line + bulletin.text.count("\n", 0, entry.start())
     written = local_time(bulletin.text)
-    zone = written and written.tzinfo if half else UTC
+    zone = (written.tzinfo if written else None) if half else UTC
     if zone is None:
         raise Refusal(f"line {line}: the report is in local time, and the product names no known time zone")
     try:

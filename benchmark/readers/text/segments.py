@@ -30,9 +30,9 @@ def segment(
             parse_vtec(code)
         except ValueError:
             raise Refusal(f"the VTEC {code} has a time that does not exist") from None
-    ring = polygon and [
-        list(point) for point in (polygon if polygon[0] == polygon[-1] else [*polygon, polygon[0]])
-    ]
+    ring = [list(point) for point in polygon or ()]
+    if ring[:1] != ring[-1:]:
+        ring.append(ring[0])
     return {"vtec": codes, "ugc": list(ugc), "polygon": ring or None, "label": label, **more}
 
 
