@@ -1,5 +1,6 @@
 """Starting, planning, finishing, cancelling and resuming runs."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
@@ -56,8 +57,9 @@ def start_run(owner: User, settings: RunSettings, tasks: Selection | TaskSet) ->
         splits = tasks.splits or (() if owner.is_admin else OPEN_SPLITS)
         if not owner.is_admin and not set(splits) <= set(OPEN_SPLITS):
             raise Refusal("only an admin may run the test split")
+        faults = tuple(filter(None, re.split(r"[+,]", settings.fault)))
         arguments["selection"] = tasks.model_copy(
-            update={"splits": tuple(map(str, splits)), "mode": settings.mode}
+            update={"splits": tuple(map(str, splits)), "mode": settings.mode, "faults": faults}
         )
     with transaction.atomic():
         run = create_run(owner, settings, tasks if isinstance(tasks, TaskSet) else None)
@@ -136,7 +138,9 @@ def summarise_run(run: Run) -> dict[str, Any]:
 
     assert run.task_set
     columns = ("track", "contract", "outcome", "violations", "utility", "floor", "oracle", "metrics")
-    results = run.results.order_by("episode__position", "position").values(*columns).iterator(500)
+    rows = run.results.order_by("episode__position", "position").values("task_id", *columns).iterator(500)
+    weights = run.task_set.weights
+    results = ({**row, "weight": weights.get(str(row["task_id"]), 1.0)} for row in rows)
     closed = run.episodes.filter(state=StoredEpisode.State.CLOSED)
     totals = closed.aggregate(episodes=Count("pk"), **{f"mean_{name}": Avg(name) for name in _COSTS})
     return {

@@ -15,6 +15,7 @@ from benchmark.evidence import store
 from benchmark.evidence.availability import Rule
 from benchmark.evidence.batch import Batch
 from benchmark.evidence.models import EventCube, FormerMembership, Membership, Original, Source, StoredObject
+from benchmark.evidence.signals import cube_changed
 from benchmark.readers import tables
 from benchmark.readers.files import find_files
 from benchmark.readers.reading import Box, Provenance, Reading, ReadOptions
@@ -76,7 +77,8 @@ def ingest(
             "group": group or row.group,
             "continuous": continuous or row.continuous,
         }
-        if batch.added or any(getattr(row, name) != value for name, value in changes.items()):
+        changed = batch.added or any(getattr(row, name) != value for name, value in changes.items())
+        if changed:
             vars(row).update(changes, version=row.version + 1)
             row.save()
         if batch.added:
@@ -84,7 +86,8 @@ def ingest(
             staging.publish()  # Before the rows: a crash between the two leaves only orphans.
             _catalogue(row, batch)
         undated = row.contents.filter(available_time=None).count()
-    return Ingested(row, len(batch.added), batch.skipped, undated, _notes(batch, undated))
+        notes = [note for _, note in cube_changed.send(EventCube, cube=row) if note] if changed else []
+    return Ingested(row, len(batch.added), batch.skipped, undated, [*_notes(batch, undated), *notes])
 
 
 def _lock_cube(name: str, group: str) -> EventCube:

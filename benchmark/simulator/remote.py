@@ -40,7 +40,7 @@ def radar_period(weather: Weather, day: int) -> Period:
 def radar(weather: Weather, period: Period) -> Iterator[Reading]:
     grid, rng = weather.plan.grid, weather.plan.rng("radar", period.day)
     true = period.rain[:FRAMES]
-    speckle = np.exp(0.16 * rng.standard_normal(true.shape, np.float32))
+    speckle = np.exp(0.12 * rng.standard_normal(true.shape, np.float32))
     seen = true * speckle * rng.lognormal(0, 0.12)
     rates = np.where(seen < 0.1, 0, seen.round(1))
     # Z = 200 R^1.6, with more for the large drops and hail of convective cores.

@@ -16,11 +16,11 @@ _MIDDLE = 21.0
 _TEXTURE_CELLS, _TEXTURE_WAVE = 512, 10
 # For each scale: wavelength in km, radians an hour at which it renews, and weight in cells and in the shield.
 _SCALES = (
-    (7.0, 4.5, 0.20, 0.20),
-    (16.0, 2.4, 0.42, 0.30),
-    (36.0, 1.2, 0.58, 0.45),
-    (85.0, 0.6, 0.52, 0.58),
-    (200.0, 0.3, 0.40, 0.58),
+    (7.0, 4.5, 0.20, 0.10),
+    (16.0, 2.4, 0.52, 0.20),
+    (36.0, 1.2, 0.66, 0.36),
+    (85.0, 0.6, 0.42, 0.58),
+    (200.0, 0.3, 0.20, 0.58),
 )
 
 
@@ -67,12 +67,17 @@ class Storm:
         trend = 1 + np.clip(rng.normal(0, 0.07), -0.15, 0.15).item() * age
 
         band = np.exp(-0.5 * (ahead / self.width) ** 2) * length
-        lift = (1.9 + 1.3 * self.vigour * trend) * band * life * min(1.0, 4 * self.vigour)
-        excess = np.maximum(cells + lift - 2.75, 0)
+        lift = (
+            (2.4 + 1.3 * self.vigour * trend)
+            * (band * (26 / self.width) ** 0.2)
+            * life
+            * min(1.0, 4 * self.vigour)
+        )
+        excess = np.maximum(cells + lift - 3.2, 0)
         convective = np.minimum(self.vigour * 22 + 8, 30) * excess**1.7 * life * (self.vigour > 0)
-        trailing = np.exp(-0.5 * ((ahead + 30) / (45 + 0.6 * self.width)) ** 2) * np.sqrt(length)
-        wetness = np.maximum(0.62 * sheet + 2.3 * self.shield**0.5 * trailing * life - 1.15, 0)
-        stratiform = (1.5 + 1.6 * self.shield) * wetness**1.6 * life * (self.shield > 0)
+        trailing = np.exp(-0.5 * ((ahead + 30) / (55 + 0.6 * self.width)) ** 2) * np.sqrt(length)
+        wetness = np.maximum(0.62 * sheet + 2.9 * self.shield**0.5 * trailing * life - 1.3, 0)
+        stratiform = (2.0 + 2.0 * self.shield) * wetness**1.15 * life * (self.shield > 0)
         return (140 * np.tanh(convective / 140)).astype(np.float32), stratiform.astype(np.float32)
 
 

@@ -10,7 +10,7 @@ from benchmark.simulator.remote import FRAME_MINUTES, Period
 from benchmark.simulator.sources import naive, table
 from benchmark.simulator.weather import STATIONS, Values, Weather
 
-_MISSING_SHARE = 0.004
+_MISSING_SHARE = 0.0007
 _HOURLY_FROM = 17
 _REMARKS = {
     "hail": "Spotter reports hail of {:.0f} mm.",

@@ -176,7 +176,7 @@ def _days(plan: Plan) -> list[Day]:
 
 def _normal_temperature(latitude: float, day_of_year: int) -> float:
     season = np.cos(2 * np.pi * (day_of_year - 18) / 365)
-    return float(13.5 - 0.8 * (latitude - 38) - (12 + 0.35 * (latitude - 38)) * season)
+    return float(13 - 0.8 * (latitude - 38) - (11 + 0.35 * (latitude - 38)) * season)
 
 
 def _conditions(
@@ -195,11 +195,11 @@ def _conditions(
         shield=shield,
         heading=float(np.radians(rng.uniform(-25, 55))),
         speed=rng.uniform(25, 45) if training else rng.uniform(30, 60),
-        width=rng.uniform(14, 42),
+        width=rng.uniform(7, 34),
         tilt=rng.uniform(0.9, 1.4) * float(rng.choice([-1, 1])) if training else rng.normal(0, 0.45),
         offset=(rng.normal(0, 35), rng.normal(0, 35)),
     )
-    temperature, wind = normal, rng.lognormal(np.log(3.8), 0.25)
+    temperature, wind = normal - 2.5 * (regime in ("convective", "frontal")), rng.lognormal(np.log(3.8), 0.25)
     if regime == "hot":
         temperature = 35 - _HALF_RANGE + 11 * (strength - 0.72) if forced else normal + 2 + 7 * strength
     elif regime == "cold":

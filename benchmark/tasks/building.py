@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice, zip_longest
@@ -16,9 +16,12 @@ from benchmark.contracts.snapshot import Cube
 from benchmark.contracts.task import TRACKS, Mode, Track
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.services import find_cubes
+from benchmark.labels.rules.situation import TAGS
+from benchmark.tasks.choosing import HoldOut, SampleName, Traits, admits, challenge_weight
 from benchmark.tasks.families import Families
-from benchmark.tasks.models import OPEN_SPLITS, ProtocolVersion, StoredTask, Survey, TaskSet
+from benchmark.tasks.models import OPEN_SPLITS, ProtocolVersion, Sample, StoredTask, Survey, TaskSet
 from benchmark.tasks.protocols import current_protocol
+from benchmark.tasks.tagging import case_labels
 from benchmark.tracks import registry
 from benchmark.tracks.contract import Setting
 from benchmark.truth import open_cube
@@ -37,6 +40,13 @@ class Selection(Record):
     """Of episodes."""
     seed: int = 0
     mode: Mode = "oracle"
+    sample: SampleName = "all"
+    tags: tuple[str, ...] = ()
+    """Only cases with one of these outcome tags, which makes the sample a diagnostic."""
+    hold_out: tuple[str, ...] = ()
+    """Each as AXIS=VALUE."""
+    faults: tuple[str, ...] = ()
+    """Those that the run injects, which count toward a held-out combination."""
 
 
 @dataclass(frozen=True)
@@ -46,18 +56,27 @@ class _Decision:
     families: Families
     time: datetime
     tracks: tuple[Track, ...]
+    weight: float = 1.0
 
 
 def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -> TaskSet:
     version, cubes = current_protocol(), find_cubes(selection.cubes)
+    sample, hold_outs = _sample_of(selection, cubes), [HoldOut.parse(text) for text in selection.hold_out]
     decisions = [decision for cube in cubes for decision in _decisions(cube, selection, version)]
+    weights: dict[object, float] = {}
     if selection.limit:
         random.Random(selection.seed).shuffle(decisions)
     tasks: list[StoredTask] = []
     for done, decision in enumerate(decisions):
         if done % max(len(decisions) // 100, 1) == 0:
             progress(done, len(decisions), "Building tasks")
-        tasks += _tasks_at(decision, version)
+        if (weight := _weight(decision, selection, version)) is None:
+            continue
+        posed = _tasks_at(decision, version)
+        if hold_outs:
+            posed = _outside_hold_outs(posed, hold_outs, decision, selection, version)
+        tasks += posed
+        weights |= {task.pk: weight for task in posed}
         if selection.limit and len(group_tasks(tasks, selection.mode)) >= selection.limit:
             break
     if not tasks:
@@ -65,7 +84,58 @@ def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -
     if selection.limit:
         tasks = _spread(group_tasks(tasks, selection.mode), selection.limit)
     title = ", ".join([*selection.cubes, *selection.tracks, *selection.splits])
-    return make_task_set(tasks, title, selection.model_dump(mode="json"))
+    title += "" if sample == Sample.ALL else f" ({sample.label})"
+    return make_task_set(tasks, title, selection.model_dump(mode="json"), sample, weights)
+
+
+def _sample_of(selection: Selection, cubes: Sequence[EventCube]) -> Sample:
+    if unknown := set(selection.tags) - set(TAGS):
+        raise Refusal(f"--tag {min(unknown)!r} is none of {', '.join(TAGS)}")
+    if selection.tags and selection.sample not in ("all", "diagnostic"):
+        raise Refusal(f"--tag chooses by outcome, so it cannot go with --sample {selection.sample}")
+    picked = [cube for cube in cubes if not cube.continuous]
+    if selection.sample == "deployment" and (picked or selection.at):
+        cause = f"{picked[0]} is not continuous" if picked else "--at picks one moment"
+        raise Refusal(
+            f"a Deployment Stream is chosen without regard to outcome, but {cause}. "
+            "Use `wrb ingest --continuous` or `wrb simulate --stream-days`"
+        )
+    # No weight undoes the choice of a real storm for what it did.
+    storms = selection.sample != "all" and any(not cube.simulated for cube in picked)
+    return Sample.DIAGNOSTIC if selection.tags or storms else Sample(selection.sample)
+
+
+def _weight(decision: _Decision, selection: Selection, version: ProtocolVersion) -> float | None:
+    """None for a case that the sample leaves out."""
+    if selection.sample in ("all", "deployment") and not selection.tags:
+        return 1.0
+    labels = case_labels(decision.cube, decision.time, version)
+    if selection.sample == "challenge":
+        weight = challenge_weight(labels["tags"], selection.seed, decision.cube.name, iso(decision.time))
+        return weight and weight * decision.weight
+    if selection.sample == "challenge-visible":
+        return 1.0 if labels["threat"] != "none" else None
+    return 1.0 if set(labels["tags"]) & (set(selection.tags) or set(TAGS) - {"ordinary"}) else None
+
+
+def _outside_hold_outs(
+    tasks: list[StoredTask],
+    hold_outs: list[HoldOut],
+    decision: _Decision,
+    selection: Selection,
+    version: ProtocolVersion,
+) -> list[StoredTask]:
+    labels, kept = case_labels(decision.cube, decision.time, version), []
+    for group in group_tasks(tasks, selection.mode):
+        traits: Traits = {
+            "regime": [labels["regime"]],
+            "region": [labels["region"]],
+            "model-version": labels["model_versions"],
+            "fault": [*selection.faults, *(fault["kind"] for fault in labels["natural_faults"])],
+            "composition": [name for task in group for name in (task.track, task.contract, task.hazard)],
+        }
+        kept += group if admits(hold_outs, group[0].split, traits) else []
+    return kept
 
 
 def _decisions(cube: EventCube, selection: Selection, version: ProtocolVersion) -> list[_Decision]:
@@ -78,14 +148,13 @@ def _decisions(cube: EventCube, selection: Selection, version: ProtocolVersion) 
         return []
     families = Families(cube, natural or times, protocol)
     times = [time for time in times if not selection.splits or families.at(time)[1] in selection.splits]
+    in_all = len(times)
     if len(times) > protocol.max_decision_times and not selection.every_time:
         draw = random.Random(derive_seed(selection.seed, cube.name))
         times = sorted(draw.sample(times, protocol.max_decision_times))
     together = selection.at or selection.mode == "chain"
-    return [
-        _Decision(cube, catalogue, families, time, tuple(t for t in wanted if together or time in clocks[t]))
-        for time in times
-    ]
+    tracks = {time: tuple(t for t in wanted if together or time in clocks[t]) for time in times}
+    return [_Decision(cube, catalogue, families, time, tracks[time], in_all / len(times)) for time in times]
 
 
 def _tasks_at(decision: _Decision, version: ProtocolVersion) -> list[StoredTask]:
@@ -134,7 +203,13 @@ def _spread(groups: list[list[StoredTask]], limit: int) -> list[StoredTask]:
     return list(chain.from_iterable(islice(in_turn, limit)))
 
 
-def make_task_set(tasks: Sequence[StoredTask], title: str, selection: dict[str, object]) -> TaskSet:
+def make_task_set(
+    tasks: Sequence[StoredTask],
+    title: str,
+    selection: dict[str, object],
+    sample: Sample = Sample.ALL,
+    weights: Mapping[object, float] | None = None,
+) -> TaskSet:
     if len({task.protocol_id for task in tasks}) != 1:
         raise Refusal("a task set needs at least one task, and all under one version of the protocol")
     card = {
@@ -147,7 +222,10 @@ def make_task_set(tasks: Sequence[StoredTask], title: str, selection: dict[str, 
         },
     }
     cubes = EventCube.objects.filter(pk__in={task.cube_id for task in tasks})
+    uneven = {str(task.pk): weights[task.pk] for task in tasks if weights and weights[task.pk] != 1}
     details = {
+        "sample": sample,
+        "weights": uneven,
         "title": title,
         "protocol_id": tasks[0].protocol_id,
         "selection": selection,
@@ -157,7 +235,8 @@ def make_task_set(tasks: Sequence[StoredTask], title: str, selection: dict[str, 
         or any(task.split not in OPEN_SPLITS for task in tasks),
     }
     with transaction.atomic():
-        key = digest(*sorted(task.pk for task in tasks))
+        drawn = () if sample == Sample.ALL else (sample.value, sorted(uneven.items()))
+        key = digest(*sorted(task.pk for task in tasks), *drawn)
         task_set, created = TaskSet.objects.get_or_create(key=key, defaults=details)
         if created:
             link = TaskSet.tasks.through
@@ -173,6 +252,8 @@ def _why_none(cubes: Sequence[EventCube], selection: Selection) -> str:
     arrivals = [item.available_time for item in held if item.available_time]
     if not arrivals:
         return f"{opening}: all its objects are retrospective_only. Ingest them again with --latency"
+    if selection.sample != "all" or selection.tags or selection.hold_out:
+        return f"{opening} under this sample, tag or hold-out; `wrb splits --cube NAME` counts its cases"
     if selection.splits:
         opening += f" in the split {' or '.join(selection.splits)} (without --split, every split is taken)"
     return (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from benchmark.contracts.base import derive_seed
 from benchmark.contracts.protocol import Protocol
@@ -17,13 +18,35 @@ def _split_at(position: float, protocol: Protocol) -> Split:
     return Split.TRAIN if position < train else Split.DEV if position < train + dev else Split.TEST
 
 
+def is_stream(cube: EventCube, times: Sequence[datetime], protocol: Protocol) -> bool:
+    long = not cube.simulated and max(times) - min(times) > timedelta(days=protocol.family_days)
+    return cube.continuous or long
+
+
+def _named(name: str) -> QuerySet[Family]:
+    return Family.objects.filter(Q(name=name) | Q(stream=name))
+
+
+def is_used(name: str) -> bool:
+    """Whether a task rests on the event family or stream of this name."""
+    return _named(name).filter(tasks__isnull=False).exists()
+
+
+def forget_families(name: str) -> None:
+    """Of an event or stream that is not used, with the restrictions that they brought."""
+    cubes = EventCube.objects.filter(family=name)
+    if Family.objects.filter(name=name, split=Split.TEST).exists():
+        cubes.update(restricted=False)
+    cubes.update(restricted_from=None)
+    _named(name).delete()
+
+
 class Families:
     """The families of one cube, made if need be so as to cover `times`."""
 
     def __init__(self, cube: EventCube, times: Sequence[datetime], protocol: Protocol) -> None:
         self.protocol = protocol
-        long = not cube.simulated and max(times) - min(times) > timedelta(days=protocol.family_days)
-        stream = cube.continuous or long or Family.objects.filter(stream=cube.family).exists()
+        stream = is_stream(cube, times, protocol) or Family.objects.filter(stream=cube.family).exists()
         with transaction.atomic():
             EventCube.objects.select_for_update().get(pk=cube.pk)
             if stream and not Family.objects.filter(name=cube.family).exists():
@@ -43,7 +66,12 @@ class Families:
 
 
 def event_family(cube: EventCube, protocol: Protocol, split: Split | None = None) -> Family:
-    """The split follows from the family's name, so it is the same on every installation."""
+    """The split follows from the family's name, so it is the same on every installation.
+
+    `split` chooses another, for as long as the family has no tasks.
+    """
+    if split and not is_used(cube.family):
+        forget_families(cube.family)
     drawn = split or _split_at(derive_seed("split", cube.family) / 2**63, protocol)
     family, _ = Family.objects.get_or_create(name=cube.family, defaults={"split": drawn})
     if family.split == Split.TEST:

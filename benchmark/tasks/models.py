@@ -63,6 +63,22 @@ class Family(models.Model):
         return self.name
 
 
+class Footprint(models.Model):
+    """Where and when a cube's radar and stations observe, and when it decides."""
+
+    cube = models.OneToOneField(EventCube, models.CASCADE, primary_key=True)
+    cube_version = models.PositiveIntegerField()
+    box = models.JSONField(null=True, help_text="West, south, east and north, if the place is known.")
+    first_observed = models.DateTimeField()
+    last_observed = models.DateTimeField()
+    first_decision = models.DateTimeField(null=True)
+    last_decision = models.DateTimeField(null=True)
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float] | None:
+        return tuple(self.box) if self.box else None
+
+
 class Survey(models.Model):
     """Notes that a track's tasks were posed at a time, even if there were none."""
 
@@ -110,6 +126,14 @@ class StoredTask(models.Model):
         return Task.model_validate_json(self.document)
 
 
+class Sample(models.TextChoices):
+    ALL = "all", "Every case of its cubes"
+    DEPLOYMENT = "deployment", "Deployment Stream"
+    CHALLENGE = "challenge", "Challenge Set, weighted"
+    CHALLENGE_VISIBLE = "challenge-visible", "Challenge Set, chosen on visible evidence"
+    DIAGNOSTIC = "diagnostic", "Diagnostic, chosen by outcome"
+
+
 class TaskSet(models.Model):
     """A fixed collection of tasks. The same tasks are always the same set, so runs on it can be compared."""
 
@@ -120,6 +144,10 @@ class TaskSet(models.Model):
     selection = models.JSONField(help_text="How it was first chosen.")
     tasks = models.ManyToManyField(StoredTask, related_name="sets")
     card = models.JSONField(help_text="Counts of families, decision times and tasks, with tracks and splits.")
+    sample = models.CharField(max_length=20, choices=Sample.choices, default=Sample.ALL)
+    weights = models.JSONField(
+        default=dict, help_text="By task id, where not 1. They tell of outcomes, so they are truth."
+    )
     simulated = models.BooleanField(help_text="Some of its data is.")
     hidden = models.BooleanField(help_text="It has tasks that are the admin's alone.")
     created_at = models.DateTimeField(auto_now_add=True)

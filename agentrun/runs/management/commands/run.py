@@ -8,6 +8,8 @@ from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import BudgetName
 from benchmark.contracts.task import TRACK_TITLES, TRACKS
 from benchmark.readers.options import parse_time
+from benchmark.tasks.choosing import SampleName
+from benchmark.tasks.models import Sample
 from wrb_web.cli import WrbCommand
 from wrb_web.formatting import number
 
@@ -32,6 +34,9 @@ class Command(WrbCommand):
         when.add_argument("--at", help="make one decision, at exactly this time")
         when.add_argument("--all", action="store_true", help="take every decision time instead of a sample")
         add("--split", nargs="+", action="extend", choices=["train", "dev", "test"], help="default: all")
+        add("--sample", type=str.lower, choices=get_args(SampleName), default="all")
+        add("--tag", nargs="+", action="extend", help="only these outcomes, such as severe: a diagnostic")
+        add("--hold-out", nargs="+", action="extend", metavar="AXIS=VALUE", help="left to the test split")
         add("--limit", type=int, help="at most this many episodes, before repeats")
         add("--seed", type=int, default=0)
         add("--repeats", type=int, default=1)
@@ -57,6 +62,9 @@ class Command(WrbCommand):
                 every_time=options["all"],
                 limit=options["limit"],
                 seed=settings.seed,
+                sample=options["sample"],
+                tags=options["tag"] or (),
+                hold_out=options["hold_out"] or (),
             )
         except ValidationError as error:
             raise Refusal(f"--{explain(error)}") from None
@@ -73,7 +81,7 @@ class Command(WrbCommand):
             **settings.model_dump(),
             "protocol": run.task_set.protocol_id,
             "simulated": run.task_set.simulated,
-            "task_set": {"id": run.task_set.pk, **run.task_set.card},
+            "task_set": {"id": run.task_set.pk, "sample": run.task_set.sample, **run.task_set.card},
             **run.summary,
         }
 
@@ -90,6 +98,7 @@ class Command(WrbCommand):
             f"Families {card['families']}, decision times {card['decision_times']}, tasks {card['tasks']}, "
             f"episodes {document['episodes']}, failed {document['failed']}, "
             f"critical violations {document['critical_violations']}",
+            *([f"Sample: {Sample(card['sample']).label}"] if card["sample"] != Sample.ALL else []),
             "Scores are 0 at the floor (climatology) and 1 at the oracle.",
         ]
         for name, track in document["tracks"].items():
