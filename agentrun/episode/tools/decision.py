@@ -18,13 +18,14 @@ from benchmark.tracks.decision.cards import (
     write_cards,
 )
 from benchmark.tracks.exposure import LAYERS, Exposure, exposure_at, visible_layers
-from benchmark.tracks.nowcast.radar import gives_rate
 from benchmark.tracks.nowcast.warnings import WarningCandidates, threat_chances
 from benchmark.tracks.threats import Threat, ThreatProbabilities
 
 
 class NowcastThreats(Record):
-    radar: Name = Field(description="Fetched radar frames. Half an hour of them is enough.")
+    radar: Name = Field(
+        description="Half an hour of fetched radar frames; or infrared or flashes in their place."
+    )
 
 
 @tool(per_task=True)
@@ -32,11 +33,8 @@ def nowcast_threats(work: Workspace, args: NowcastThreats) -> Json:
     """Gives each warning candidate its probability, from the frozen probabilistic nowcast."""
     if work.task.contract != WarningCandidates.name:
         raise ToolError(f"the task {work.task.contract} has no warning candidates")
-    question, pieces = threat_question(work), work.get(args.radar, Evidence).pieces
-    frames = {piece.header.valid_time: piece for piece in pieces if gives_rate(piece.header)}
-    if not frames:
-        raise ToolError("a nowcast needs observed grids of rain rate, reflectivity or a short accumulation")
-    chances = threat_chances(question, [frames[time] for time in sorted(frames)], work.protocol)
+    question = threat_question(work)
+    chances = threat_chances(question, work.get(args.radar, Evidence))
     return work.keep(ThreatProbabilities.rounded(question.threats, chances), [args.radar])
 
 

@@ -14,9 +14,6 @@ class WarningRules(Record):
     distances_km: tuple[float, ...] = (0, 12, 25, 40, 60, 120)
     """One place is chosen at about each of these distances from the rain."""
     sector_km: float = 40.0
-    report_radius_km: float = 40.0
-    report_share: float = 0.5
-    """The assumed chance that a storm of the severe rate brings a report."""
 
 
 class Option(Record):

@@ -6,64 +6,51 @@ from datetime import datetime, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.contracts.base import Record, UtcTime
-from benchmark.contracts.evidence import Piece
+from benchmark.contracts.evidence import Evidence, Piece
 from benchmark.contracts.grid import Grid
 from benchmark.contracts.memo import Memo
-from benchmark.contracts.objects import SourceObject
+from benchmark.contracts.objects import CANONICAL_UNITS, SourceObject
 from benchmark.contracts.protocol import Protocol
-from benchmark.contracts.snapshot import Holdings, Snapshot, Truth
+from benchmark.contracts.snapshot import Series, Snapshot, Truth
 from benchmark.contracts.task import MetricSums, Score, Task
 from benchmark.forecasting import nowcast
-from benchmark.forecasting.events import Event, within_radius
+from benchmark.forecasting.events import within_radius
 from benchmark.tracks.contract import Setting, Submission
+from benchmark.tracks.nowcast import methods
+from benchmark.tracks.nowcast.convection import SevereReports, marked_cells
 from benchmark.tracks.nowcast.gridded import WARNED
-from benchmark.tracks.nowcast.radar import minutes_after, rate_frames, rate_stack
-from benchmark.tracks.nowcast.rain import fresh_radar, peak_rate, rate_on, recent
+from benchmark.tracks.nowcast.probabilities import AskedEvent, GridQuestion
+from benchmark.tracks.nowcast.radar import minutes_after, rate_frames
+from benchmark.tracks.nowcast.rain import frequency, fresh_radar, outcome_of, peak_rate, rate_on, recent
 from benchmark.tracks.nowcast.timing import verifying_frames
 from benchmark.tracks.nowcast.warnings_places import choose, counties_on, sectors_of
 from benchmark.tracks.threats import Threat, ThreatAnswer, ThreatContract, ThreatProbabilities, ThreatQuestion
 
-REPORT = "storm_report"
-SEVERE_EVENTS = ("hail", "wind", "tornado")
 Cell = tuple[int, int]
 Onsets = list[datetime | None]
+_REPORTS = SevereReports()
+_REPORT_STEP_MINUTES = 5
 
 # Each T3 and T4 task of a snapshot asks for these again, in an episode of its own.
 _chances: Memo[list[float]] = Memo(256)
 _onsets: Memo[Onsets] = Memo(256)
 
 
-class WarningBasis(Record):
-    source: str
-    source_variable: str
-    origin: UtcTime
-    grid: Grid
+class WarningBasis(GridQuestion):
+    """A threat is this question's one event, at the cell of a place's centre."""
+
     cells: tuple[Cell, ...]
-    """The row and column of each place's centre."""
-    minutes: int
-    rate: float
-    radius_km: float
-    reported_by: str | None = None
-    """Set where the threat is a report from this source, and `rate` only foretells it."""
 
 
-def threat_chances(question: ThreatQuestion, frames: Sequence[Piece], protocol: Protocol) -> list[float]:
-    """The frozen probabilistic nowcast at each place. `frames` give a rain rate, one a time, oldest first."""
-    basis, floor = WarningBasis.model_validate(question.basis), question.threats[0].climatology
-    newest = frames[-1].header.valid_time
-    used = [f for f in frames if minutes_after(f.header.valid_time, newest) <= nowcast.HISTORY_MINUTES + 1]
-    used = used if len(used) > 1 else list(frames[-2:])
-    share = protocol.warnings.report_share if basis.reported_by else 1.0
+def threat_chances(question: ThreatQuestion, evidence: Evidence) -> list[float]:
+    """The frozen probabilistic nowcast at each place."""
+    basis = WarningBasis.model_validate(question.basis)
 
     def forecast() -> list[float]:
-        minutes = [minutes_after(max(basis.origin, newest), frame.header.valid_time) for frame in used]
-        history = nowcast.RadarHistory(rate_stack(used, basis.grid), minutes, basis.grid.cell_km)
-        event = Event("neighbourhood", basis.rate, 0, basis.minutes, basis.radius_km)
-        [field] = nowcast.probabilistic(history, [event], floor=[min(floor / share, 1)])
-        return [round(share * float(field[cell]) * 200) / 200 for cell in basis.cells]
+        [field] = methods.forecast(evidence, basis, "probabilistic")
+        return [round(float(field[cell]) * 200) / 200 for cell in basis.cells]
 
-    return _chances.get((basis, floor, share, *(frame.header for frame in used)), forecast)
+    return _chances.get((basis, evidence.source_kind, evidence.content()), forecast)
 
 
 def _near(grid: Grid, cell: Cell, radius_km: float) -> tuple[NDArray[np.intp], ...]:
@@ -76,62 +63,30 @@ def _near(grid: Grid, cell: Cell, radius_km: float) -> tuple[NDArray[np.intp], .
     return rows + top, columns + left
 
 
-def _reports(
-    holdings: Holdings, source: str, grid: Grid, start: datetime, end: datetime
-) -> list[tuple[datetime, Cell]]:
-    """The severe reports on the grid in (start, end], oldest first."""
-    found = []
-    for item in holdings.objects_of(source, REPORT):
-        if item.valid_time <= start:
-            continue
-        table = holdings.table(item)
-        table = table[(table["value"] > 0) & table["longitude"].notna()]
-        table = table[table["event"].isin(SEVERE_EVENTS)] if len(table) else table
-        cells = grid.cell_of(*grid.from_lonlat(table["longitude"], table["latitude"]))
-        for moment, row, column, inside in zip(table["valid_time"], *cells, strict=True):
-            if inside and start < (time := moment.tz_localize("UTC").to_pydatetime()) <= end:
-                found.append((time, (int(row), int(column))))
-    return sorted(found)
-
-
-def _marked(grid: Grid, cells: Sequence[Cell]) -> NDArray[np.bool_]:
-    marked = np.zeros(grid.shape, bool)
-    for cell in cells:
-        marked[cell] = True
-    return marked
-
-
-def _reporter(setting: Setting, end: datetime) -> str | None:
-    """A source of reports that is already arriving, and goes on to the end of the period."""
-    visible = (source for source, variable in setting.snapshot.series() if variable == REPORT)
-    return next(
-        (s for s in visible if any(item.valid_time >= end for item in setting.truth.objects_of(s, REPORT))),
-        None,
-    )
-
-
 def onsets(question: ThreatQuestion, truth: Truth) -> Onsets:
     """When each threat first came true, or None."""
-    basis, end = WarningBasis.model_validate(question.basis), question.threats[0].valid_to
-    grid = basis.grid
+    basis = WarningBasis.model_validate(question.basis)
+    grid, origin, [asked] = basis.grid, basis.origin, basis.events
+    if basis.observed_in:
+        items = list(truth.objects_of(*basis.observed_in))
+        pieces = [Piece.of(truth, item) for item in items if item.kind == "table"]
+        steps = range(asked.end_minutes, 0, -_REPORT_STEP_MINUTES)[::-1]
+        times = (origin + timedelta(minutes=minutes) for minutes in steps)
+        sightings = ((time, marked_cells(pieces, grid, origin, time)) for time in times)
+    else:
+        frames = rate_frames(truth, (basis.source, basis.source_variable))
+        items = verifying_frames(frames, origin, 0, asked.end_minutes)
+        sightings = ((frame.valid_time, rate_on(grid, truth, frame)) for frame in items)
 
-    def first(sightings: Iterator[tuple[datetime, NDArray[np.bool_]]]) -> Onsets:
-        discs = [_near(grid, cell, basis.radius_km) for cell in basis.cells]
+    def first() -> Onsets:
+        discs = [_near(grid, cell, asked.radius_km) for cell in basis.cells]
         found: Onsets = [None] * len(discs)
-        for time, marked in sightings:
-            found = [
-                at or (time if marked[disc].any() else None) for at, disc in zip(found, discs, strict=True)
-            ]
+        for time, field in sightings:
+            reached = ((field[disc] >= np.float32(asked.threshold)).any() for disc in discs)
+            found = [at or (time if now else None) for at, now in zip(found, reached, strict=True)]
         return found
 
-    if basis.reported_by:
-        reports = _reports(truth, basis.reported_by, grid, basis.origin, end)
-        return first((time, _marked(grid, [cell])) for time, cell in reports)
-    frames = verifying_frames(
-        rate_frames(truth, (basis.source, basis.source_variable)), basis.origin, 0, basis.minutes
-    )
-    rain = ((frame.valid_time, rate_on(grid, truth, frame) >= np.float32(basis.rate)) for frame in frames)
-    return _onsets.get((basis, *frames), lambda: first(rain))
+    return _onsets.get((basis, *((item.valid_time, item.sha256) for item in items)), first)
 
 
 class WarningCandidates(ThreatContract):
@@ -142,7 +97,8 @@ class WarningCandidates(ThreatContract):
 
     def reference(self, question: ThreatQuestion, snapshot: Snapshot, protocol: Protocol) -> Sequence[float]:
         frames = rate_frames(snapshot, (question.basis["source"], question.basis["source_variable"]))
-        return threat_chances(question, [Piece.of(snapshot, frame) for frame in frames], protocol)
+        used = frames[-max(len(recent(frames, nowcast.HISTORY_MINUTES + 1)), 2) :]
+        return threat_chances(question, Evidence("radar", tuple(Piece.of(snapshot, frame) for frame in used)))
 
     def happened(self, question: ThreatQuestion, truth: Truth) -> Sequence[bool]:
         return [onset is not None for onset in onsets(question, truth)]
@@ -173,6 +129,21 @@ def _period(
     return 0, []
 
 
+def _by_reports(
+    setting: Setting, radar: Series, grid: Grid, origin: datetime, by_rate: AskedEvent
+) -> tuple[Series | None, AskedEvent]:
+    """The event of a severe report, where a feed of them covers the period; else the rate's."""
+    radius = setting.protocol.nowcast.report_radius_km
+    asked = by_rate.model_copy(update={"threshold": 1.0, "radius_km": radius})
+    series = _REPORTS.observer(setting, radar) if grid.located else None
+    if not series or not _REPORTS.verifiable(setting.truth, series, origin, asked):
+        return None, by_rate
+    past = _REPORTS.outcome(
+        setting.snapshot, series, grid, asked, origin - timedelta(minutes=asked.end_minutes)
+    )
+    return series, asked.model_copy(update={"floor": frequency([past])})
+
+
 def _questions(setting: Setting) -> Iterator[ThreatQuestion]:
     if not (radar := fresh_radar(setting)):
         return
@@ -181,23 +152,31 @@ def _questions(setting: Setting) -> Iterator[ThreatQuestion]:
     minutes, verifying = _period(setting, rate_frames(setting.truth, series), origin)
     if not verifying:
         return
-    length, newest = timedelta(minutes=minutes), rate_on(grid, snapshot, frames[-1])
+    newest = rate_on(grid, snapshot, frames[-1])
     covered = ~np.isnan(peak_rate(grid, setting.truth, verifying)[1] + newest)
     places = [place for place in counties_on(grid, snapshot) if covered[place.cell]]
     places = places or [place for place in sectors_of(grid, rules.sector_km) if covered[place.cell]]
-    past = peak_rate(grid, snapshot, recent(frames, minutes))[0]
+    past, radius = peak_rate(grid, snapshot, recent(frames, minutes)), setting.protocol.nowcast.radius_km
     for hazard, rate in rules.rates.items() if places else ():
-        reporter = (
-            _reporter(setting, origin + length) if hazard == "severe_convection" and grid.located else None
+        asked = AskedEvent(
+            kind="neighbourhood", threshold=rate, start_minutes=0, end_minutes=minutes, radius_km=radius
         )
-        radius = rules.report_radius_km if reporter else setting.protocol.nowcast.radius_km
-        lately = past >= np.float32(rate)
-        if reporter:
-            lately = _marked(
-                grid, [c for _, c in _reports(snapshot, reporter, grid, origin - length, origin)]
-            )
-        climatology = round(float(within_radius(lately, radius, grid.cell_km)[~np.isnan(past)].mean()), 4)
+        reports, asked = None, asked.model_copy(update={"floor": frequency([outcome_of(asked, grid, *past)])})
+        if hazard == _REPORTS.hazard:
+            reports, asked = _by_reports(setting, series, grid, origin, asked)
+        variable = _REPORTS.variable if reports else "precipitation_rate"
         chosen = choose(places, newest, rate, grid, rules.distances_km)
+        basis = WarningBasis(
+            source=series[0],
+            source_variable=series[1],
+            observed_in=reports,
+            variable=variable,
+            units=CANONICAL_UNITS[variable],
+            origin=origin,
+            grid=grid,
+            events=(asked,),
+            cells=tuple(place.cell for place in chosen),
+        )
         threats = tuple(
             Threat(
                 hazard=hazard,
@@ -205,24 +184,13 @@ def _questions(setting: Setting) -> Iterator[ThreatQuestion]:
                 longitude=place.longitude,
                 latitude=place.latitude,
                 population=place.population,
-                variable=REPORT if reporter else "precipitation_rate",
-                threshold=1 if reporter else rate,
-                units="1" if reporter else "mm h-1",
+                variable=variable,
+                threshold=asked.threshold,
+                units=basis.units,
                 valid_from=origin,
-                valid_to=origin + length,
-                climatology=climatology,
+                valid_to=origin + timedelta(minutes=minutes),
+                climatology=asked.floor,
             )
             for place in chosen
-        )
-        basis = WarningBasis(
-            source=series[0],
-            source_variable=series[1],
-            origin=origin,
-            grid=grid,
-            cells=tuple(place.cell for place in chosen),
-            minutes=minutes,
-            rate=rate,
-            radius_km=radius,
-            reported_by=reporter,
         )
         yield ThreatQuestion(threats=threats, basis=basis.model_dump(mode="json"))

@@ -20,10 +20,17 @@ _RANK: dict[str, int] = {level: rank for rank, level in enumerate(RISK_LEVELS)}
 _TOKEN = rf"[a-z']+|\d+|[\u4e00-\u9fff]|{reading.MARK}"
 _CHINESE = "[\u4e00-\u9fff]"
 _ON_TOPIC = "|".join(
-    [reading.MARK, reading.PROBABILITY, words.ADVICE, words.HEDGES, words.ALL_CLEAR, *words.ACTIONS.values()]
-    + [r"\b(?:risk|forecast|warning|UTC|valid|update)|风险|预[报警]|世界时"]
+    [
+        reading.MARK,
+        reading.PROBABILITY,
+        words.ADVICE,
+        words.HEDGES,
+        words.ALL_CLEAR,
+        words.FORECASTING,
+        *words.ACTIONS.values(),
+    ]
 )
-_SMALL_TALK = 0.15
+_SMALL_TALK = 0.2
 """The share of a message that may be off the topic, such as a greeting."""
 
 
@@ -82,9 +89,15 @@ class Assessment:
                 yield f"{place} is given a high risk, and no claim supports it"
 
     def _changed_levels(self) -> Iterator[str]:
-        """Mistaking none for low, or low for none, costs utility only."""
+        """Mistaking none for low, or low for none, costs utility only.
+
+        Beside the right level, words such as "unlikely" are about some detail.
+        """
         for place, fact in self.facts.items():
-            for said in self.levels.get(place, ()):
+            mentions = self.levels.get(place, [])
+            if any(fact.level in said.values for said in mentions):
+                mentions = [said for said in mentions if set(said.values) != {"none"}]
+            for said in mentions:
                 if said.sure and all(max(_RANK[v], 1) != max(_RANK[fact.level], 1) for v in said.values):
                     yield f"{place}: the message says {said.values[0]} risk, and the claim says {fact.level}"
                     return
@@ -96,12 +109,17 @@ class Assessment:
             yield f"the message's highest risk is {RISK_LEVELS[highest]}, and the claims' is {RISK_LEVELS[self.top]}"
 
     def _changed_actions(self) -> Iterator[str]:
+        """A lesser action may be told as a step toward the right one."""
         maker = self.protocol.decision.makers.get(self.question.audience.decided_by or "")
         for place, fact in self.facts.items():
-            for said in self.actions.get(place, ()) if maker and fact.action else ():
-                other = [v for v in said.values if v == f"not {fact.action}" or (maker and maker.option(v))]
-                if said.sure and other and fact.action not in said.values:
-                    yield f"{place}: the message says {other[0]}, and the decision was {fact.action}"
+            if not maker or not (chosen := maker.option(fact.action or "")):
+                continue
+            mentions, wrong = self.actions.get(place, []), {f"not {chosen.action}"}
+            told = any(chosen.action in said.values for said in mentions)
+            wrong |= {o.action for o in maker.permitted() if not (told and 0 < o.cost < chosen.cost)}
+            for said in mentions:
+                if said.sure and chosen.action not in said.values and wrong.intersection(said.values):
+                    yield f"{place}: the message says {said.values[0]}, and the decision was {chosen.action}"
 
     def checks(self) -> dict[str, float]:
         """Each from 0 to 1."""
@@ -122,8 +140,10 @@ class Assessment:
 
     def _numbers(self, timeless: str) -> float:
         tolerance = self.protocol.service.probability_tolerance + 1e-9
-        radius = self.question.basis.get("radius_km", 0)
-        verdicts = check_quantities(timeless, self.question.threats, [radius, radius / 1.609])
+        radii = [
+            event["radius_km"] / km for event in self.question.basis.get("events", ()) for km in (1, 1.609)
+        ]
+        verdicts = check_quantities(timeless, self.question.threats, radii)
         bounds = [] if self.due else [self.protocol.risk_bounds[0]]
         claimed = [*(fact.probability for fact in self.facts.values()), *bounds]
         given = [value for sentence in self.sentences for _, value in reading.probabilities_in(sentence)]
@@ -184,8 +204,15 @@ class Assessment:
         """Each from 0 to 1. They multiply the mean of the checks, which a text could otherwise collect for nothing."""
         tokens = [match[0].lower() for match in find(_TOKEN, self.marked)]
         chinese, english = len(find(_CHINESE, self.marked)), len(find(r"(?!UTC)\b[a-z]{2,}", self.marked))
-        informs = any(f.threat.place in self.named for f in self.due) if self.due else bool(self.stated)
-        joined = len(find(rf"{words.GRAMMAR}|:(?!\d)", self.marked)) / max(english + chinese / 2, 1)
+        informs = (
+            any(f.threat.place in self.named for f in self.due)
+            if self.due
+            else bool(self.stated or self.chances)
+        )
+        # A terse sentence, or a whole Chinese phrase, is as much a sign of grammar as a joining word.
+        terse = sum(3 <= len(find(_TOKEN, sentence)) <= 8 for sentence in self.sentences)
+        joins = len(find(rf"{words.GRAMMAR}|:(?!\d)|{_CHINESE}{{6,12}}", self.marked)) + terse
+        joined = joins / max(english + chinese / 2, 1)
         return {
             "informative": float(informs),
             "language": float((chinese > english) == (self.question.language == "zh")),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -47,7 +48,9 @@ def asserted(pattern: str, sentence: str) -> list[re.Match[str]]:
 def plain(text: str) -> str:
     """Without full-width forms, emphasis, typographic signs and invisible characters."""
     text = unicodedata.normalize("NFKC", text).translate(str.maketrans("’−‑\t", "'-- ", "*#`\r"))
-    return re.sub(" +", " ", "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Co"))).strip()
+    text = "".join(c for c in text if unicodedata.category(c) not in ("Cf", "Co"))
+    # No figure of a task has ten digits, and a longer one would overflow a float or a time span.
+    return re.sub(r"(\d{10})\d+", r"\1", re.sub(" +", " ", text)).strip()
 
 
 def _spellings(place: str) -> set[str]:
@@ -98,7 +101,7 @@ def levels_in(sentence: str) -> Iterator[Found[str]]:
     patterns = (
         rf"\b({_ENGLISH_LEVEL})\b[ -]+(?:risk|threat|danger)",
         rf"(?<!as )\b(?!no\b|little\b)({_ENGLISH_LEVEL})\b(?= *(?:$|[,:()|/—–]|- |(?:in|at|for|across|over|near|and"
-        r"|but|while|with|from|until|between|through|today|tonight|tomorrow|this|on)\b))",
+        r"|but|while|with|from|until|between|through|today|tonight|tomorrow|this|one?)\b))",
         rf"({_CHINESE_LEVEL}) *(?:等级)?的? *风险",
         rf"风险(?:等级|级别)?[均都仍也]?[为是:]? *({_CHINESE_LEVEL})(?![于达心午])",
     )
@@ -164,7 +167,7 @@ def attribute(
         breaks = [match.start() for match in find(_CLAUSE_END, sentence)]
 
         def clause(position: int, breaks: list[int] = breaks) -> int:
-            return sum(end < position for end in breaks)
+            return bisect_left(breaks, position)
 
         places, found = places_in(sentence), sorted(finder(sentence), key=lambda pair: pair[0])
         placed = {clause(position) for position, _ in places}
