@@ -182,7 +182,7 @@ def _normal_temperature(latitude: float, day_of_year: int) -> float:
 def _conditions(
     regime: Regime, strength: float, normal: float, forced: bool, rng: np.random.Generator
 ) -> Conditions:
-    """A strength of 1 is severe. In a forced event, about 0.65 puts half the stations past the threshold."""
+    """A strength of 1 is severe. In a forced event, about 0.8 puts half the stations past the threshold."""
     vigour, shield = {
         "convective": (strength, 0.55 * strength),
         "frontal": (0.6 * strength, 1.1 * strength),
@@ -201,9 +201,9 @@ def _conditions(
     )
     temperature, wind = normal - 2.5 * (regime in ("convective", "frontal")), rng.lognormal(np.log(3.8), 0.25)
     if regime == "hot":
-        temperature = 35 - _HALF_RANGE + 11 * (strength - 0.72) if forced else normal + 2 + 7 * strength
+        temperature = 35 - _HALF_RANGE + 13 * (strength - 0.8) if forced else normal + 2 + 7 * strength
     elif regime == "cold":
-        temperature = -10 + _HALF_RANGE - 14 * (strength - 0.72) if forced else normal - 2 - 9 * strength
+        temperature = -10 + _HALF_RANGE - 15 * (strength - 0.8) if forced else normal - 2 - 9 * strength
     elif regime == "windy":
         wind = 5 + 11 * strength
     return Conditions(storm, temperature, wind)

@@ -16,12 +16,11 @@ from benchmark.contracts.snapshot import Cube
 from benchmark.contracts.task import TRACKS, Mode, Track
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.services import find_cubes
-from benchmark.labels.rules.situation import TAGS
-from benchmark.tasks.choosing import HoldOut, SampleName, Traits, admits, challenge_weight
+from benchmark.tasks.choosing import HoldOut, SampleName
 from benchmark.tasks.families import Families
 from benchmark.tasks.models import OPEN_SPLITS, ProtocolVersion, Sample, StoredTask, Survey, TaskSet
 from benchmark.tasks.protocols import current_protocol
-from benchmark.tasks.tagging import case_labels
+from benchmark.tasks.sampling import admitted_tasks, case_weight, sample_of
 from benchmark.tracks import registry
 from benchmark.tracks.contract import Setting
 from benchmark.truth import open_cube
@@ -56,29 +55,37 @@ class _Decision:
     families: Families
     time: datetime
     tracks: tuple[Track, ...]
-    weight: float = 1.0
+    thinning: float
 
 
 def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -> TaskSet:
     version, cubes = current_protocol(), find_cubes(selection.cubes)
-    sample, hold_outs = _sample_of(selection, cubes), [HoldOut.parse(text) for text in selection.hold_out]
+    sample, hold_outs = sample_of(selection, cubes), [HoldOut.parse(text) for text in selection.hold_out]
     decisions = [decision for cube in cubes for decision in _decisions(cube, selection, version)]
     weights: dict[object, float] = {}
     if selection.limit:
         random.Random(selection.seed).shuffle(decisions)
     tasks: list[StoredTask] = []
+    tried: set[Track] = set()
+    enough = False
     for done, decision in enumerate(decisions):
         if done % max(len(decisions) // 100, 1) == 0:
             progress(done, len(decisions), "Building tasks")
-        if (weight := _weight(decision, selection, version)) is None:
+        # Past the limit, only a track that is still untried is worth building, such as T2 among nowcasts.
+        if enough and tried.issuperset(decision.tracks):
             continue
+        weight = case_weight(decision.cube, decision.time, decision.thinning, selection, version)
+        if weight is None:
+            continue
+        tried.update(decision.tracks)
         posed = _tasks_at(decision, version)
         if hold_outs:
-            posed = _outside_hold_outs(posed, hold_outs, decision, selection, version)
+            posed = admitted_tasks(
+                decision.cube, group_tasks(posed, selection.mode), hold_outs, selection.faults
+            )
         tasks += posed
         weights |= {task.pk: weight for task in posed}
-        if selection.limit and len(group_tasks(tasks, selection.mode)) >= selection.limit:
-            break
+        enough = bool(selection.limit and len(group_tasks(tasks, selection.mode)) >= selection.limit)
     if not tasks:
         raise Refusal(_why_none(cubes, selection))
     if selection.limit:
@@ -86,56 +93,6 @@ def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -
     title = ", ".join([*selection.cubes, *selection.tracks, *selection.splits])
     title += "" if sample == Sample.ALL else f" ({sample.label})"
     return make_task_set(tasks, title, selection.model_dump(mode="json"), sample, weights)
-
-
-def _sample_of(selection: Selection, cubes: Sequence[EventCube]) -> Sample:
-    if unknown := set(selection.tags) - set(TAGS):
-        raise Refusal(f"--tag {min(unknown)!r} is none of {', '.join(TAGS)}")
-    if selection.tags and selection.sample not in ("all", "diagnostic"):
-        raise Refusal(f"--tag chooses by outcome, so it cannot go with --sample {selection.sample}")
-    picked = [cube for cube in cubes if not cube.continuous]
-    if selection.sample == "deployment" and (picked or selection.at):
-        cause = f"{picked[0]} is not continuous" if picked else "--at picks one moment"
-        raise Refusal(
-            f"a Deployment Stream is chosen without regard to outcome, but {cause}. "
-            "Use `wrb ingest --continuous` or `wrb simulate --stream-days`"
-        )
-    # No weight undoes the choice of a real storm for what it did.
-    storms = selection.sample != "all" and any(not cube.simulated for cube in picked)
-    return Sample.DIAGNOSTIC if selection.tags or storms else Sample(selection.sample)
-
-
-def _weight(decision: _Decision, selection: Selection, version: ProtocolVersion) -> float | None:
-    """None for a case that the sample leaves out."""
-    if selection.sample in ("all", "deployment") and not selection.tags:
-        return 1.0
-    labels = case_labels(decision.cube, decision.time, version)
-    if selection.sample == "challenge":
-        weight = challenge_weight(labels["tags"], selection.seed, decision.cube.name, iso(decision.time))
-        return weight and weight * decision.weight
-    if selection.sample == "challenge-visible":
-        return 1.0 if labels["threat"] != "none" else None
-    return 1.0 if set(labels["tags"]) & (set(selection.tags) or set(TAGS) - {"ordinary"}) else None
-
-
-def _outside_hold_outs(
-    tasks: list[StoredTask],
-    hold_outs: list[HoldOut],
-    decision: _Decision,
-    selection: Selection,
-    version: ProtocolVersion,
-) -> list[StoredTask]:
-    labels, kept = case_labels(decision.cube, decision.time, version), []
-    for group in group_tasks(tasks, selection.mode):
-        traits: Traits = {
-            "regime": [labels["regime"]],
-            "region": [labels["region"]],
-            "model-version": labels["model_versions"],
-            "fault": [*selection.faults, *(fault["kind"] for fault in labels["natural_faults"])],
-            "composition": [name for task in group for name in (task.track, task.contract, task.hazard)],
-        }
-        kept += group if admits(hold_outs, group[0].split, traits) else []
-    return kept
 
 
 def _decisions(cube: EventCube, selection: Selection, version: ProtocolVersion) -> list[_Decision]:

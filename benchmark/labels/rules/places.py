@@ -25,7 +25,7 @@ _STATES = {
 }
 REGIONS = (*_STATES, "continental", "elsewhere", "unknown")
 _CONTINENTAL_DEGREES = 25
-_SAMPLED_OBJECTS = 8
+_SAMPLED_OBJECTS = 4
 
 
 class Coverage(NamedTuple):
@@ -44,7 +44,8 @@ def coverage(truth: Truth) -> Coverage | None:
         times += [time for item in items for time in (item.first_valid_time, item.valid_time) if time]
         if items[0].kind == "table":
             for item in items[:: -(-len(items) // _SAMPLED_OBJECTS)]:
-                points.append(truth.table(item)[["longitude", "latitude"]].to_numpy(float))
+                table = truth.table(item)
+                points.append(np.column_stack([table["longitude"], table["latitude"]]))
         elif items[0].kind == "grid" and (grid := Grid.of(truth.grid(items[0]))).located:
             x, y = np.meshgrid(np.linspace(grid.x[0], grid.x[-1], 5), np.linspace(grid.y[0], grid.y[-1], 5))
             points.append(np.column_stack(grid.to_lonlat(x.ravel(), y.ravel())))
