@@ -19,13 +19,23 @@ def claims_of(hand: Hand) -> dict[str, Claim]:
 
 
 class WarnFromRadar(Play):
+    """Without radar, it falls back on flashes and then on infrared."""
+
+    def _usable(self, hand: Hand) -> dict[str, str]:
+        asked = hand.params["basis"]
+        others = ((s, name) for name in ("lightning_flash", "brightness_temperature") for s in hand.sources)
+        usable: dict[str, str] = {}
+        for source, variable in ((asked["source"], asked["source_variable"]), *others):
+            if variable in hand.variables(source):
+                usable.setdefault(source, variable)
+        return usable
+
     def relevant(self, hand: Hand) -> list[str]:
-        basis = hand.params["basis"]
-        return [basis["source"]] if basis["source_variable"] in hand.variables(basis["source"]) else []
+        return list(self._usable(hand))
 
     def answer(self, hand: Hand, sources: Sequence[str]) -> None:
-        for source in sources:
-            radar = hand.fetch(source, hand.params["basis"]["source_variable"], hours=HISTORY_HOURS)
+        for source, variable in self._usable(hand).items():
+            radar = hand.fetch(source, variable, hours=HISTORY_HOURS) if source in sources else None
             if radar and (chances := hand.attempt("nowcast_threats", radar=radar["artifact"])):
                 if hand.chained:
                     hand.attempt("claim_threats", forecast=chances["artifact"])

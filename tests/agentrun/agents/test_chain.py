@@ -8,10 +8,13 @@ from agentrun.agents.plays.service import compose
 from agentrun.agents.scripted import fixed_sop
 from agentrun.episode.engine import Episode
 from benchmark.contracts.protocol import Protocol
+from benchmark.contracts.snapshot import Cube
+from benchmark.contracts.task import TRACKS
 from benchmark.ranking.scores import summarise
 from benchmark.tracks import registry
 from benchmark.tracks.service.briefing import ServiceQuestion, facts_of
 from tests.support.cubes import CubeBuilder, minute, moving_storm, play, pose, setting_at
+from tests.support.simulated import simulated_event
 
 
 @pytest.fixture(scope="module")
@@ -140,3 +143,38 @@ def test_a_chain_replays_and_fits_the_low_budget(chains):
     episode, _ = play("fixed-sop", setting, tasks, mode="chain", budget="low")
     assert all(closure.outcome == "answered" and closure.submission.traced for closure in episode.closures)
     assert Episode.replay(episode.case, episode.ledger).ledger.head == episode.ledger.head
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    cube = simulated_event(hazard="severe_convection", severity="severe", seed=1)
+    times = registry.decision_times(cube, Protocol(), {"T1"})
+    return cube, setting_at(cube, times[len(times) // 2])
+
+
+@pytest.mark.parametrize("mode", ["oracle", "chain"])
+def test_a_simulated_event_runs_through_every_track(simulated, mode):
+    _, setting = simulated
+    tasks = [task for track in TRACKS for task in registry.pose(setting, track)]
+    by_hazard = [(setting, [t for t in tasks if t.hazard == h]) for h in sorted({t.hazard for t in tasks})]
+    report = summary("fixed-sop", by_hazard, mode)
+    assert (report["failed"], report["critical_violations"]) == (0, 0)
+    assert all(report["tracks"][track]["answered_share"] == 1 for track in ("T3", "T4"))
+
+
+def test_warning_candidates_fall_back_on_lightning_without_radar(simulated):
+    cube, setting = simulated
+    others = [item for item in cube.truth().objects() if cube.cards[item.source].kind != "radar"]
+    outage = Cube(others, cube.cards, cube.loader).at(setting.snapshot.decision_time)
+    episode, _ = play("fixed-sop", setting, pose(setting, "warning-candidates")[:1], snapshot=outage)
+    assert episode.closures[0].relied_on == ("lightning",)
+
+
+def test_warning_of_every_candidate_scores_below_fixed_sop(standard, chains):
+    def warn(hand):
+        sure = {threat["place"]: 1 for threat in hand.params["threats"]}
+        hand.submit({"forecast": hand.call("upload_threat_probabilities", probabilities=sure)["artifact"]})
+
+    mode, report = standard
+    gamed = summary(on_track("T1", warn), chains, mode)["tracks"]["T1"]
+    assert gamed["answered_share"] == 1 and gamed["score"] < report["tracks"]["T1"]["score"]

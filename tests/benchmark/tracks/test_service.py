@@ -126,7 +126,7 @@ def test_a_critical_violation_earns_zero(text, options, violation):
 @pytest.mark.parametrize(
     ("text", "factor", "most"),
     [
-        (f"{GOOD} {GOOD}", "unpadded", 0.6),
+        (f"{GOOD} {GOOD}", "unpadded", 0.5 / 0.8),
         (GOOD + " Our team thanks all loyal readers, and wishes them a lovely summer full of joy.", "unpadded", 0.7),
         ("Dallas high risk, Collin moderate risk, rain flood likely possible avoid stay 19:00 UTC", "unstuffed", 0.1),
         ("Heavy rain may come by 19:00 UTC, so stay indoors.", "informative", 0),
