@@ -3,6 +3,7 @@ import os
 from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "wrb_web.settings")
+os.environ.setdefault("WRB_DATABASE_POOL", "16")
 application = get_asgi_application()
 
 import wrb_web.celery  # noqa: E402, F401  So that a shared task sent by a view reaches our broker.

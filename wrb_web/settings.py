@@ -24,6 +24,10 @@ WRB_DATABASE_URL = os.environ.get("WRB_DATABASE_URL")
 WRB_BROKER_URL = os.environ.get("WRB_BROKER_URL")
 WRB_PUBLIC_URL = os.environ.get("WRB_PUBLIC_URL", "").rstrip("/")
 WRB_LOG_LEVEL = os.environ.get("WRB_LOG_LEVEL", "WARNING").upper()
+WRB_API_RATES = {
+    "calls": os.environ.get("WRB_CALL_RATE", "6000/minute"),
+    "runs": os.environ.get("WRB_RUN_RATE", "120/hour"),
+}
 WRB_QUEUES = ("default", "interactive", "bulk")
 
 SECRET_KEY = os.environ.get("WRB_SECRET_KEY") or lasting_secret(WRB_HOME / "secret_key")
@@ -68,6 +72,9 @@ ROOT_URLCONF = "wrb_web.urls"
 CSRF_FAILURE_VIEW = "wrb_web.site.errors.stale_form"
 
 DATABASES = {"default": database_settings(WRB_HOME, WRB_DATABASE_URL)}
+# The web server runs each request in a new thread, which would otherwise open a new connection.
+if _pool_size := int(os.environ.get("WRB_DATABASE_POOL", "0")):
+    DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 1, "max_size": _pool_size, "timeout": 20}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_TZ = True

@@ -8,9 +8,8 @@ from typing import Any, TypeVar
 from agentrun.episode.budget import Account, add
 from agentrun.episode.interface import Json, ToolError
 from agentrun.ledger.chain import Ledger
-from agentrun.ledger.record import Artifact, CaseRecord, FiledClaim
+from agentrun.ledger.record import Artifact, CaseRecord, FiledClaim, artifact_id
 from agentrun.ledger.verifier import Verifier
-from benchmark.contracts.base import digest
 from benchmark.contracts.claims import Claim
 from benchmark.contracts.findings import Finding
 from benchmark.contracts.objects import SourceCard
@@ -119,7 +118,7 @@ class Workspace:
         """Files a product, and returns its id and summary. Pass `traced=False` for the participant's numbers."""
         inputs = tuple(dict.fromkeys(inputs))
         traced = traced and all(self.record.artifacts[name].traced for name in inputs)
-        name = f"a-{digest(self.case.seed, product.kind, product.content(), inputs, traced)[:12]}"
+        name = artifact_id(self.case.seed, product.kind, product.content(), inputs, traced)
         summary = product.summary()
         if name not in self.record.artifacts:
             self.record.artifacts[name] = Artifact(name, product, self.tool, inputs, traced)

@@ -3,11 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from benchmark.contracts.base import digest
 from benchmark.contracts.claims import Claim
 from benchmark.contracts.evidence import Evidence
 from benchmark.contracts.findings import Finding
 from benchmark.contracts.products import Product
 from benchmark.contracts.task import FEEDS, Track
+
+
+def artifact_id(seed: int, kind: str, content: str, inputs: Iterable[str], traced: bool) -> str:
+    return f"a-{digest(seed, kind, content, ','.join(inputs), traced)[:12]}"
 
 
 @dataclass(frozen=True)

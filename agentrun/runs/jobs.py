@@ -14,7 +14,7 @@ def prepare(job: JobContext, run_id: str, selection: dict[str, Any] | None = Non
     if run.state == Run.State.PREPARING:
         run.task_set = run.task_set or build_task_set(Selection.model_validate(selection), job.progress)
         plan_episodes(run)
-    if run.state == Run.State.RUNNING and not finish_if_complete(run):
+    if run.state == Run.State.RUNNING and run.kind == Run.Kind.BUILT_IN and not finish_if_complete(run):
         queue_episodes(run, in_order=find_agent(run.agent).in_order or run.memory != "frozen")
 
 
@@ -26,3 +26,10 @@ def play(job: JobContext, run_id: str, first: int, stop: int) -> None:
     if run.state == Run.State.RUNNING:
         play_batch(run, first, stop, job.progress)
         finish_if_complete(run)
+
+
+@job_handler("runs.give_up")
+def give_up(job: JobContext, run_id: str) -> None:
+    from agentrun.runs.live import time_out_rest
+
+    time_out_rest(Run.objects.get(pk=run_id), job.progress)

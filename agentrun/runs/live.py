@@ -5,7 +5,7 @@ The ledger is the only state. A process keeps the episodes that it served last, 
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ from django.utils import timezone
 from agentrun.episode.engine import Episode
 from agentrun.episode.interface import ToolError
 from agentrun.runs.cases import Staged, stage
-from agentrun.runs.models import StoredEpisode
+from agentrun.runs.models import Run, StoredEpisode
 from agentrun.runs.recording import addition, save
 from agentrun.runs.services import finish_if_complete
 
@@ -69,6 +69,27 @@ def held(episode_id: UUID | str, *, deadline: datetime | None = None, expire: bo
         transaction.on_commit(lambda: finish_if_complete(row.run))
     if refusal:
         raise refusal
+
+
+def open_next(run: Run) -> Live | None:
+    """Episodes come in time order, each closed before the next opens: a later snapshot holds an earlier truth."""
+    unclosed = run.episodes.exclude(state=StoredEpisode.State.CLOSED).order_by("position")
+    while run.state == Run.State.RUNNING:
+        if not (episode_id := unclosed.values_list("pk", flat=True).first()):
+            finish_if_complete(run)
+            break
+        with held(episode_id) as live:
+            if not live.episode.closed:
+                return live
+    return None
+
+
+def time_out_rest(run: Run, progress: Callable[[int, int], None]) -> None:
+    while live := open_next(run):
+        with held(live.row.pk) as locked:
+            while not locked.episode.closed:
+                locked.episode.fail("timed_out", "the run was finished without it")
+        progress(live.row.position + 1, run.planned)
 
 
 def _restore(row: StoredEpisode) -> tuple[Episode, Staged]:

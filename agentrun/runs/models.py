@@ -21,6 +21,10 @@ class RunQuerySet(models.QuerySet["Run"]):
         unhidden = Q(task_set=None) | Q(task_set__hidden=False)
         return runs.filter(unhidden, Q(kind=Run.Kind.BUILT_IN, task_set__isnull=False) | Q(owner=user))
 
+    def readable_by(self, user: User) -> "RunQuerySet":
+        """Of those, the runs whose episodes and truth may be opened: not one that an outside agent is still in."""
+        return self.visible_to(user).filter(Q(kind=Run.Kind.BUILT_IN) | Q(state=Run.State.FINISHED))
+
 
 class Run(models.Model):
     """One participant's episodes over a task set, at one budget and mode."""

@@ -22,6 +22,7 @@ from wrb_web.jobs import services as jobs
 
 MOST_JOBS = 200
 SMALLEST_BATCH = 4
+PLANNED_AT_ONCE = 5000
 _COSTS = (
     "calls",
     "cost",
@@ -46,11 +47,14 @@ class RunSettings(Record):
     repeats: int = Field(1, ge=1, le=100)
 
 
-def start_run(owner: User, settings: RunSettings, tasks: Selection | TaskSet) -> Run:
-    """Queues a run of a built-in agent. Whoever is not an admin gets the open splits only."""
+def start_run(
+    owner: User, settings: RunSettings, tasks: Selection | TaskSet, kind: str = Run.Kind.BUILT_IN
+) -> Run:
+    """Queues a built-in agent's run, or lays out an outside agent's. Only an admin gets the test split."""
     from agentrun.agents.registry import find_agent
 
-    find_agent(settings.agent)
+    if kind == Run.Kind.BUILT_IN:
+        find_agent(settings.agent)
     arguments: dict[str, Any] = {}
     if isinstance(tasks, Selection):
         find_cubes(tasks.cubes)
@@ -62,7 +66,10 @@ def start_run(owner: User, settings: RunSettings, tasks: Selection | TaskSet) ->
             update={"splits": tuple(map(str, splits)), "mode": settings.mode, "faults": faults}
         )
     with transaction.atomic():
-        run = create_run(owner, settings, tasks if isinstance(tasks, TaskSet) else None)
+        run = create_run(owner, settings, tasks if isinstance(tasks, TaskSet) else None, kind=kind)
+        if kind != Run.Kind.BUILT_IN and run.task_set and run.task_set.card["tasks"] <= PLANNED_AT_ONCE:
+            plan_episodes(run)
+            return run
         title = f"Prepare a run of {run.agent}"
         run.jobs.add(jobs.enqueue("runs.prepare", owner=owner, title=title, run_id=run.pk, **arguments))
     return run
@@ -158,6 +165,14 @@ def stop_run(run: Run, state: str, error: str = "") -> None:
         for job in run.jobs.filter(finished_at=None):
             jobs.cancel(job)
     run.refresh_from_db()
+
+
+def give_up(run: Run) -> None:
+    """Queues the timing out of all that an outside agent has left undone."""
+    if run.state == Run.State.PREPARING:
+        stop_run(run, Run.State.CANCELLED)
+    elif run.active and not run.jobs.filter(kind="runs.give_up", finished_at=None).exists():
+        run.jobs.add(jobs.enqueue("runs.give_up", owner=run.owner, title=f"Finish {run}", run_id=run.pk))
 
 
 def notice_stopped_jobs(run: Run) -> None:

@@ -23,7 +23,7 @@ researchers = roles_required(Role.RESEARCHER)
 
 @researchers
 def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
-    episodes = StoredEpisode.objects.filter(run__in=Run.objects.visible_to(request.user), state="closed")
+    episodes = StoredEpisode.objects.filter(run__in=Run.objects.readable_by(request.user), state="closed")
     episode = get_object_or_404(episodes.select_related("run", "cube"), pk=episode_id)
     results = list(episode.results.select_related("task").order_by("position"))
     record_sighting(request.user, episode.cube, None)
@@ -91,7 +91,7 @@ def forecast_beside_truth(request: SignedInRequest, result: Result) -> dict[str,
 
 
 def _grid_result(request: SignedInRequest, result_id: UUID, event: int) -> tuple[Result, "ProbabilityGrid"]:
-    results = Result.objects.filter(run__in=Run.objects.visible_to(request.user))
+    results = Result.objects.filter(run__in=Run.objects.readable_by(request.user))
     result = get_object_or_404(results.select_related("task__cube").defer("metrics"), pk=result_id)
     if not (blob := _forecast_blob(result)) or event >= len((forecast := _probability_grid(blob)).steps):
         raise Http404

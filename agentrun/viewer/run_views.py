@@ -73,6 +73,8 @@ def _progress(run: Run) -> dict[str, Any]:
 def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
     run = _run(request, run_id)
     results = run.results.select_related("episode__cube").order_by("episode__position", "position")
+    if not Run.objects.readable_by(request.user).filter(pk=run.pk).exists():
+        results = results.none()
     page = Paginator(results.defer("metrics", "answer"), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {**_progress(run), "page": page, "sections": track_sections(run.summary) if run.summary else []}
     if example := results.filter(track="T1", outcome="answered").first():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, cast
 
-from benchmark.contracts.base import digest, iso
+from benchmark.contracts.base import canonical_json, digest, iso
 from benchmark.contracts.objects import Payload, SourceKind, SourceObject
 from benchmark.contracts.products import Product
 from benchmark.contracts.snapshot import Holdings
@@ -48,6 +48,13 @@ class Piece:
         return Piece(updated, lambda: transform(self.payload) if transform else self.payload)
 
 
+_HASHED = {"source", "variable", "issue_time", "valid_time", "window_hours", "part", "units", "sha256"}
+
+
+def content_of(inventory: list[dict[str, Any]]) -> str:
+    return digest(canonical_json(inventory))
+
+
 @dataclass(frozen=True)
 class Evidence(Product):
     kind = "evidence"
@@ -70,7 +77,11 @@ class Evidence(Product):
         return self.newest.header.variable
 
     def content(self) -> str:
-        return digest(*((p.header.identity, p.header.units, p.header.sha256) for p in self.pieces))
+        return content_of(self.inventory())
+
+    def inventory(self) -> list[dict[str, Any]]:
+        """What its content hash is made from. It holds checksums, so it is not for participants."""
+        return [piece.header.model_dump(mode="json", include=_HASHED) for piece in self.pieces]
 
     def summary(self) -> dict[str, Any]:
         headers = [piece.header for piece in self.pieces]

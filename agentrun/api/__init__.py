@@ -1,0 +1,1 @@
+"""The episode API for outside agents."""

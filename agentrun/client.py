@@ -1,0 +1,115 @@
+"""A client for the episode API. It needs httpx and nothing of the server."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import httpx
+
+from agentrun.episode.interface import Json, ToolError
+
+__all__ = ["ApiError", "Client", "RemoteEpisode", "ToolError"]
+
+ATTEMPTS = 6
+LONGEST_WAIT_SECONDS = 60
+
+
+class ApiError(Exception):
+    """The server refused a request, or stayed out of reach. The run can be resumed."""
+
+
+class Client:
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        """By default from WRB_URL and WRB_TOKEN."""
+        url, token = url or os.environ.get("WRB_URL"), token or os.environ.get("WRB_TOKEN")
+        if not url or not token:
+            raise ApiError("give the server's address and a token, or set WRB_URL and WRB_TOKEN")
+        self._http = httpx.Client(
+            base_url=f"{url.rstrip('/')}/api/", headers={"Authorization": f"Bearer {token}"}, timeout=120
+        )
+
+    def request(self, method: str, path: str, body: Json | None = None) -> Any:
+        """Tries again after a lost connection, a rate limit or a server error, under one idempotency key."""
+        headers = {"Idempotency-Key": uuid.uuid4().hex} if method == "POST" else {}
+        for attempt in range(ATTEMPTS):
+            wait = 0.25 * 2**attempt
+            try:
+                response = self._http.request(method, path, json=body, headers=headers)
+            except httpx.TransportError as error:
+                cause = f"{type(error).__name__}: {error}"
+            else:
+                if response.is_success:
+                    return response.json()
+                if response.status_code == 422:
+                    raise ToolError(response.json()["detail"], response.json()["code"])
+                cause, wait = (
+                    f"{response.status_code} {response.text[:500]}",
+                    float(response.headers.get("Retry-After", wait)),
+                )
+                if (
+                    response.status_code != 429 and not response.is_server_error
+                ) or wait > LONGEST_WAIT_SECONDS:
+                    break
+            time.sleep(wait if attempt + 1 < ATTEMPTS else 0)
+        raise ApiError(f"{method} {self._http.base_url}{path}: {cause}")
+
+    def tools(self) -> list[Json]:
+        return list(self.request("GET", "tools/"))
+
+    def task_sets(self) -> list[Json]:
+        """The newest 500."""
+        return list(self.request("GET", "task-sets/?limit=500")["results"])
+
+    def start_run(self, agent: str, **options: Any) -> str:
+        """Returns the run's id. The options are those of POST /api/runs/."""
+        return str(self.request("POST", "runs/", {"agent": agent, **options})["id"])
+
+    def run(self, run_id: str) -> Json:
+        return dict(self.request("GET", f"runs/{run_id}/"))
+
+    def next_episode(self, run_id: str) -> "RemoteEpisode | None":
+        """The earliest that is not closed; None when the run is finished."""
+        while (reply := self.request("POST", f"runs/{run_id}/next/"))["state"] == "preparing":
+            time.sleep(0.5)
+        if reply["state"] in ("failed", "cancelled"):
+            raise ApiError(f"the run is {reply['state']}. {self.run(run_id)['error']}")
+        return RemoteEpisode(self, reply["episode"]) if reply["episode"] else None
+
+    def episodes(self, run_id: str) -> Iterator["RemoteEpisode"]:
+        while episode := self.next_episode(run_id):
+            yield episode
+
+    def play(self, run_id: str, answer: Callable[["RemoteEpisode"], object]) -> Json:
+        """Calls `answer` for each task that is left, and returns the finished run.
+
+        As for a built-in agent, a task on which it raises, or which it leaves open, counts as a crash.
+        """
+        for episode in self.episodes(run_id):
+            brief = episode.brief()
+            while not brief["closed"]:
+                position, cause = brief["position"], "the agent returned without ending the task"
+                try:
+                    answer(episode)
+                except ApiError:
+                    raise
+                except Exception as error:
+                    cause = f"{type(error).__name__}: {error}"
+                if (brief := episode.brief())["position"] == position:
+                    brief = self.request("POST", f"episodes/{episode.id}/crash/", {"reason": cause[:2000]})
+        return self.run(run_id)
+
+
+class RemoteEpisode:
+    def __init__(self, client: Client, episode_id: str) -> None:
+        self.client = client
+        self.id = episode_id
+
+    def brief(self) -> Json:
+        return dict(self.client.request("GET", f"episodes/{self.id}/"))
+
+    def call(self, tool: str, /, **arguments: Any) -> Json:
+        return dict(
+            self.client.request("POST", f"episodes/{self.id}/calls/", {"tool": tool, "arguments": arguments})
+        )
