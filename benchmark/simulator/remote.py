@@ -61,8 +61,8 @@ def radar(weather: Weather, period: Period) -> Iterator[Reading]:
 def infrared(weather: Weather, period: Period) -> Iterator[Reading]:
     """Every 30 minutes. Cloud tops cool before the rain under them starts."""
     grid, rng = weather.plan.coarse_grid(_INFRARED_COARSENING), weather.plan.rng("infrared", period.day)
-    ground = 277 + weather.days[period.day].actual.temperature
-    ground += 12 * cv2.GaussianBlur(rng.standard_normal(grid.shape), (0, 0), 2.5)
+    mottling = cv2.GaussianBlur(rng.standard_normal(grid.shape), (0, 0), 2.5)
+    ground = 277 + weather.days[period.day].actual.temperature + 12 * mottling
     for step in range(0, FRAMES, 3):
         rain = period.rain[step : step + _CLOUD_LEAD_FRAMES + 1].max(axis=0)
         rain = cv2.resize(rain, grid.shape, interpolation=cv2.INTER_AREA)
