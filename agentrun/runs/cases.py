@@ -11,6 +11,7 @@ from agentrun.episode.workspace import Case, Service
 from agentrun.runs.models import StoredEpisode
 from benchmark.contracts.protocol import BudgetName
 from benchmark.contracts.task import Mode
+from benchmark.faults import inject
 from benchmark.tasks.models import StoredTask
 from benchmark.tracks.contract import Setting
 from benchmark.truth import open_cube
@@ -29,17 +30,19 @@ def stage(row: StoredEpisode, stored: Sequence[StoredTask] | None = None) -> Sta
     stored = stored or row.stored_tasks()
     cube, protocol = open_cube(row.cube, stored[0].cube_version), stored[0].protocol.rules
     clean, tasks, mode = cube.at(row.decision_time), [task.task for task in stored], cast(Mode, row.run.mode)
+    twin = inject(clean, tasks, row.fault, severity=row.run.severity, seed=row.seed)
     case = Case(
         tasks,
-        clean,
+        twin.snapshot,
         protocol,
         budget=cast(BudgetName, row.run.budget),
         mode=mode,
         seed=row.seed,
+        terms=twin.terms,
         handed=standard_claims(tasks, clean, protocol, mode),
         services=_services(row),
     )
-    return Staged(case, Setting(clean, cube.truth(), protocol))
+    return Staged(case, Setting(clean, cube.truth(), protocol), twin.manifest)
 
 
 def _services(row: StoredEpisode) -> Mapping[str, Service]:

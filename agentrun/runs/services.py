@@ -76,6 +76,9 @@ def start_run(
 
 
 def create_run(owner: User, settings: RunSettings, task_set: TaskSet | None, **fields: Any) -> Run:
+    from benchmark.faults import parse_fault
+
+    parse_fault(settings.fault)
     return Run.objects.create(owner=owner, task_set=task_set, **settings.model_dump(), **fields)
 
 
@@ -132,6 +135,7 @@ def finish_if_complete(run: Run) -> bool:
         return False
     summary = summarise_run(run)
     headline = {key: summary[key] for key in ("gwas", "failed", "critical_violations", "passes_gate")}
+    headline |= {name: summary["mean_costs"][name] for name in ("cost", "latency_seconds")}
     headline["scores"] = {name: track["score"] for name, track in summary["tracks"].items()}
     Run.objects.filter(pk=run.pk, state=Run.State.RUNNING).update(
         state=Run.State.FINISHED, summary=summary, headline=headline, finished_at=timezone.now()
@@ -141,6 +145,7 @@ def finish_if_complete(run: Run) -> bool:
 
 
 def summarise_run(run: Run) -> dict[str, Any]:
+    from agentrun.runs.analysis import diagnostics, intervals
     from benchmark.ranking.scores import summarise
 
     assert run.task_set
@@ -154,6 +159,8 @@ def summarise_run(run: Run) -> dict[str, Any]:
         "episodes": totals["episodes"],
         "mean_costs": {name: float(totals[f"mean_{name}"] or 0) for name in _COSTS},
         "traced": not run.results.filter(traced=False).exists(),
+        "intervals": intervals(run),
+        "diagnostics": diagnostics(run),
         **summarise(results, run.task_set.protocol.rules),
     }
 
@@ -223,3 +230,11 @@ def wait_for_run(run: Run, watcher: jobs.Watcher | None = None) -> Run:
         run.refresh_from_db()
         notice_stopped_jobs(run)
     return run
+
+
+def find_run(name: str) -> Run:
+    """By its id, or the start of it."""
+    found = list(Run.objects.filter(pk__startswith=name.strip().lower())[:2]) if name.strip() else []
+    if len(found) != 1:
+        raise Refusal(f"{'more than one run' if found else 'no run'} has an id that starts with {name!r}")
+    return found[0]

@@ -13,6 +13,19 @@ from benchmark.tasks.models import Sample
 from wrb_web.cli import WrbCommand
 from wrb_web.formatting import number
 
+_NEVER_APPLIED = (
+    "The fault {} applied to NO episode: nothing that these tasks use fits it. The scores are clean."
+)
+
+
+def _fault_lines(document: dict[str, Any]) -> list[str]:
+    fault, count = document["fault"], document["faulted_episodes"]
+    if fault and not count:
+        return [_NEVER_APPLIED.format(fault)]
+    return (
+        [f"Fault {fault} at severity {document['severity']:g}, in {count} of the episodes"] if fault else []
+    )
+
 
 class Command(WrbCommand):
     help = "Build a cube's tasks if needed, run an agent on them and score it."
@@ -76,8 +89,12 @@ class Command(WrbCommand):
                 run.delete()
             raise
         assert run.task_set and run.summary
+        faulted = run.episodes.filter(manifest__applied=True).count()
+        if run.fault and not faulted:
+            self.progress(_NEVER_APPLIED.format(run.fault))
         return {
             "run": run.pk,
+            "faulted_episodes": faulted,
             **settings.model_dump(),
             "protocol": run.task_set.protocol_id,
             "simulated": run.task_set.simulated,
@@ -99,6 +116,7 @@ class Command(WrbCommand):
             f"episodes {document['episodes']}, failed {document['failed']}, "
             f"critical violations {document['critical_violations']}",
             *([f"Sample: {Sample(card['sample']).label}"] if card["sample"] != Sample.ALL else []),
+            *_fault_lines(document),
             "Scores are 0 at the floor (climatology) and 1 at the oracle.",
         ]
         for name, track in document["tracks"].items():
