@@ -96,6 +96,9 @@ class StoredEpisode(models.Model):
     seed = models.BigIntegerField()
     fault = models.CharField(max_length=200, blank=True)
     manifest = models.JSONField(null=True, help_text="What the fault changed. This is truth.")
+    tally = models.JSONField(
+        default=dict, help_text="Its share of the diagnostics. It draws on the manifest."
+    )
     state = models.CharField(max_length=8, choices=State.choices, default=State.PLANNED)
     head = models.CharField(max_length=64, default=GENESIS)
     length = models.PositiveIntegerField(default=0, help_text="Of its ledger.")

@@ -7,16 +7,17 @@ from django.db import transaction
 
 from agentrun.episode.engine import Episode
 from agentrun.episode.workspace import Closure
+from agentrun.ledger.tally import tally
 from agentrun.runs.cases import Staged
 from agentrun.runs.models import LedgerEntry, Result, StoredEpisode
 from benchmark.contracts.products import StorableProduct
+from benchmark.contracts.task import Score
 from benchmark.evidence.store import put_blob
-from benchmark.tracks.contract import Setting
 from benchmark.tracks.registry import contracts
 from benchmark.tracks.scoring import score_task
 
 _CHANGING = [
-    *("state", "head", "length", "manifest", "wall_seconds", "opened_at", "deadline"),
+    *("state", "head", "length", "manifest", "tally", "wall_seconds", "opened_at", "deadline"),
     *("calls", "cost", "latency_seconds", "bytes", "tokens", "expert_minutes", "memory_bytes"),
 ]
 
@@ -40,12 +41,14 @@ def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
         setattr(row, name, amount)
     new = [LedgerEntry(episode=row, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))]
     closures = episode.closures if episode.closed else []
-    return Addition(row, after, new, [_result(row, n, c, staged.setting) for n, c in enumerate(closures)])
+    scores = [score_task(c.task, c.outcome, c.submission, staged.setting) for c in closures]
+    if closures:
+        row.tally = tally(episode.ledger, staged.case.tasks, scores, staged.manifest)
+    return Addition(row, after, new, [_result(row, n, closures[n], score) for n, score in enumerate(scores)])
 
 
-def _result(row: StoredEpisode, position: int, closure: Closure, setting: Setting) -> Result:
+def _result(row: StoredEpisode, position: int, closure: Closure, score: Score) -> Result:
     task, submission = closure.task, closure.submission
-    score = score_task(task, closure.outcome, submission, setting)
     result = Result(
         run_id=row.run_id,
         episode=row,

@@ -1,120 +1,166 @@
+"""One episode: its chain, claim graph and ledger; and two side by side."""
+
 import json
-from datetime import timedelta
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
 
-from agentrun.ledger.chain import BrokenChain
+from agentrun.ledger.chain import BrokenChain, Ledger
 from agentrun.runs.models import Result, Run, StoredEpisode
+from agentrun.viewer.layout import lay_out
+from agentrun.viewer.timeline import side_by_side, steps_of
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.findings import VIOLATION_TITLES
 from benchmark.evidence.services import record_sighting
-from benchmark.evidence.store import get_blob
-from benchmark.truth import open_cube
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
-
-if TYPE_CHECKING:
-    from benchmark.tracks.nowcast.probabilities import ProbabilityGrid
 
 researchers = roles_required(Role.RESEARCHER)
 
 
+def readable_episodes(request: SignedInRequest) -> QuerySet[StoredEpisode]:
+    closed = StoredEpisode.objects.filter(run__in=Run.objects.readable_by(request.user), state="closed")
+    return closed.select_related("run", "cube")
+
+
+def open_episode(request: SignedInRequest, episode_id: UUID) -> tuple[StoredEpisode, Ledger]:
+    episode = get_object_or_404(readable_episodes(request), pk=episode_id)
+    record_sighting(request.user, episode.cube, None)  # A score tells of the truth.
+    try:
+        return episode, episode.ledger()
+    except BrokenChain as broken:
+        raise Refusal(f"This episode's ledger is not the one that was written: {broken}.") from None
+
+
+def _chain(results: Sequence[Result]) -> list[dict[str, Any]]:
+    from agentrun.ledger.tally import below_floor
+
+    links = [
+        {"result": r, "wrong": bool(r.violations) or below_floor(r.track, r.utility, r.floor)}
+        for r in results
+    ]
+    first = next((link for link in links if link["wrong"]), None)
+    return [{**link, "first_error": link is first} for link in links]
+
+
 @researchers
 def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
-    episodes = StoredEpisode.objects.filter(run__in=Run.objects.readable_by(request.user), state="closed")
-    episode = get_object_or_404(episodes.select_related("run", "cube"), pk=episode_id)
-    results = list(episode.results.select_related("task").order_by("position"))
-    record_sighting(request.user, episode.cube, None)
-    context: dict[str, Any] = {"episode": episode, "run": episode.run, "results": results}
-    try:
-        context["entries"] = [
-            (entry.body, json.dumps(entry.body, indent=1)) for entry in episode.ledger().entries
-        ]
-    except BrokenChain as broken:
-        context["broken"] = str(broken)
-    context["comparison"] = next(filter(None, (forecast_beside_truth(request, r) for r in results)), None)
+    from agentrun.ledger.graph import claim_graph
+    from agentrun.viewer.nowcast_views import forecast_beside_truth
+
+    episode, ledger = open_episode(request, episode_id)
+    results = list(episode.results.select_related("task").defer("metrics").order_by("position"))
+    chain, steps, graph = _chain(results), steps_of(ledger), claim_graph(ledger)
+    positions = {str(result.position + 1): result for result in results}
+    result = positions.get(request.GET.get("task", "")) or next(
+        (c["result"] for c in chain if c["first_error"]), results[0]
+    )
+    findings = [
+        {
+            **finding,
+            "title": VIOLATION_TITLES.get(finding["violation"]),
+            "task": step.task + 1,
+            "cause": _step_of(steps, graph.nodes[finding["subject"]].seq)
+            if finding["subject"] in graph.nodes
+            else step.seq,
+        }
+        for step in steps
+        if step.title == "submit"
+        for finding in step.findings
+    ]
+    same_tasks = readable_episodes(request).filter(
+        results__task=results[0].task_id, task_ids=episode.task_ids
+    )
+    context = {
+        "episode": episode,
+        "run": episode.run,
+        "chain": chain,
+        "result": result,
+        "findings": findings,
+        "steps": steps,
+        "graph": lay_out(graph, result.position),
+        "comparison": forecast_beside_truth(request, result),
+        "others": same_tasks.exclude(pk=episode.pk).defer("run__summary").order_by("-run__created_at")[:20],
+    }
     return render(request, "viewer/episode.html", context)
 
 
-def _forecast_blob(result: Result) -> str | None:
-    return next((p["blob"] for p in result.products.values() if p["kind"] == "probability_grid"), None)
+def _step_of(steps: Sequence[Any], seq: int) -> int:
+    return int(max((step.seq for step in steps if step.seq <= seq), default=0))
 
 
-@lru_cache(maxsize=8)
-def _probability_grid(blob: str) -> "ProbabilityGrid":
-    from benchmark.tracks.nowcast.probabilities import ProbabilityGrid
-
-    return ProbabilityGrid.from_bytes(get_blob(blob))
-
-
-def forecast_beside_truth(request: SignedInRequest, result: Result) -> dict[str, Any] | None:
-    """The scene for one threshold, with its leads as frames."""
-    from benchmark.displays.colours import EVENT, PROBABILITY
-    from benchmark.displays.scene import Frame, Layer, build_scene
-    from benchmark.tracks.nowcast.probabilities import GridQuestion
-
-    if not _forecast_blob(result):
-        return None
-    question = GridQuestion.model_validate(result.task.task.params)
-    thresholds = {f"{asked.threshold:g}": asked.threshold for asked in question.events}
-    chosen = request.GET.get("threshold", "")
-    chosen = chosen if chosen in thresholds else list(thresholds)[len(thresholds) // 2]
-
-    def frames(view: str) -> list[Frame]:
-        return [
-            Frame(
-                url=reverse(view, args=[result.pk, index]),
-                valid_time=question.origin + timedelta(minutes=asked.end_minutes),
-                note=asked.describe(question.units),
-            )
-            for index, asked in enumerate(question.events)
-            if asked.threshold == thresholds[chosen]
-        ]
-
-    layers = [
-        Layer(name="Forecast", scale=PROBABILITY, frames=frames("viewer:forecast")),
-        Layer(name="Observed", scale=EVENT, frames=frames("viewer:truth")),
-    ]
-    simulated = result.episode.cube.simulated
-    scene = build_scene(
-        question.grid, layers, panels=[["Forecast"], ["Observed"]], start="first", simulated=simulated
+@researchers
+def pair_page(request: SignedInRequest, episode_id: UUID, other_id: UUID) -> HttpResponse:
+    (left, left_ledger), (right, right_ledger) = (
+        open_episode(request, episode_id),
+        open_episode(request, other_id),
     )
-    return {
-        "scene": scene,
-        "thresholds": list(thresholds),
-        "chosen": chosen,
-        "units": question.units,
-        "result": result,
-    }
-
-
-def _grid_result(request: SignedInRequest, result_id: UUID, event: int) -> tuple[Result, "ProbabilityGrid"]:
-    results = Result.objects.filter(run__in=Run.objects.readable_by(request.user))
-    result = get_object_or_404(results.select_related("task__cube").defer("metrics"), pk=result_id)
-    if not (blob := _forecast_blob(result)) or event >= len((forecast := _probability_grid(blob)).steps):
+    if left.task_ids != right.task_ids:
         raise Http404
-    return result, forecast
+    results = zip(
+        *(episode.results.defer("metrics").order_by("position") for episode in (left, right)), strict=True
+    )
+    rows = side_by_side(steps_of(left_ledger), steps_of(right_ledger))
+    context = {
+        "episodes": (left, right),
+        "results": list(results),
+        "rows": rows,
+        "same": left.head == right.head,
+    }
+    return render(request, "viewer/pair.html", context)
+
+
+def download(text: str, name: str, content_type: str) -> HttpResponse:
+    return HttpResponse(
+        text, content_type=content_type, headers={"Content-Disposition": f'attachment; filename="{name}"'}
+    )
 
 
 @researchers
-def forecast_frame(request: SignedInRequest, result_id: UUID, event: int) -> HttpResponse:
-    from benchmark.displays.colours import PROBABILITY
-    from benchmark.evidence.maps import frame_response
+def ledger_file(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
+    """Each line is the exact text that was hashed."""
+    episode, ledger = open_episode(request, episode_id)
+    return download(
+        "".join(f"{entry.text}\n" for entry in ledger.entries),
+        f"ledger-{episode.pk}.jsonl",
+        "application/jsonl",
+    )
 
-    return frame_response(request, _grid_result(request, result_id, event)[1].probability(event), PROBABILITY)
 
-
-@researchers
-def truth_frame(request: SignedInRequest, result_id: UUID, event: int) -> HttpResponse:
-    from benchmark.displays.colours import EVENT
-    from benchmark.evidence.maps import frame_response
-    from benchmark.tracks.registry import contracts
-
-    result, forecast = _grid_result(request, result_id, event)
-    record_sighting(request.user, result.task.cube, None)
-    truth = open_cube(result.task.cube, result.task.cube_version).truth()
-    one = forecast.question.model_copy(update={"events": forecast.question.events[event : event + 1]})
-    contract: Any = contracts()[result.contract]
-    return frame_response(request, next(contract.observed(one, truth)), EVENT)
+def export_lines(run: Run) -> Any:
+    """One JSON line an episode, with its scores and its ledger."""
+    fields = (
+        "track",
+        "contract",
+        "outcome",
+        "reason",
+        "utility",
+        "floor",
+        "oracle",
+        "violations",
+        "traced",
+        "answer",
+    )
+    closed = run.episodes.filter(state="closed").select_related("cube").order_by("position")
+    for episode in closed.prefetch_related("results", "entries").iterator(100):
+        line = {
+            "format": 1,
+            "episode": str(episode.pk),
+            "agent": run.agent,
+            "cube": episode.cube.name,
+            "simulated": episode.cube.simulated,
+            "decision_time": episode.decision_time.isoformat(),
+            **{
+                name: getattr(episode, name)
+                for name in ("repeat", "manifest", "cost", "calls", "tokens", "head")
+            },
+            "results": [
+                {name: getattr(r, name) for name in fields}
+                for r in sorted(episode.results.all(), key=lambda r: r.position)
+            ],
+            "ledger": [entry.text for entry in sorted(episode.entries.all(), key=lambda entry: entry.seq)],
+        }
+        yield json.dumps(line, ensure_ascii=False) + "\n"

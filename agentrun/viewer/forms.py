@@ -1,9 +1,11 @@
 from typing import Any
 
 from django import forms
+from django.db.models import F, Q, QuerySet
 
+from agentrun.runs.models import Result
 from agentrun.runs.services import RunSettings
-from benchmark.contracts.task import TRACK_TITLES
+from benchmark.contracts.task import FAILED, TRACK_TITLES
 from benchmark.evidence.services import visible_cubes
 from benchmark.tasks.building import Selection
 from benchmark.tasks.models import OPEN_SPLITS, Split
@@ -26,11 +28,15 @@ class RunForm(forms.Form):
         choices=[(n, n.title()) for n in ("low", "standard", "high")], initial="standard"
     )
     mode = forms.ChoiceField(choices=[("oracle", "Oracle-Upstream"), ("chain", "Agent-Chain")])
+    fault = forms.ChoiceField(
+        required=False, help_text="Each episode then meets a faulty twin of its snapshot."
+    )
     limit = forms.IntegerField(label="Most episodes", min_value=1, required=False, help_text="Empty for all.")
     seed = forms.IntegerField(min_value=0, max_value=2**31, initial=0)
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         from agentrun.agents.registry import agent_names
+        from benchmark.faults import catalogue
 
         super().__init__(*args, **kwargs)
         cubes = visible_cubes(user).order_by("-created_at").values_list("name", "group", "simulated")
@@ -38,6 +44,7 @@ class RunForm(forms.Form):
         splits = [*OPEN_SPLITS, Split.TEST] if user.is_admin else OPEN_SPLITS
         choices = {
             "agent": [(name, name) for name in agent_names()],
+            "fault": [("", "None"), *((kind["name"], kind["name"]) for kind in catalogue())],
             "cubes": [
                 (name, name + " (simulated)" * simulated) for name, simulated in sorted(offered.items())
             ],
@@ -62,3 +69,30 @@ class RunForm(forms.Form):
         return Selection(
             splits=splits, **{name: chosen[name] for name in ("cubes", "tracks", "limit", "seed")}
         )
+
+
+class ResultFilter(forms.Form):
+    SHOWN = {
+        "violation": ("With a critical violation", ~Q(violations=[])),
+        "below": ("Below the floor", Q(utility__lt=F("floor") - 1e-9)),
+        "failed": ("Crashed, timed out or invalid", Q(outcome__in=FAILED)),
+        "unanswered": ("Abstained or escalated", Q(outcome__in=["abstained", "escalated"])),
+        "faulty": ("With a fault applied", Q(episode__manifest__applied=True)),
+    }
+
+    track = forms.ChoiceField(choices=[("", "All"), *((name, name) for name in TRACK_TITLES)], required=False)
+    show = forms.ChoiceField(
+        choices=[("", "All"), *((key, title) for key, (title, _) in SHOWN.items())], required=False
+    )
+    text = forms.CharField(label="Contract or cube", required=False, max_length=120)
+
+    def apply(self, results: QuerySet[Result]) -> QuerySet[Result]:
+        self.is_valid()
+        chosen = self.cleaned_data
+        if chosen.get("track"):
+            results = results.filter(track=chosen["track"])
+        if chosen.get("show"):
+            results = results.filter(self.SHOWN[chosen["show"]][1])
+        if text := chosen.get("text"):
+            results = results.filter(Q(contract__icontains=text) | Q(episode__cube__name__icontains=text))
+        return results

@@ -3,23 +3,27 @@ from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from agentrun.runs import services
 from agentrun.runs.models import Run
-from agentrun.viewer.episode_views import forecast_beside_truth
-from agentrun.viewer.forms import RunForm
-from agentrun.viewer.tables import track_sections
+from agentrun.viewer.episode_views import export_lines
+from agentrun.viewer.forms import ResultFilter, RunForm
+from agentrun.viewer.nowcast_views import forecast_beside_truth
+from agentrun.viewer.tables import diagnostic_rows, rivals, track_sections
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.task import TRACKS
+from benchmark.evidence.models import EventCube
+from benchmark.evidence.services import record_sighting
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.jobs.services import workers_running
 
 researchers = roles_required(Role.RESEARCHER)
 PAGE_SIZE = 50
+MOST_RIVALS = 30
 
 
 def _run(request: SignedInRequest, run_id: UUID) -> Run:
@@ -75,11 +79,40 @@ def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
     results = run.results.select_related("episode__cube").order_by("episode__position", "position")
     if not Run.objects.readable_by(request.user).filter(pk=run.pk).exists():
         results = results.none()
-    page = Paginator(results.defer("metrics", "answer"), PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {**_progress(run), "page": page, "sections": track_sections(run.summary) if run.summary else []}
-    if example := results.filter(track="T1", outcome="answered").first():
+    filters = ResultFilter(request.GET)
+    page = Paginator(filters.apply(results).defer("metrics", "answer"), PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+    context = {**_progress(run), "page": page, "filters": filters}
+    if run.summary:
+        peers = Run.objects.visible_to(request.user).filter(
+            task_set=run.task_set, mode=run.mode, state="finished"
+        )
+        context |= {
+            "sections": track_sections(run.summary),
+            "diagnostics": diagnostic_rows(run.summary),
+            "rivals": rivals(list(peers.defer("summary")[:MOST_RIVALS])),
+        }
+    if example := results.filter(contract="point-rain", outcome="answered").first():
         context["comparison"] = forecast_beside_truth(request, example)
     return render(request, "viewer/run.html", context)
+
+
+@researchers
+def against(request: SignedInRequest, run_id: UUID, other_id: UUID) -> HttpResponse:
+    from agentrun.runs.analysis import compare_runs
+
+    run, other = _run(request, run_id), _run(request, other_id)
+    return render(request, "viewer/against.html", {"run": run, "other": other, **compare_runs(other, [run])})
+
+
+@researchers
+def export(request: SignedInRequest, run_id: UUID) -> StreamingHttpResponse:
+    run = get_object_or_404(Run.objects.readable_by(request.user), pk=run_id)
+    for cube in EventCube.objects.filter(episodes__run=run).distinct():
+        record_sighting(request.user, cube, None)
+    headers = {"Content-Disposition": f'attachment; filename="run-{run.pk}.jsonl"'}
+    return StreamingHttpResponse(export_lines(run), content_type="application/jsonl", headers=headers)
 
 
 @researchers

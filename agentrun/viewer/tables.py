@@ -1,8 +1,9 @@
 """A run's summary, laid out for its page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from agentrun.runs.models import Run
 from benchmark.contracts.objects import CANONICAL_UNITS
 from benchmark.contracts.task import TRACK_TITLES
 
@@ -79,8 +80,55 @@ def track_sections(summary: Row) -> list[Row]:
             **track,
             "name": name,
             "title": TRACK_TITLES[name],
+            "interval": summary["intervals"]["of"].get(name),
             "table": metric_table(track["metrics"]),
             "curves": reliability_curves(track["reliability"]),
         }
         for name, track in sorted(summary["tracks"].items())
     ]
+
+
+def diagnostic_rows(summary: Row) -> list[Row]:
+    """Those that had a case."""
+    from benchmark.ranking.diagnostics import RATES
+
+    rates = summary["diagnostics"]["rates"]
+    rows = [{"title": title, **rates[name]} for name, title in RATES.items() if rates.get(name, {}).get("of")]
+    alerts = {"alerts_issued": 0.0, "false_alerts": 0.0}
+    for metric in summary["tracks"].get("T3", {}).get("metrics", ()):
+        if metric["name"] in alerts:
+            alerts[metric["name"]] += (
+                metric["value"] * summary["tracks"]["T3"]["contracts"][metric["event"]]["tasks"]
+            )
+    if issued := round(alerts["alerts_issued"]):
+        rows.append(
+            {
+                "title": "Alert fatigue: actions that no hazard followed",
+                "value": alerts["false_alerts"] / issued,
+                "of": issued,
+            }
+        )
+    return rows
+
+
+def rivals(runs: Sequence[Run]) -> list[Row]:
+    """Finished runs on the same tasks, with the Pareto fronts that each lies on among those with its fault."""
+    from benchmark.ranking.bootstrap import pareto_front
+    from benchmark.ranking.scores import track_score
+
+    rows = []
+    for run in runs:
+        found: Row = run.headline or {}
+        quality = found["gwas"] if found["gwas"] is not None else track_score(found["scores"].values())
+        rows.append({**found, "run": run, "quality": quality, "loss": -(quality or 0), "fronts": []})
+    fronts = {
+        "quality-cost": ("loss", "cost"),
+        "risk-cost": ("critical_violations", "cost"),
+        "latency-quality": ("latency_seconds", "loss"),
+    }
+    for fault in {run.fault for run in runs}:
+        alike = [row for row in rows if row["run"].fault == fault]
+        for name, (x, y) in fronts.items():
+            for row, on_front in zip(alike, pareto_front([(row[x], row[y]) for row in alike]), strict=True):
+                row["fronts"] += [name] * on_front
+    return rows

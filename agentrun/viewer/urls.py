@@ -1,8 +1,9 @@
 from django.urls import path
 
-from agentrun.viewer import episode_views, run_views
+from agentrun.viewer import episode_views, evidence_views, nowcast_views, run_views
 
 app_name = "viewer"
+_EPISODE, _RESULT = "runs/episodes/<uuid:episode_id>/", "runs/results/<uuid:result_id>/"
 urlpatterns = [
     path("runs/", run_views.run_list, name="runs"),
     path("runs/new/", run_views.new_run, name="new-run"),
@@ -10,9 +11,14 @@ urlpatterns = [
     path("runs/<uuid:run_id>/progress/", run_views.progress, name="progress"),
     path("runs/<uuid:run_id>/cancel/", run_views.cancel, name="cancel"),
     path("runs/<uuid:run_id>/resume/", run_views.resume, name="resume"),
-    path("runs/episodes/<uuid:episode_id>/", episode_views.episode_page, name="episode"),
-    path(
-        "runs/results/<uuid:result_id>/forecast/<int:event>/", episode_views.forecast_frame, name="forecast"
-    ),
-    path("runs/results/<uuid:result_id>/truth/<int:event>/", episode_views.truth_frame, name="truth"),
+    path("runs/<uuid:run_id>/export/", run_views.export, name="export"),
+    path("runs/<uuid:run_id>/against/<uuid:other_id>/", run_views.against, name="against"),
+    path(_EPISODE, episode_views.episode_page, name="episode"),
+    path(f"{_EPISODE}ledger/", episode_views.ledger_file, name="ledger"),
+    path(f"{_EPISODE}beside/<uuid:other_id>/", episode_views.pair_page, name="pair"),
+    path(f"{_EPISODE}nodes/<slug:name>/", evidence_views.node_panel, name="node"),
+    path(f"{_EPISODE}nodes/<slug:name>/frames/<int:index>/", evidence_views.node_frame, name="node-frame"),
+    path(f"{_EPISODE}nodes/<slug:name>/certificate/", evidence_views.certificate, name="certificate"),
+    path(f"{_RESULT}forecast/<int:event>/", nowcast_views.forecast_frame, name="forecast"),
+    path(f"{_RESULT}truth/<int:event>/", nowcast_views.truth_frame, name="truth"),
 ]

@@ -58,3 +58,10 @@ EVENT = _scale("", (0.5,), "b01a63")
 
 SCALES = {"precipitation_rate": RAIN_RATE, "precipitation_amount": RAIN_AMOUNT, "reflectivity": REFLECTIVITY}
 """By canonical variable."""
+
+
+def scale_over(values: NDArray[Any], units: str = "") -> ColourScale:
+    """For a variable with no table of its own: even steps over the range of these values."""
+    known, shades = values[~np.isnan(values)], PROBABILITY.colours
+    bounds = np.linspace(*((known.min(), known.max()) if known.size else (0, 1)), len(shades), dtype=float)
+    return ColourScale(units=units, bounds=tuple((np.floor(bounds * 100) / 100).tolist()), colours=shades)

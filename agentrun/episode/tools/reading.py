@@ -118,18 +118,12 @@ def draw_map(work: Workspace, args: DrawMap) -> Json:
         values, scale = product.probability(args.event), colours.PROBABILITY
     else:
         values = _field(work, args.artifact).values
-        scale = colours.SCALES.get(getattr(product, "variable", "")) or _scale_over(values)
+        scale = colours.SCALES.get(getattr(product, "variable", "")) or colours.scale_over(values)
     step = -(-max(values.shape) // MAP_PIXELS)
     padded = np.pad(values, [(0, -size % step) for size in values.shape], constant_values=np.nan)
     coarse = np.fmax.reduce(padded.reshape(padded.shape[0] // step, step, -1, step), axis=(1, 3))
     picture = base64.b64encode(render_frame(coarse, scale)).decode()
     return {"png": picture, "cells_a_pixel": step, "scale": scale.model_dump(mode="json")}
-
-
-def _scale_over(values: np.ndarray) -> colours.ColourScale:
-    known, shades = values[~np.isnan(values)], colours.PROBABILITY.colours
-    bounds = np.linspace(*((known.min(), known.max()) if known.size else (0, 1)), len(shades), dtype=float)
-    return colours.ColourScale(units="", bounds=tuple(bounds.round(4).tolist()), colours=shades)
 
 
 class ReadRows(Record):

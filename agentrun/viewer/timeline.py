@@ -1,0 +1,118 @@
+"""A ledger as steps: each call with all that it wrote, and the budget spent by then."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any
+
+from agentrun.ledger.chain import Entry, Ledger
+
+_SHORT = 110
+_POSITIONAL = ("prev", "v", "seq", "call")
+
+
+@dataclass
+class Step:
+    entries: list[Entry]
+    task: int
+    spent: float = 0.0
+    share: float = 0.0
+    """Of the budget, in percent."""
+    notes: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def seq(self) -> int:
+        return int(self.entries[0]["seq"])
+
+    @property
+    def title(self) -> str:
+        first = self.entries[0].body
+        if first["type"] == "task":
+            return f"Task {first['position'] + 1}: {first['task']['track']} {first['task']['contract']}"
+        return str(first.get("tool") or first.get("outcome") or first["type"])
+
+    @property
+    def is_task(self) -> bool:
+        return bool(self.entries[0]["type"] == "task")
+
+    @property
+    def arguments(self) -> str:
+        given = self.entries[0].body.get("arguments", {})
+        text = ", ".join(
+            f"{name} {json.dumps(value, ensure_ascii=False)}"
+            for name, value in given.items()
+            if value not in (None, [])
+        )
+        return _shorten(text or self.entries[0].body.get("reason", ""))
+
+    @property
+    def outcome(self) -> dict[str, Any]:
+        return next((entry.body for entry in self.entries if entry["type"] == "result"), {})
+
+    @property
+    def result(self) -> str:
+        value = self.outcome.get("value", {})
+        return (
+            _shorten(
+                str(value.get("artifact") or value.get("outcome") or json.dumps(value, ensure_ascii=False))
+            )
+            if value
+            else ""
+        )
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        return [
+            finding for entry in self.entries if entry["type"] == "verdict" for finding in entry["findings"]
+        ]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(
+            json.dumps(entry.body, indent=1, ensure_ascii=False)[:20_000] for entry in self.entries
+        )
+
+    def content(self) -> list[dict[str, Any]]:
+        return [
+            {key: value for key, value in entry.body.items() if key not in _POSITIONAL}
+            for entry in self.entries
+        ]
+
+
+def _shorten(text: str) -> str:
+    return text if len(text) <= _SHORT else f"{text[:_SHORT]}…"
+
+
+def steps_of(ledger: Ledger) -> list[Step]:
+    steps: list[Step] = []
+    task, spent, budget = 0, 0.0, ledger.entries[0]["budget"]["cost"] or 1
+    for entry in ledger.entries[1:]:
+        task = entry["position"] if entry["type"] == "task" else task
+        failed = entry["type"] == "stop" and entry["outcome"] in ("crashed", "timed_out")
+        if entry["type"] in ("task", "call") or failed:
+            steps.append(Step([], task))
+        spent += entry.body.get("charge", {}).get("cost", 0)
+        steps[-1].entries.append(entry)
+        steps[-1].spent, steps[-1].share = spent, round(100 * spent / budget, 1)
+        if entry["type"] in ("belief", "health", "deviation"):
+            steps[-1].notes.append(entry.body)
+    return steps
+
+
+def side_by_side(left: list[Step], right: list[Step]) -> list[dict[str, Any]]:
+    """Marks the first step at which anything differs, and the first at which the participants act differently."""
+    rows, differed, acted = [], False, False
+    for pair in zip_longest(left, right):
+        differs = None in pair or pair[0].content() != pair[1].content()
+        acts = None in pair or _action(pair[0]) != _action(pair[1])
+        rows.append(
+            {"steps": pair, "first_difference": differs and not differed, "first_action": acts and not acted}
+        )
+        differed, acted = differed or differs, acted or acts
+    return rows
+
+
+def _action(step: Step) -> tuple[str, str]:
+    """Artifact ids follow the evidence, so a call that differs only in them is the same action."""
+    return step.title, re.sub(r"a-[0-9a-f]{12}", "", json.dumps(step.entries[0].body.get("arguments")))

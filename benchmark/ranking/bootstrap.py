@@ -1,0 +1,136 @@
+"""Intervals and paired comparisons from a bootstrap over event families, and over repeats."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmark.contracts.task import TRACKS, Track
+from benchmark.ranking.scores import GWAS_CLIP, NO_RANGE, gwas_weights
+
+RESAMPLES = 1000
+RELIABLE_FAMILIES = 30
+Values = NDArray[np.float64]
+SumRow = tuple[int, Any, int, str, str, float, float]
+"""System number, family, repeat, track, contract, and the sums of utility - floor and of oracle - floor."""
+
+
+@dataclass(frozen=True)
+class FamilySums:
+    """All that a bootstrap needs, for systems that ran on the same families."""
+
+    sums: Values
+    """Shaped (system, repeat, family, contract, gain or range)."""
+    repeats: tuple[int, ...]
+    tracks: tuple[str, ...]
+    """Of each contract."""
+
+    @classmethod
+    def of(cls, rows: Iterable[SumRow]) -> Self:
+        systems, families, repeats, tracks, names, gains, ranges = zip(*rows, strict=True)
+        family_numbers = {family: n for n, family in enumerate(sorted(set(families)))}
+        contracts = {key: n for n, key in enumerate(sorted(set(zip(tracks, names, strict=True))))}
+        sums = np.zeros((max(systems) + 1, max(repeats) + 1, len(family_numbers), len(contracts), 2))
+        columns = [contracts[key] for key in zip(tracks, names, strict=True)]
+        place = (np.array(systems), np.array(repeats), [family_numbers[f] for f in families], columns)
+        np.add.at(sums, place, np.column_stack([gains, ranges]))
+        counts = np.zeros(len(sums), int)
+        np.maximum.at(counts, place[0], place[1] + 1)
+        return cls(sums, tuple(counts.tolist()), tuple(track for track, _ in contracts))
+
+    @property
+    def families(self) -> int:
+        return int(self.sums.shape[2])
+
+    def scores(
+        self, weights: Mapping[Track, float], resamples: int = RESAMPLES, seed: int = 0
+    ) -> dict[str, Values]:
+        """For each track and `gwas`: (system, draw), where draw 0 is the data itself. NaN is undefined.
+
+        All systems share each draw of families, which is what makes differences between them paired.
+        """
+        random = np.random.default_rng(seed)
+
+        def draws(size: int) -> Values:
+            return np.vstack([np.ones(size), random.multinomial(size, np.full(size, 1 / size), resamples)])
+
+        of_families, totals = draws(self.families), []
+        for sums, repeats in zip(self.sums, self.repeats, strict=True):
+            by_repeat = of_families @ sums[:repeats].reshape(repeats, self.families, -1)
+            totals.append(np.einsum("dr,rdk->dk", draws(repeats), by_repeat).reshape(resamples + 1, -1, 2))
+        gain, spread = np.moveaxis(np.array(totals), -1, 0)
+        defined = spread > NO_RANGE
+        contract_scores = np.where(defined, gain / np.where(defined, spread, 1), 0)
+        found: dict[str, Values] = {}
+        for track in dict.fromkeys(self.tracks):
+            own = np.array(self.tracks) == track
+            count = defined[..., own].sum(axis=-1)
+            found[track] = np.where(
+                count > 0, contract_scores[..., own].sum(axis=-1) / np.maximum(count, 1), np.nan
+            )
+        if set(TRACKS) <= found.keys():
+            found["gwas"] = overall(found, weights)
+        return found
+
+
+def overall(tracks: Mapping[str, Values], weights: Mapping[Track, float]) -> Values:
+    """GWAS, for arrays."""
+    logarithms = [
+        share * np.log(np.clip(tracks[track], *GWAS_CLIP)) for track, share in gwas_weights(weights).items()
+    ]
+    return np.asarray(np.exp(np.sum(logarithms, axis=0)))
+
+
+def interval(draws: Values, families: int, level: float = 0.95) -> tuple[float, float] | None:
+    """Percentiles of the resamples, widened as Student's t would be: few families understate their own spread."""
+    from scipy.special import ndtr, stdtrit
+
+    known = draws[1:][~np.isnan(draws[1:])]
+    if families < 2 or not known.size:
+        return None
+    tail = float(ndtr(np.sqrt(families / (families - 1)) * stdtrit(families - 1, (1 - level) / 2)))
+    low, high = np.quantile(known, [tail, 1 - tail]).tolist()
+    return low, high
+
+
+@dataclass(frozen=True)
+class Comparison:
+    difference: float | None
+    interval: tuple[float, float] | None
+    effect_size: float | None
+    """The difference in standard deviations of one family's difference."""
+    p_value: float | None
+
+
+def compare(first: Values, second: Values, families: int) -> Comparison:
+    """Two-sided, from the difference over its bootstrap standard error against Student's t."""
+    from scipy.special import stdtr
+
+    draws = first - second
+    difference, known = float(draws[0]), draws[1:][~np.isnan(draws[1:])]
+    if np.isnan(difference) or families < 2 or not known.size:
+        return Comparison(None if np.isnan(difference) else difference, None, None, None)
+    error = float(known.std()) * np.sqrt(families / (families - 1))
+    if error < NO_RANGE:
+        return Comparison(difference, (difference, difference), None, float(abs(difference) < NO_RANGE))
+    p_value = float(2 * stdtr(families - 1, -abs(difference) / error))
+    return Comparison(
+        difference, interval(draws, families), float(difference / error / np.sqrt(families)), p_value
+    )
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's step-down adjustment. An undefined test stays undefined and is not counted."""
+    adjusted: list[float | None] = [None] * len(p_values)
+    ordered = sorted((p, position) for position, p in enumerate(p_values) if p is not None)
+    highest = 0.0
+    for rank, (p, position) in enumerate(ordered):
+        adjusted[position] = highest = max(highest, min(p * (len(ordered) - rank), 1.0))
+    return adjusted
+
+
+def pareto_front(points: Sequence[tuple[float, float]]) -> list[bool]:
+    """Which points no other beats, where less is better on both axes."""
+    return [not any(o != p and o[0] <= p[0] and o[1] <= p[1] for o in points) for p in points]
