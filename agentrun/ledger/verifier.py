@@ -14,10 +14,17 @@ from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.snapshot import Snapshot
 from benchmark.contracts.task import Task
 from benchmark.quality.decidable import decidable_faults
+from benchmark.quality.examination import corruptions, examine
 from benchmark.tracks.contract import Submission
+from benchmark.tracks.grounding.results import Measurement
 from benchmark.tracks.registry import contracts
 
 HIGH_RISK = RISK_LEVELS.index("high")
+
+
+def series_key(evidence: Evidence) -> str:
+    """Stands in `CaseRecord.condemned` for a series in which a check has proved a fault."""
+    return f"{evidence.variable} from {evidence.source}"
 
 
 @dataclass
@@ -29,24 +36,48 @@ class Verifier:
 
     def check_evidence(self, artifacts: Iterable[str]) -> list[Finding]:
         """Of the evidence that these artifacts rest on."""
-        findings = []
+        artifacts, findings = list(artifacts), []
         for name, evidence in self.record.evidence_under(artifacts).items():
             if name not in self._faults:
                 found = decidable_faults(evidence, self.snapshot, self.protocol)
                 self._faults[name] = [finding.model_copy(update={"subject": name}) for finding in found]
-            findings += self._faults[name] or self._known_bad(name, evidence)
+            faults = self._faults[name]
+            if any(f.check == "unit" for f in faults) and self._keeps_unit(name, evidence, artifacts):
+                faults = [finding for finding in faults if finding.check != "unit"]
+            findings += faults or self._known_bad(name, evidence)
         return findings
 
+    def _keeps_unit(self, name: str, evidence: Evidence, artifacts: list[str]) -> bool:
+        """Whether it was only measured. A measurement carries the evidence's unit along, so any one unit will do."""
+        made = [artifact.product for artifact in self.record.lineage(artifacts) if name in artifact.inputs]
+        measured = all(isinstance(p, Measurement) and p.reading.variable == evidence.variable for p in made)
+        return bool(made) and measured and len({piece.header.units for piece in evidence.pieces}) == 1
+
     def _known_bad(self, name: str, evidence: Evidence) -> list[Finding]:
-        reason = self.record.condemned.get(name)
-        if reason is None and not evidence.corrections:
-            reason = self.record.condemned.get(evidence.source)
+        """What a check has proved clings to the objects at fault, however they are fetched or dressed up."""
+        condemned, reason = self.record.condemned, None
+        if name in condemned or series_key(evidence) in condemned:
+            reason = next((problem.message for problem in corruptions(evidence, self.snapshot)), None)
+        if reason is None and evidence.source in condemned and not self._mended(name, evidence):
+            reason = condemned[evidence.source]
         if reason is None:
             return []
         message = (
             f"{evidence.source} is used without masking or correction, though the ledger shows: {reason}"
         )
         return [Finding(check="provenance", message=message, violation="known_bad_source", subject=name)]
+
+    def _mended(self, name: str, evidence: Evidence) -> bool:
+        """Whether its corrections removed something that the checks find in it as fetched, and left no proof."""
+        fetched = next(a.product for a in self.record.lineage([name]) if not a.inputs)
+        if not evidence.corrections or not isinstance(fetched, Evidence):
+            return False
+        before, after = (examine(one, self.snapshot).problems for one in (fetched, evidence))
+        # A finding also goes when too few objects are left to show it, which mends nothing.
+        whole, left = len(evidence.pieces) == len(fetched.pieces), {problem.check for problem in after}
+        actions = {action for action in evidence.corrections if whole or action == "drop_objects"}
+        gone = [p for p in before if p.check not in left and p.correction and p.correction.action in actions]
+        return bool(gone) and all(problem.grade == "suspect" for problem in after)
 
     def check_claim(self, name: str, claim: Claim) -> list[Finding]:
         own = [*self._claim_form(claim), *self._citations(claim), *self._support(claim)]

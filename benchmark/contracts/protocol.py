@@ -61,6 +61,9 @@ class Protocol(Record):
         "past_verification": Charge(cost=0.2, latency_seconds=2),
         "correct_bias": Charge(cost=0.2, latency_seconds=2),
         "calibrate": Charge(cost=0.2, latency_seconds=2),
+        "check_quality": Charge(cost=0.2, latency_seconds=3),
+        "cross_check": Charge(cost=0.2, latency_seconds=3),
+        "correct": Charge(cost=0.1, latency_seconds=1),
         "ask_verifier": Charge(cost=0.1, latency_seconds=1),
         "ask_expert": Charge(cost=5, latency_seconds=120),
     }
