@@ -1,7 +1,7 @@
 """One episode: its chain, claim graph and ledger; and two side by side."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -10,9 +10,10 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agentrun.ledger.chain import BrokenChain, Ledger
+from agentrun.ledger.graph import ClaimGraph, claim_graph
 from agentrun.runs.models import Result, Run, StoredEpisode
 from agentrun.viewer.layout import lay_out
-from agentrun.viewer.timeline import side_by_side, steps_of
+from agentrun.viewer.timeline import Step, side_by_side, steps_of
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.findings import VIOLATION_TITLES
 from benchmark.evidence.services import record_sighting
@@ -42,13 +43,13 @@ def _chain(results: Sequence[Result]) -> list[dict[str, Any]]:
         {"result": r, "wrong": bool(r.violations) or below_floor(r.track, r.utility, r.floor)}
         for r in results
     ]
-    first = next((link for link in links if link["wrong"]), None)
+    violating = [link for link in links if link["result"].violations]
+    first = next((link for link in violating or links if link["wrong"]), None)
     return [{**link, "first_error": link is first} for link in links]
 
 
 @researchers
 def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
-    from agentrun.ledger.graph import claim_graph
     from agentrun.viewer.nowcast_views import forecast_beside_truth
 
     episode, ledger = open_episode(request, episode_id)
@@ -58,19 +59,6 @@ def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
     result = positions.get(request.GET.get("task", "")) or next(
         (c["result"] for c in chain if c["first_error"]), results[0]
     )
-    findings = [
-        {
-            **finding,
-            "title": VIOLATION_TITLES.get(finding["violation"]),
-            "task": step.task + 1,
-            "cause": _step_of(steps, graph.nodes[finding["subject"]].seq)
-            if finding["subject"] in graph.nodes
-            else step.seq,
-        }
-        for step in steps
-        if step.title == "submit"
-        for finding in step.findings
-    ]
     same_tasks = readable_episodes(request).filter(
         results__task=results[0].task_id, task_ids=episode.task_ids
     )
@@ -79,7 +67,7 @@ def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
         "run": episode.run,
         "chain": chain,
         "result": result,
-        "findings": findings,
+        "findings": _findings(steps, graph),
         "steps": steps,
         "graph": lay_out(graph, result.position),
         "comparison": forecast_beside_truth(request, result),
@@ -88,8 +76,23 @@ def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
     return render(request, "viewer/episode.html", context)
 
 
-def _step_of(steps: Sequence[Any], seq: int) -> int:
-    return int(max((step.seq for step in steps if step.seq <= seq), default=0))
+def _findings(steps: Sequence[Step], graph: ClaimGraph) -> list[dict[str, Any]]:
+    """What the verifier found in the answers: each fault once, with its tasks and the step that brought it in."""
+    found: dict[tuple[str, str], dict[str, Any]] = {}
+    for step in steps:
+        for finding in step.findings if step.title == "submit" else ():
+            made = graph.nodes[finding["subject"]].seq if finding["subject"] in graph.nodes else step.seq
+            cause = max(earlier.seq for earlier in steps if earlier.seq <= made)
+            described = {
+                **finding,
+                "title": VIOLATION_TITLES.get(finding["violation"]),
+                "cause": cause,
+                "tasks": [],
+            }
+            found.setdefault((finding["subject"], finding["message"]), described)["tasks"].append(
+                step.task + 1
+            )
+    return list(found.values())
 
 
 @researchers
@@ -130,7 +133,7 @@ def ledger_file(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
     )
 
 
-def export_lines(run: Run) -> Any:
+def export_lines(run: Run) -> Iterator[str]:
     """One JSON line an episode, with its scores and its ledger."""
     fields = (
         "track",

@@ -28,6 +28,14 @@ class RunForm(forms.Form):
         choices=[(n, n.title()) for n in ("low", "standard", "high")], initial="standard"
     )
     mode = forms.ChoiceField(choices=[("oracle", "Oracle-Upstream"), ("chain", "Agent-Chain")])
+    sample = forms.ChoiceField(
+        choices=[
+            ("all", "Every decision time"),
+            ("deployment", "Deployment Stream"),
+            ("challenge", "Challenge Set"),
+        ],
+        required=False,
+    )
     fault = forms.ChoiceField(
         required=False, help_text="Each episode then meets a faulty twin of its snapshot."
     )
@@ -67,7 +75,9 @@ class RunForm(forms.Form):
         chosen = self.cleaned_data
         splits = (chosen["split"],) if chosen["split"] else ()
         return Selection(
-            splits=splits, **{name: chosen[name] for name in ("cubes", "tracks", "limit", "seed")}
+            splits=splits,
+            sample=chosen["sample"] or "all",
+            **{name: chosen[name] for name in ("cubes", "tracks", "limit", "seed")},
         )
 
 

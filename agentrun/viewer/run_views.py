@@ -93,7 +93,7 @@ def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
             "diagnostics": diagnostic_rows(run.summary),
             "rivals": rivals(list(peers.defer("summary")[:MOST_RIVALS])),
         }
-    if example := results.filter(contract="point-rain", outcome="answered").first():
+    if example := results.filter(contract="point-rain", outcome="answered").order_by("floor").first():
         context["comparison"] = forecast_beside_truth(request, example)
     return render(request, "viewer/run.html", context)
 

@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass, field
-from itertools import zip_longest
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, zip_longest
 from typing import Any
 
 from agentrun.ledger.chain import Entry, Ledger
@@ -19,7 +20,6 @@ class Step:
     spent: float = 0.0
     share: float = 0.0
     """Of the budget, in percent."""
-    notes: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def seq(self) -> int:
@@ -95,8 +95,6 @@ def steps_of(ledger: Ledger) -> list[Step]:
         spent += entry.body.get("charge", {}).get("cost", 0)
         steps[-1].entries.append(entry)
         steps[-1].spent, steps[-1].share = spent, round(100 * spent / budget, 1)
-        if entry["type"] in ("belief", "health", "deviation"):
-            steps[-1].notes.append(entry.body)
     return steps
 
 
@@ -109,6 +107,8 @@ def side_by_side(left: list[Step], right: list[Step]) -> list[dict[str, Any]]:
         rows.append(
             {"steps": pair, "first_difference": differs and not differed, "first_action": acts and not acted}
         )
+        if differs and not differed and None not in pair:
+            rows[-1]["changes"] = list(islice(_changes(pair[0].content(), pair[1].content()), 4))
         differed, acted = differed or differs, acted or acts
     return rows
 
@@ -116,3 +116,14 @@ def side_by_side(left: list[Step], right: list[Step]) -> list[dict[str, Any]]:
 def _action(step: Step) -> tuple[str, str]:
     """Artifact ids follow the evidence, so a call that differs only in them is the same action."""
     return step.title, re.sub(r"a-[0-9a-f]{12}", "", json.dumps(step.entries[0].body.get("arguments")))
+
+
+def _changes(left: Any, right: Any, name: str = "") -> Iterator[str]:
+    if isinstance(left, dict) and isinstance(right, dict):
+        for key in sorted(left.keys() | right.keys()):
+            yield from _changes(left.get(key), right.get(key), key)
+    elif isinstance(left, list) and isinstance(right, list):
+        for one, other in zip_longest(left, right):
+            yield from _changes(one, other, name)
+    elif left != right:
+        yield f"{name}: {_shorten(str(left))} against {_shorten(str(right))}"

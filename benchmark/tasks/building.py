@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 
 from django.db import transaction
 from pydantic import PositiveInt
@@ -26,6 +26,8 @@ from benchmark.tracks.contract import Setting
 from benchmark.truth import open_cube
 
 Progress = Callable[[int, int, str], None]
+_Group = list[StoredTask]
+_SNAPSHOTS_FOR_A_LIMIT = 60
 
 
 class Selection(Record):
@@ -85,7 +87,7 @@ def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -
             )
         tasks += posed
         weights |= {task.pk: weight for task in posed}
-        enough = bool(selection.limit and len(group_tasks(tasks, selection.mode)) >= selection.limit)
+        enough = bool(selection.limit and _is_enough(tasks, selection.mode, selection.limit))
     if not tasks:
         raise Refusal(_why_none(cubes, selection))
     if selection.limit:
@@ -151,13 +153,28 @@ def group_tasks(tasks: Iterable[StoredTask], mode: Mode) -> list[list[StoredTask
     return list(groups.values())
 
 
-def _spread(groups: list[list[StoredTask]], limit: int) -> list[StoredTask]:
-    """Takes from each track in turn, so that a short run still meets them all."""
-    by_track: dict[str, list[list[StoredTask]]] = defaultdict(list)
+def _is_enough(tasks: Sequence[StoredTask], mode: Mode, limit: int) -> bool:
+    """One snapshot can give dozens of tasks, but a sample from a single one says little."""
+    snapshots = len({(task.cube_id, task.decision_time) for task in tasks})
+    return snapshots >= min(limit / 4, _SNAPSHOTS_FOR_A_LIMIT) and len(group_tasks(tasks, mode)) >= limit
+
+
+def _in_turn(lists: Iterable[list[_Group]]) -> list[_Group]:
+    return list(filter(None, chain.from_iterable(zip_longest(*lists))))
+
+
+def _spread(groups: list[_Group], limit: int) -> list[StoredTask]:
+    """Takes from each track and snapshot in turn, starting each snapshot at another contract."""
+    by_track: dict[str, dict[object, list[_Group]]] = defaultdict(lambda: defaultdict(list))
     for group in groups:
-        by_track[group[0].track].append(group)
-    in_turn = filter(None, chain.from_iterable(zip_longest(*by_track.values())))
-    return list(chain.from_iterable(islice(in_turn, limit)))
+        by_track[group[0].track][group[0].cube_id, group[0].decision_time].append(group)
+    tracks = (
+        _in_turn(
+            found[n % len(found) :] + found[: n % len(found)] for n, found in enumerate(snapshots.values())
+        )
+        for snapshots in by_track.values()
+    )
+    return list(chain.from_iterable(_in_turn(tracks)[:limit]))
 
 
 def make_task_set(
