@@ -16,9 +16,8 @@ def _report(where: str, call: Callable[[int], Any]) -> None:
         started = time.perf_counter()
         call(number)
         taken.append(1000 * (time.perf_counter() - started))
-    print(
-        f"A tool call {where}: median {statistics.median(taken):.2f} ms, 95th percentile {statistics.quantiles(taken, n=20)[-1]:.2f} ms"
-    )
+    median, tail = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
+    print(f"A tool call {where}: median {median:.2f} ms, 95th percentile {tail:.2f} ms")
 
 
 def main() -> None:
@@ -38,9 +37,11 @@ def main() -> None:
         stack = Stack()
         try:
             stack.wrb("simulate", "--cube", "bench", "--events", 5, "--seed", 1)
+            selection = ("--cube", "bench", "--track", "T1", "--split", "train", "--limit", 1)
+            tasks = stack.wrb("run", "--agent", "always-abstain", *selection)["task_set"]["id"]
             stack.up()
             client = Client(stack.url, stack.wrb("user", "token", "admin")["token"])
-            remote = client.next_episode(client.start_run("bench", tracks=["T1"], limit=1, budget="high"))
+            remote = client.next_episode(client.start_run("bench", task_set=tasks, budget="high"))
             assert remote
             _report(
                 "over HTTP",
