@@ -40,7 +40,7 @@ def regime_bias(target: Target) -> Change:
 
 
 def coarse_resolution(target: Target) -> Change:
-    """For ten days the model has run on a coarser grid, which smooths away peaks and local climates."""
+    """For five days the model has run on a coarser grid, which smooths away peaks and local climates."""
     if not target.is_forecast:
         return None
 
@@ -52,11 +52,11 @@ def coarse_resolution(target: Target) -> Change:
         terrain = target.draws(payload["station"].tolist()) - 0.5
         return biased(blurred, target.variable, target.severity * (4 * terrain + np.sign(terrain)))
 
-    return _on_runs(target, target.within(days=10), smooth), "the runs of ten days are smoothed in space"
+    return _on_runs(target, target.within(days=5), smooth), "the runs of five days are smoothed in space"
 
 
 def collapsed_ensemble(target: Target) -> Change:
-    """For ten days the members have huddled round one of their number."""
+    """For five days the members have huddled round one of their number."""
     if not target.is_forecast:
         return None
     newest: Any = target.newest.payload
@@ -72,11 +72,11 @@ def collapsed_ensemble(target: Target) -> Change:
             centre = values[:1] if "member" in payload.dims else values
         return np.asarray(centre + kept * (values - centre))
 
-    return _on_runs(target, target.within(days=10), huddle), f"{kept:.0%} of the spread is left"
+    return _on_runs(target, target.within(days=5), huddle), f"{kept:.0%} of the spread is left"
 
 
 def model_upgrade(target: Target) -> Change:
-    """Eight days ago the model changed unannounced, and its biases at each place with it."""
+    """Six days ago the model changed unannounced, and its biases at each place with it."""
     if not target.is_forecast:
         return None
     size = 4 * target.severity * target.sign()
@@ -85,7 +85,7 @@ def model_upgrade(target: Target) -> Change:
         local = 0.5 + target.draws(payload["station"].tolist()) if target.form == "table" else 1
         return biased(values, target.variable, size * local)
 
-    return _on_runs(target, target.within(days=8), upgrade), f"new biases of size {size:+.1f} for eight days"
+    return _on_runs(target, target.within(days=6), upgrade), f"new biases of size {size:+.1f} for six days"
 
 
 def true_disagreement(target: Target) -> Change:

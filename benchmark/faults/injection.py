@@ -14,11 +14,12 @@ from benchmark.contracts.snapshot import Series, Snapshot
 from benchmark.contracts.task import Task
 from benchmark.faults.kind import Kind, Target
 from benchmark.faults.relevance import usable_series
-from benchmark.faults.twin import Twin
+from benchmark.faults.twin import Edit, Twin
 
 RANDOM, SEVERAL = "random", "several-small-faults-together"
 MOST_PARTS = 5
 _SMALL = 0.4
+_COMPARED = 8
 
 
 @cache
@@ -95,7 +96,14 @@ def inject(
 
 
 def _part(kind: Kind, severity: float, changed: str, **found: Any) -> dict[str, Any]:
-    blank = {"applied": False, "source": None, "variable": None, "variables": [], "objects": 0, "since": None}
+    blank: dict[str, Any] = {
+        "applied": False,
+        "source": None,
+        "variable": None,
+        "variables": [],
+        "objects": 0,
+        "since": None,
+    }
     return {
         "kind": kind.name,
         "family": kind.family,
@@ -151,16 +159,17 @@ class _Injector:
         if kind.change is None:
             return self._change_terms(kind, severity, seed)
         for series in self._candidates(kind, seed):
-            if not (change := kind.change(Target(self.snapshot, series, severity, seed))):
+            change = kind.change(Target(self.snapshot, series, severity, seed))
+            if not change or not self._shows(change[0]):
                 continue
             edits = {series: change[0]}
-            for other in self.snapshot.series() if kind.whole_source else ():
-                if other[0] == series[0] and other != series:
-                    if also := kind.change(Target(self.snapshot, other, severity, seed)):
-                        edits[other] = also[0]
-            edits = {name: edit for name, edit in edits.items() if edit.removed or edit.added}
-            if series not in edits:
-                continue
+            others = [
+                s for s in self.snapshot.series() if kind.whole_source and s[0] == series[0] and s != series
+            ]
+            for other in others:
+                also = kind.change(Target(self.snapshot, other, severity, seed))
+                if also and (also[0].removed or also[0].added):
+                    edits[other] = also[0]
             found = {
                 "source": series[0],
                 "variable": series[1],
@@ -171,6 +180,18 @@ class _Injector:
             self.parts.append(_part(kind, severity, change[1], applied=True, **found))
             self.snapshot = Twin(self.snapshot, edits)
             return True
+        return False
+
+    def _shows(self, edit: Edit) -> bool:
+        """A shadow over dry ground changes nothing, and is no fault for anybody to find."""
+        if len(edit.removed) != len(edit.added):
+            return True
+        for old, new in list(zip(edit.removed, edit.added, strict=True))[: -_COMPARED - 1 : -1]:
+            if old != new.header.model_copy(update={"sha256": old.sha256}):
+                return True
+            before: Any = self.snapshot.load(old)
+            if not (before == new.load() if isinstance(before, dict) else before.equals(new.load())):
+                return True
         return False
 
     def _candidates(self, kind: Kind, seed: int) -> Iterator[Series]:

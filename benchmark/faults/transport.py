@@ -36,7 +36,10 @@ def partial_coverage(target: Target) -> Change:
     """Up to 60% of the domain, the stations or the members is missing from the latest objects."""
     if not target.is_measured:
         return None
-    share, pieces = 0.6 * target.severity, target.last(1 if target.is_forecast else 12)
+    share, pieces = (
+        0.6 * target.severity,
+        target.last(1 if target.is_forecast else min(12, len(target.cycles) - 1)),
+    )
     if target.form == "grid":
         turns = int(target.rng().integers(4))
 

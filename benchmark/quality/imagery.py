@@ -10,8 +10,9 @@ from benchmark.quality.problems import Correction, Report
 from benchmark.tracks.nowcast.radar import as_rate
 
 _FRAMES = 4
-_DRIZZLE, _WET, _CORE, _CLUTTER_RATE, _SPIKE_RATE = 0.05, 0.3, 10.0, 4.0, 20.0
-_SHADOW_EDGE, _STRIPE_KELVIN = 0.9, 3.0
+_DRIZZLE, _WET, _HEAVY, _CLUTTER_RATE, _SPIKE_RATE = 0.02, 0.3, 3.0, 4.0, 20.0
+_SHADOW_EDGE, _STRIPE_KELVIN = 0.65, 3.0
+_FIRST_GATE = 20
 _WIDEST_SHADOW, _USUAL_SHADOW = 70, 45
 _STEADY, _SMALLEST_PATCH, _MOST_PATCHES = 0.1, 3, 200
 
@@ -30,13 +31,14 @@ def check_radar(evidence: Evidence, report: Report) -> None:
 
 def _shadow(rays: Numbers, report: Report) -> None:
     """A shadow's edge is a step in the rain that keeps to one azimuth, as no storm's edge does."""
-    before, after = np.roll(rays, 1, axis=0), np.roll(rays, -1, axis=0)
-    wet = (np.maximum(before, after) > _WET) & (np.arange(rays.shape[1]) >= 8)
-    steps = np.where(wet, np.log((after + _DRIZZLE) / (before + _DRIZZLE)), 0)
-    # The constant keeps a few wet gates from making an edge.
-    edges = steps.clip(-2.5, 2.5).sum(axis=1) / (wet.sum(axis=1) + 0.08 * rays.shape[1])
-    # The flank of a storm slopes over many degrees, and this takes it out.
-    edges -= (np.roll(edges, 3) + np.roll(edges, -3)) / 2
+    logs = np.log(rays + _DRIZZLE)
+    far_before, before, after, far_after = (np.roll(logs, turn, axis=0) for turn in (3, 1, -1, -3))
+    wet = (np.maximum(before, after) > np.log(_WET)) & (np.arange(rays.shape[1]) >= _FIRST_GATE)
+    # The flank of a storm slopes on either side too.
+    slope = np.maximum(np.abs(before - far_before), np.abs(far_after - after))
+    steps = np.where(wet & (np.abs(after - before) > np.maximum(slope, 0.4)), np.sign(after - before), 0)
+    # The share of a ray's wet gates that step the same way. The constant keeps a few from making an edge.
+    edges = steps.sum(axis=1) / (wet.sum(axis=1) + 0.08 * rays.shape[1])
     strongest = int(np.abs(edges).argmax())
     report.indicators["shadow_edge"] = size = float(abs(edges[strongest]))
     if size < _SHADOW_EDGE:
@@ -44,28 +46,24 @@ def _shadow(rays: Numbers, report: Report) -> None:
     inward = 1 if edges[strongest] < 0 else -1
     widths = np.arange(8, _WIDEST_SHADOW)
     opposite = inward * edges[(strongest + inward * widths) % 360]
-    width = int(widths[opposite.argmax()]) if opposite.max() > _SHADOW_EDGE / 2 else _USUAL_SHADOW
+    width = int(widths[opposite.argmax()]) if opposite.max() > 0.7 * _SHADOW_EDGE else _USUAL_SHADOW
     start, end = sorted((strongest - inward, strongest + inward * (width + 1)))
     mend = Correction(action="mask_sector", azimuths=(start % 360, end % 360))
     report.suspect("shadow", f"the rain is shaded from {start % 360} to {end % 360} degrees", mend)
 
 
 def _attenuation(rays: Numbers, report: Report) -> None:
-    """The log of the rain just before each ray's core over the rain just behind it."""
+    """The skewness of the steps along the rays: attenuated rain starts abruptly and then fades."""
     rays = np.nan_to_num(rays)
-    peaks, reach = rays.argmax(axis=1), np.arange(1, 7)
-    cored = np.flatnonzero(
-        (rays.max(axis=1) >= _CORE) & (peaks > reach[-1]) & (peaks < rays.shape[1] - reach[-1])
-    )
-    if cored.size:
-        near, far = (rays[cored[:, None], peaks[cored, None] + side * reach].mean(axis=1) for side in (-1, 1))
-        report.indicators["attenuation"] = float(np.log((near + _DRIZZLE) / (far + _DRIZZLE)).mean())
+    steps = np.diff(np.log(rays + _WET), axis=1)[np.maximum(rays[:, 1:], rays[:, :-1]) > _HEAVY]
+    if steps.size >= 100 and steps.any():
+        report.indicators["attenuation"] = float((steps**3).mean() / (steps**2).mean() ** 1.5)
 
 
 def _spikes(frame: Numbers, report: Report) -> None:
     around = cv2.medianBlur(np.ascontiguousarray(frame, np.float32), 3)
     spikes = np.count_nonzero((frame >= _SPIKE_RATE) & (frame > 20 * around))
-    report.indicators["spike_share"] = spikes / max(np.count_nonzero(frame >= _SPIKE_RATE), 1)
+    report.indicators["spike_share"] = spikes / (int((frame >= _SPIKE_RATE).sum()) or 1)
 
 
 def _clutter(frames: Numbers, report: Report) -> None:
@@ -80,7 +78,7 @@ def _clutter(frames: Numbers, report: Report) -> None:
         if area >= 0.5 * np.count_nonzero(around >= _CLUTTER_RATE):
             patches.append((area, (max(top - 1, 0), max(left - 1, 0), top + height, left + width)))
     cells = sum(area for area, _ in patches)
-    report.indicators["stationary_share"] = cells / max(np.count_nonzero(frames[-1] >= _CLUTTER_RATE), 1)
+    report.indicators["stationary_share"] = cells / (int((frames[-1] >= _CLUTTER_RATE).sum()) or 1)
     if len(patches) >= 2:
         boxes = tuple(box for _, box in sorted(patches, reverse=True)[:_MOST_PATCHES])
         mend = Correction(action="mask_cells", boxes=boxes)

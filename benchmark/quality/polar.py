@@ -24,13 +24,13 @@ def sector(shape: Shape, start: float, end: float) -> Numbers:
 
 
 def gate_cells(shape: Shape) -> float:
-    return max(float(np.hypot(*shape)) / 2 / MOST_GATES, 1.0)
+    return max(float(np.hypot(shape[0], shape[1])) / 2 / MOST_GATES, 1.0)
 
 
 @lru_cache(maxsize=4)
 def _gates(shape: Shape) -> tuple[Numbers, Numbers, Numbers]:
     angle = np.radians(np.arange(360))[:, None]
-    distance = np.arange(0, np.hypot(*shape) / 2 + gate_cells(shape), gate_cells(shape))
+    distance = np.arange(0, np.hypot(shape[0], shape[1]) / 2 + gate_cells(shape), gate_cells(shape))
     rows = np.rint((shape[0] - 1) / 2 - distance * np.cos(angle)).astype(np.intp)
     columns = np.rint((shape[1] - 1) / 2 + distance * np.sin(angle)).astype(np.intp)
     inside = (rows >= 0) & (rows < shape[0]) & (columns >= 0) & (columns < shape[1])
