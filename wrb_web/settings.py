@@ -28,6 +28,12 @@ WRB_API_RATES = {
     "calls": os.environ.get("WRB_CALL_RATE", "6000/minute"),
     "runs": os.environ.get("WRB_RUN_RATE", "120/hour"),
 }
+# An empty address switches that archive off.
+WRB_ARCHIVE_URLS = {
+    "buckets": os.environ.get("WRB_BUCKET_URL", "https://{bucket}.s3.amazonaws.com"),
+    "iem": os.environ.get("WRB_IEM_URL", "https://mesonet.agron.iastate.edu"),
+    "mtarchive": os.environ.get("WRB_MTARCHIVE_URL", "https://mtarchive.geol.iastate.edu"),
+}
 WRB_QUEUES = ("default", "interactive", "bulk")
 
 SECRET_KEY = os.environ.get("WRB_SECRET_KEY") or lasting_secret(WRB_HOME / "secret_key")

@@ -7,6 +7,8 @@ from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import TIMELESS, Basis, ObjectHeader, SourceCard
 from benchmark.readers.reading import Provenance
 
+UPLOAD_SLACK = timedelta(minutes=10)
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -34,7 +36,7 @@ class Rule:
             return (None, "unknown")
         if stamp is not None and not (self.assumed and self.latency is not None):
             return (stamp, "assumed" if self.assumed else "recorded")
-        if header.kind == "layer" and header.valid_time == TIMELESS:
+        if header.valid_time == TIMELESS:
             # A latency has no time to count from, so with one the layer is assumed too.
             return (TIMELESS, "assumed") if self.assumed or self.latency is not None else (None, "unknown")
         latency = next((x for x in (self.latency, provenance.latency, card.latency) if x is not None), None)
@@ -42,4 +44,11 @@ class Rule:
             if self.assumed:
                 raise Refusal(f"--assumed needs a --latency, since the source {card.name!r} has no rule")
             return (None, "unknown")
-        return ((header.issue_time or header.valid_time) + latency, "assumed" if self.assumed else "rule")
+        start = header.issue_time or header.valid_time
+        if self.assumed:
+            return (start + latency, "assumed")
+        earliest, uploaded = provenance.not_before or start, provenance.uploaded
+        # A much later upload is a backfill or a reprocessing, and says nothing of the first publication.
+        if uploaded and self.latency is None and earliest <= uploaded <= start + 2 * latency + UPLOAD_SLACK:
+            return (uploaded, "recorded")
+        return (earliest, "recorded") if earliest > start + latency else (start + latency, "rule")

@@ -1,14 +1,16 @@
 """Adds files to a cube: all of them or none, and each object once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from django.db import transaction
 
+from benchmark.contracts.base import iso
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceCard
 from benchmark.evidence import store
@@ -27,6 +29,18 @@ Progress = Callable[[int, int], object]
 
 MAX_NAME_LENGTH = 120
 _INSERT_ROWS = 5000
+
+
+class NoData(Refusal):
+    """The files are sound, but hold nothing in the box or the period."""
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """How a file came from a public archive."""
+
+    request: dict[str, Any] | None
+    uploaded: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -52,12 +66,13 @@ def ingest(
     group: str = "",
     continuous: bool = False,
     hints: ReadOptions | None = None,
+    fetched: Mapping[Path, Fetched] | None = None,
     progress: Progress | None = None,
 ) -> Ingested:
     """`simulated` declares the files so; those that the simulator wrote say it themselves."""
     for option, name in (("cube", cube), ("source", source), ("family", family), ("group", group or None)):
-        if name is not None and not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
-            raise Refusal(f"the {option} name {name!r} must be 1 to {MAX_NAME_LENGTH} printable characters")
+        if name is not None:
+            check_name(option, name)
     if latency is not None and latency < timedelta():
         raise Refusal("a latency cannot be negative")
     box = bbox if bbox is None or isinstance(bbox, Box) else Box(*bbox)
@@ -67,11 +82,11 @@ def ingest(
         row = _lock_cube(cube, group)
         rule = _rule(row, source, latency, assumed)
         batch = Batch(list(row.contents.all()), rule, staging)
-        _read_all(files, row, batch, options, simulated, progress)
+        _read_all(files, row, batch, options, simulated, fetched or {}, progress)
         if not batch.added and not batch.skipped:
             where = f" inside the box {box}" if box else ""
             where += " in that period" if options.start or options.end else ""
-            raise Refusal(f"{', '.join(map(str, files[:3]))}: there is no data{where}")
+            raise NoData(f"{', '.join(map(str, files[:3]))}: there is no data{where}")
         changes = {
             "family": family or row.family,
             "group": group or row.group,
@@ -82,12 +97,17 @@ def ingest(
             vars(row).update(changes, version=row.version + 1)
             row.save()
         if batch.added:
-            _keep_originals(files, row, staging, rule, options)
+            _keep_originals(files, row, staging, rule, options, fetched or {})
             staging.publish()  # Before the rows: a crash between the two leaves only orphans.
             _catalogue(row, batch)
         undated = row.contents.filter(available_time=None).count()
         notes = [note for _, note in cube_changed.send(EventCube, cube=row) if note] if changed else []
     return Ingested(row, len(batch.added), batch.skipped, undated, [*_notes(batch, undated), *notes])
+
+
+def check_name(option: str, name: str) -> None:
+    if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
+        raise Refusal(f"the {option} name {name!r} must be 1 to {MAX_NAME_LENGTH} printable characters")
 
 
 def _lock_cube(name: str, group: str) -> EventCube:
@@ -118,6 +138,7 @@ def _read_all(
     batch: Batch,
     options: ReadOptions,
     simulated: bool,
+    fetched: Mapping[Path, Fetched],
     progress: Progress | None,
 ) -> None:
     pooled: dict[tuple[Provenance, object], list[pd.DataFrame]] = defaultdict(list)
@@ -132,6 +153,9 @@ def _read_all(
                 )
             cube.simulated, labelled = made_up, True
             if isinstance(reading, Reading):
+                if file in fetched:
+                    dated = replace(reading.provenance, uploaded=fetched[file].uploaded)
+                    reading = replace(reading, provenance=dated)
                 try:
                     batch.add(reading)
                 except Refusal as refusal:
@@ -148,23 +172,38 @@ def _read_all(
 
 
 def _keep_originals(
-    files: list[Path], cube: EventCube, staging: store.Staging, rule: Rule, hints: ReadOptions
+    files: list[Path],
+    cube: EventCube,
+    staging: store.Staging,
+    rule: Rule,
+    hints: ReadOptions,
+    fetched: Mapping[Path, Fetched],
 ) -> None:
-    box = hints.bbox
+    """With all that another installation needs to repeat this ingest."""
+    box, latency = hints.bbox, rule.latency
+    if latency is None and rule.named_card and rule.source not in KNOWN_SOURCES:
+        latency = rule.named_card.latency
     options = {
         "source": rule.source,
-        "latency_seconds": None if rule.latency is None else rule.latency.total_seconds(),
+        "latency_seconds": None if latency is None else latency.total_seconds(),
         "assumed": rule.assumed,
         "bbox": box and [box.west, box.south, box.east, box.north],
         **{name: str(value) for name, value in vars(hints).items() if name != "bbox" and value is not None},
     }
-    known = set(cube.originals.filter(options=options).values_list("sha256", flat=True))
-    kept = {sha256: (file.name, size) for file in files for sha256, size in [staging.keep_original(file)]}
-    Original.objects.bulk_create(
-        Original(cube=cube, name=name, sha256=sha256, size=size, options=options)
-        for sha256, (name, size) in kept.items()
-        if sha256 not in known
-    )
+    rows = []
+    for file in [*files, *filter(None, [hints.stations])]:
+        sha256, size = staging.keep_original(file)
+        came = fetched.get(file, Fetched(None))
+        origin = {
+            "folder": file.absolute().parent.name,
+            "is_folder": file.is_dir(),
+            "is_station_list": len(rows) == len(files),
+            "request": came.request,
+            "uploaded": came.uploaded and iso(came.uploaded),
+        }
+        about = {"options": options, "origin": origin, "added_in": cube.version}
+        rows.append(Original(cube=cube, name=file.name, sha256=sha256, size=size, **about))
+    Original.objects.bulk_create(rows)
 
 
 def _catalogue(cube: EventCube, batch: Batch) -> None:

@@ -112,6 +112,8 @@ class Original(models.Model):
     sha256 = models.CharField(max_length=64)
     size = models.BigIntegerField()
     options = models.JSONField(help_text="How it was ingested.")
+    origin = models.JSONField(default=dict, help_text="Where it lay, and how it was fetched.")
+    added_in = models.PositiveIntegerField(default=0, help_text="The cube's version that its ingest made.")
 
 
 class Sighting(models.Model):

@@ -9,6 +9,7 @@ v1/blobs/ab/SHA            artifacts
 
 import hashlib
 import shutil
+import tarfile
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -122,6 +123,16 @@ def get_blob(sha256: str) -> bytes:
     return data
 
 
+def pack_folder(folder: Path, target: Path) -> None:
+    """As a tar file without dates or owners, so that equal content has an equal checksum."""
+    with tarfile.open(target, "w") as archive:
+        for file in sorted(path for path in folder.rglob("*") if path.is_file()):
+            entry = tarfile.TarInfo(file.relative_to(folder).as_posix())
+            entry.size = file.stat().st_size
+            with file.open("rb") as stream:
+                archive.addfile(entry, stream)
+
+
 class Staging:
     """Files held back until `publish`, so that a refused ingest leaves nothing in the store."""
 
@@ -141,7 +152,7 @@ class Staging:
         """Returns the checksum and size. A folder is kept as one tar file."""
         copy = self.folder / "original"
         if file.is_dir():
-            copy = Path(shutil.make_archive(str(copy), "tar", file))
+            pack_folder(file, copy)
         else:
             shutil.copyfile(file, copy)
         with copy.open("rb") as stream:

@@ -1,11 +1,10 @@
-"""Finds place and time in a netCDF file by the CF conventions."""
+"""Finds a grid's place in a netCDF file by the CF conventions."""
 
 import json
 import math
 import re
 import warnings
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +13,9 @@ from numpy.typing import NDArray
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.grid import GEOGRAPHIC
+from benchmark.readers.conic import fit_conic, index_axes
+from benchmark.readers.layout import Layout, check_size, lay_out
+from benchmark.readers.reading import Box
 
 _AXIS_NAMES = {
     "X": {"projection_x_coordinate", "longitude", "grid_longitude", "x", "lon", "easting", "xc", "nx"},
@@ -27,7 +29,6 @@ _METRES = {
     for word in ("meter", "meters", "metre", "metres")
 } | {"m": 1.0, "km": 1000.0}
 _PROJ_ATTRIBUTES = ("proj4", "proj4_params", "proj4string", "proj4_string", "gdal_projection", "projection")
-_START_NAMES = ("start_time", "time_start", "starttime")
 
 
 def text(holder: Any, name: str) -> str:
@@ -52,6 +53,61 @@ def find_axis(dataset: Any, variable: Any, axis: str) -> Any | None:
         ):
             return candidate
     return None
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The two dimensions of a variable that are the map."""
+
+    dimensions: tuple[str, str]
+    layout: Layout
+
+    def frame(self, variable: Any, at: dict[str, int] | None = None) -> NDArray[np.float32]:
+        """The values at the given positions along the other dimensions, with NaN for gaps."""
+        index = tuple(
+            slice(None) if d in self.dimensions else (at or {}).get(d, 0) for d in variable.dimensions
+        )
+        values = np.ma.filled(np.ma.asarray(variable[index], dtype=np.float32), np.nan)
+        rows, columns = map(variable.dimensions.index, self.dimensions)
+        return self.layout.arrange(values.T if rows > columns else values)
+
+
+def find_plane(dataset: Any, variable: Any, bbox: Box | None) -> Plane:
+    x, y = find_axis(dataset, variable, "X"), find_axis(dataset, variable, "Y")
+    positions = _positions(dataset, variable)
+    if (
+        x is not None
+        and y is not None
+        and x.dimensions != y.dimensions
+        and (text(x, "units") or not positions)
+    ):
+        check_size(y.size, x.size)
+        dimensions = (y.dimensions[0], x.dimensions[0])
+        xs, ys, crs = read_place(dataset, variable, x, y)
+        if not crs and positions and positions[0].dimensions == dimensions:
+            crs = fit_conic(xs, ys, *map(numbers, positions)) or ""
+        return Plane(dimensions, lay_out(xs, ys, crs, bbox))
+    if not positions:
+        raise Refusal("it has no x and y (or longitude and latitude) coordinates")
+    check_size(*positions[0].shape)
+    longitude, latitude = map(numbers, positions)
+    if np.ptp(longitude, axis=0).max() < 1e-4 and np.ptp(latitude, axis=1).max() < 1e-4:
+        return Plane(positions[0].dimensions, lay_out(longitude[0], latitude[:, 0], GEOGRAPHIC, bbox))
+    xs, ys = index_axes(longitude, latitude)
+    if not (fitted := fit_conic(xs, ys, longitude, latitude)):
+        raise Refusal(
+            "its curvilinear grid is neither Lambert nor polar stereographic; regrid the file first"
+        )
+    return Plane(positions[0].dimensions, lay_out(xs, ys, fitted, bbox))
+
+
+def _positions(dataset: Any, variable: Any) -> list[Any]:
+    """The two-dimensional longitude and latitude, or nothing."""
+    grids = [
+        v for v in dataset.variables.values() if v.ndim == 2 and {*v.dimensions} <= {*variable.dimensions}
+    ]
+    found = [[v for v in grids if _DEGREES[axis].fullmatch(text(v, "units").lower())] for axis in "XY"]
+    return [candidates[0] for candidates in found] if all(found) else []
 
 
 def read_place(
@@ -119,76 +175,3 @@ def _projection(mapping_json: str, metres_per_unit: float) -> str:
     except (CRSError, KeyError, ValueError) as error:
         raise Refusal(f"its grid_mapping is incomplete or unknown ({error})") from error
     return str(crs.to_wkt())
-
-
-@dataclass(frozen=True)
-class Times:
-    dimension: str | None
-    ends: list[datetime]
-    starts: list[datetime] | None
-    issues: list[datetime] | None
-
-
-def read_times(dataset: Any, variable: Any) -> Times:
-    related = [
-        v for v in dataset.variables.values() if v.ndim <= 1 and set(v.dimensions) <= set(variable.dimensions)
-    ]
-    issue = next((v for v in related if text(v, "standard_name") == "forecast_reference_time"), None)
-    start = next((v for v in related if v.name.lower() in _START_NAMES), None)
-    clocks = [
-        v
-        for v in related
-        if v is not issue and v is not start and (" since " in text(v, "units").lower() or _is_time(v))
-    ]
-    if not clocks:
-        raise Refusal("it has no time coordinate (one with units such as 'minutes since 1970-01-01')")
-    clock = max(clocks, key=lambda v: (text(v, "standard_name") == "time", _is_time(v), v.ndim))
-    ends, starts = _decode(clock, clock), None
-    if bounds := text(clock, "bounds"):
-        if bounds not in dataset.variables or dataset.variables[bounds].size != 2 * len(ends):
-            raise Refusal(f"the time bounds {bounds!r} are absent, or are not two to a time")
-        edges = _decode(dataset.variables[bounds], clock)
-        pairs = [sorted(pair) for pair in zip(edges[::2], edges[1::2], strict=True)]
-        starts, ends = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    elif start is not None and start.shape == clock.shape:
-        starts = _decode(start, start)
-    issues = None if issue is None else _decode(issue, issue)
-    if issues is not None and len(issues) != len(ends):
-        if len(issues) != 1:
-            raise Refusal("it holds several forecast runs; save one run to a file")
-        issues *= len(ends)
-    return Times(clock.dimensions[0] if clock.ndim else None, ends, starts, issues)
-
-
-def _is_time(variable: Any) -> bool:
-    return (
-        text(variable, "standard_name") == "time"
-        or text(variable, "axis") == "T"
-        or variable.name.lower() in ("time", "valid_time")
-    )
-
-
-def _decode(variable: Any, clock: Any) -> list[datetime]:
-    import cftime
-
-    units = text(variable, "units") or text(clock, "units")
-    calendar = text(clock, "calendar").lower() or "standard"
-    if " since " not in units.lower():
-        raise Refusal(f"its time {variable.name!r} needs units such as 'minutes since 1970-01-01'")
-    try:
-        offsets = numbers(variable).ravel()
-        if not np.isfinite(offsets).all():
-            raise Refusal(f"its time {variable.name!r} has missing values")
-        if units.startswith("nanoseconds"):
-            offsets, units = offsets / 1000, units.replace("nano", "micro")
-        moments = cftime.num2date(offsets, units, calendar)
-        if calendar not in ("standard", "gregorian", "proleptic_gregorian"):
-            raise Refusal(f"its calendar {calendar!r} has no real dates")
-        # Fractions of days and hours land just beside the second that they mean.
-        return [
-            datetime(m.year, m.month, m.day, m.hour, m.minute, m.second, tzinfo=UTC)
-            + timedelta(seconds=round(m.microsecond / 1e6))
-            for m in moments
-        ]
-    except (ValueError, OverflowError, TypeError) as error:
-        raise Refusal(f"its time {variable.name!r} in {units!r} cannot be read ({error})") from error

@@ -3,7 +3,7 @@
 import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,10 @@ from numpy.typing import NDArray
 
 from benchmark.contracts.errors import Refusal
 from benchmark.readers.layout import check_size
+
+_EARLIER_BITMAP = 254
+# ecCodes marks gaps with 9999 unless told otherwise, and that is a real height or visibility.
+_GAP = 2.0**120
 
 
 def start_of_grib(head: bytes) -> int | None:
@@ -34,7 +38,24 @@ def raw_messages(path: Path) -> Iterator[bytes]:
                 raise Refusal(f"{place} is truncated: {len(content) - start:,} of {length:,} bytes are there")
             if length < 20 or content[end - 4 : end] != b"7777":
                 raise Refusal(f"{place} is damaged: its end mark is missing")
-            yield content[start:end]
+            raw = content[start:end]
+            yield from _fields(raw, place) if head[7] == 2 else [raw]
+
+
+def _fields(raw: bytes, place: str) -> Iterator[bytes]:
+    """A GRIB2 message may hold several fields, such as both wind components. ecCodes would see the first."""
+    sections: dict[int, bytes] = {}
+    at = 16
+    while at < len(raw) - 4:
+        length, number = int.from_bytes(raw[at : at + 4]), raw[at + 4]
+        if length < 5 or at + length > len(raw) - 4:
+            raise Refusal(f"{place} is damaged: the length of its section {number} is wrong")
+        if not (number == 6 and raw[at + 5] == _EARLIER_BITMAP):
+            sections[number] = raw[at : at + length]
+        at += length
+        if number == 7:
+            body = b"".join(sections[key] for key in sorted(sections))
+            yield raw[:8] + (len(body) + 20).to_bytes(8) + body + b"7777"
 
 
 class Message:
@@ -45,6 +66,23 @@ class Message:
         import eccodes
 
         return eccodes.codes_get(self.handle, key, kind)
+
+    def find(self, key: str, kind: type | None = None, default: Any = None) -> Any:
+        """For a key that only some editions and templates have."""
+        import eccodes
+
+        try:
+            return self.get(key, kind)
+        except eccodes.CodesInternalError:
+            return default
+
+    def steps(self) -> tuple[timedelta, timedelta]:
+        """From the reference time to the start and the end of the window."""
+        import eccodes
+
+        eccodes.codes_set(self.handle, "stepUnits", "m")
+        start, end = (timedelta(minutes=self.get(key, int)) for key in ("startStep", "endStep"))
+        return start, end
 
     def reference_time(self) -> datetime:
         """With its seconds, which ecCodes' `dataTime` drops."""
@@ -62,10 +100,15 @@ class Message:
         check_size(ny, nx)
         if self.get("numberOfDataPoints", int) != ny * nx:
             raise Refusal(f"its number of values does not fit its grid of {ny} x {nx} cells")
+        eccodes.codes_set(self.handle, "missingValue", _GAP)
         values = eccodes.codes_get_values(self.handle)
-        if self.get("bitmapPresent", int):
-            values[eccodes.codes_get_array(self.handle, "bitmap", int) == 0] = np.nan
-        return values.reshape(nx, ny).T if self.get("jPointsAreConsecutive", int) else values.reshape(ny, nx)
+        if self.get("bitmapPresent", int) or self.find("missingValueManagementUsed", int):
+            values[values == _GAP] = np.nan
+        by_columns = self.get("jPointsAreConsecutive", int)
+        lines = values.reshape((nx, ny) if by_columns else (ny, nx))
+        if self.find("alternativeRowScanning", int):
+            lines[1::2] = lines[1::2, ::-1].copy()
+        return lines.T if by_columns else lines
 
     def lonlat_axes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Of a regular latitude-longitude grid, in the order of scanning."""

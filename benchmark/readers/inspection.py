@@ -9,6 +9,7 @@ import pandas as pd
 
 from benchmark.contracts.base import iso
 from benchmark.contracts.objects import TIMELESS, ObjectHeader
+from benchmark.readers.fields import split_level
 from benchmark.readers.reading import Reading, ReadOptions
 from benchmark.readers.registry import read
 from benchmark.readers.tables import normalised
@@ -21,8 +22,13 @@ def inspect_file(path: str | Path, options: ReadOptions | None = None) -> list[d
             entries[len(entries)] = _describe(header) | _document(content)
             continue
         totals = {"min": None, "max": None, "count": 0, "missing": 0}
-        entry = entries.setdefault((header.variable, header.window_hours), _describe(header) | totals)
-        _accumulate(entry, header, content)
+        key = (header.variable, header.window_hours, header.part == "spread")
+        entry = entries.setdefault(key, _describe(header) | totals)
+        if header.kind == "grid" and header.part and header.part not in entry.setdefault("parts", []):
+            entry["parts"].append(header.part)
+        # A row of value 0 says only that the sensor was watching.
+        _accumulate(entry, header, content[content > 0] if header.variable == "lightning_flash" else content)
+    _name_lone_levels(list(entries.values()))
     for entry in entries.values():
         if "missing" in entry:
             missing = entry.pop("missing")
@@ -30,6 +36,15 @@ def inspect_file(path: str | Path, options: ReadOptions | None = None) -> list[d
                 missing / (missing + entry["count"]) if missing + entry["count"] else None
             )
     return list(entries.values())
+
+
+def _name_lone_levels(entries: list[dict[str, Any]]) -> None:
+    """A variable that the file holds at one level goes by its plain name, with the level beside it."""
+    names = {entry["variable"] for entry in entries}
+    for entry in entries:
+        plain, level = split_level(entry["variable"])
+        if level and sum(split_level(name)[0] == plain for name in names) == 1:
+            entry.update(variable=plain, level=level, stored_as=entry["variable"])
 
 
 def _pieces(path: str | Path, options: ReadOptions | None) -> Iterator[tuple[ObjectHeader, Any]]:

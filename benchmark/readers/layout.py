@@ -75,6 +75,8 @@ def suspect_flags(variable: str, values: NDArray[np.float32]) -> tuple[str, ...]
 def _signed_longitudes(x: NDArray[np.float64]) -> NDArray[np.float64]:
     """To -180..180. A regional grid across the date line runs on past 180, since it must stay whole."""
     signed = np.round((x + 180) % 360 - 180, 8)
+    if x.size == 2 and np.ptp(signed) > 180:
+        return signed % 360
     gaps = np.diff(np.unique(signed))
     if gaps.size > 1 and gaps.max() > 1.5 * np.median(gaps):
         return signed % 360

@@ -71,6 +71,10 @@ class Provenance:
     retrospective: bool = False
     """A reanalysis or a report written after the event: no latency makes it evidence of its time."""
     simulated: bool = False
+    not_before: datetime | None = None
+    """When the file was made: a lower bound on its availability."""
+    uploaded: datetime | None = None
+    """When a public archive received the file."""
 
 
 @dataclass(frozen=True)

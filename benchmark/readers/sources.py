@@ -25,8 +25,49 @@ _POINT_FEEDS: tuple[tuple[str, SourceKind, str, str, timedelta | None], ...] = (
     ("nws", "text", "NWS text", "Warnings, watches, discussions and outlooks.", timedelta(minutes=2)),
     ("nws-cap", "text", "NWS alerts", "In the Common Alerting Protocol.", timedelta(minutes=5)),
     ("lsr", "report", "Local storm reports", "Preliminary, as each office sent them.", timedelta(minutes=2)),
-    ("spc-reports", "report", "SPC storm reports", "A day's list, amended for days after.", timedelta(days=14)),
+    (
+        "spc-reports",
+        "report",
+        "SPC storm reports",
+        "A day's list, amended for days after.",
+        timedelta(days=14),
+    ),
     ("storm-events", "report", "Storm Events", "Compiled months later: truth, never evidence.", None),
+)
+
+_HOUR = timedelta(hours=1)
+_GRID_FEEDS: tuple[tuple[str, SourceKind, str, str, timedelta | None], ...] = (
+    (
+        "stage4",
+        "radar",
+        "Stage IV",
+        "Radar and gauge totals, rebuilt in place for about a week.",
+        168 * _HOUR,
+    ),
+    ("stage2", "radar", "Stage II", "Radar and gauge totals, run again for a day.", 24 * _HOUR),
+    ("rfc", "radar", "River forecast centre", "A centre's radar and gauge totals.", 24 * _HOUR),
+    ("nexrad", "radar", "NEXRAD", "One radar, on a local grid of 1 km.", timedelta(minutes=12)),
+    ("gridrad", "radar", "GridRad", "Merged afterwards for research: truth, never evidence.", None),
+    ("goes", "satellite", "GOES ABI", "Geostationary imagery and its products.", timedelta(minutes=12)),
+    (
+        "msg-crr",
+        "satellite",
+        "Meteosat rain rate",
+        "Convective rain from the NWC SAF.",
+        timedelta(minutes=20),
+    ),
+    ("glm", "lightning", "GOES GLM", "Flashes seen from geostationary orbit.", timedelta(minutes=1)),
+    ("hrrr", "model", "HRRR", "NOAA's hourly 3 km model.", timedelta(minutes=130)),
+    ("rap", "model", "RAP", "NOAA's hourly 13 km model.", 2 * _HOUR),
+    ("nam", "model", "NAM", "NOAA's North American model.", 3 * _HOUR),
+    ("gfs", "model", "GFS", "NOAA's global model.", 6 * _HOUR),
+    ("ifs", "model", "IFS", "ECMWF's global model.", 9 * _HOUR),
+    ("wrf", "model", "WRF", "A run of the Weather Research and Forecasting model.", None),
+    ("gefs", "ensemble", "GEFS", "NOAA's global ensemble.", timedelta(minutes=408)),
+    ("naefs", "ensemble", "NAEFS", "The joint ensemble of the US and Canada.", 9 * _HOUR),
+    ("aifs", "ai_model", "AIFS", "ECMWF's machine-learned model.", 9 * _HOUR),
+    ("era5", "reanalysis", "ERA5", "A reanalysis: truth, never evidence.", None),
+    ("terrain", "exposure", "Terrain", "Height above sea level.", None),
 )
 
 KNOWN_SOURCES = {
@@ -34,7 +75,7 @@ KNOWN_SOURCES = {
     for card in (
         *(
             SourceCard(name=name, kind=kind, title=title, description=about, latency=latency)
-            for name, kind, title, about, latency in _POINT_FEEDS
+            for name, kind, title, about, latency in (*_POINT_FEEDS, *_GRID_FEEDS)
         ),
         SourceCard(
             name="mrms",
@@ -54,3 +95,11 @@ KNOWN_SOURCES = {
         ),
     )
 }
+
+
+def variant(name: str, suffix: str) -> SourceCard:
+    """A feed of its own within a known one, such as one radar or one satellite's sector."""
+    card = KNOWN_SOURCES[name]
+    if not suffix:
+        return card
+    return card.model_copy(update={"name": f"{name}-{suffix.lower()}", "title": f"{card.title} {suffix}"})

@@ -9,11 +9,13 @@ from benchmark.contracts.objects import CANONICAL_UNITS
 
 _SPELLINGS = {
     "mm h-1": {"mm h-1", "mm/h", "mm/hr", "mm hr-1", "mm/hour", "mm hour-1", "mmh-1", "kg m-2 h-1"},
+    "K": {"k"},
+    "m": {"m", "gpm", "meter", "meters", "metre", "metres"},
     "mm": {"mm", "kg m-2", "kg/m2", "kg/m^2", "kg m**-2"},
     "dBZ": {"dbz", "dbze", "db"},
     "degC": {"degc", "deg_c", "deg c", "°c", "c", "celsius", "degree_celsius", "degrees_celsius"},
     "m s-1": {"m s-1", "m/s", "m s**-1"},
-    "degree": {"degree", "degrees", "deg", "°"},
+    "degree": {"degree", "degrees", "deg", "°", "degree true"},
     "hPa": {"hpa", "mb", "mbar"},
 }
 # Pint would read these as farads, kilotonnes and the like, or not in every letter case.

@@ -1,19 +1,24 @@
 """The list of cubes."""
 
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.objects import TIMELESS
 from benchmark.evidence.models import EventCube, Membership, Source
 from benchmark.evidence.navigation import BROWSING_ROLES
 from benchmark.evidence.services import visible_cubes
 from wrb_web.accounts.access import SignedInRequest, roles_required
+from wrb_web.accounts.models import Role
 
 PAGE_SIZE = 25
+_DATED = ~Q(item__valid_time=TIMELESS)
 BASES = {"recorded": "Recorded", "rule": "By rule", "assumed": "Assumed", "unknown": "Retrospective only"}
 
 
@@ -21,23 +26,30 @@ BASES = {"recorded": "Recorded", "rule": "By rule", "assumed": "Assumed", "unkno
 @require_GET
 def cube_list(request: SignedInRequest) -> HttpResponse:
     cubes = visible_cubes(request.user)
-    found = _filtered(cubes, request.GET).prefetch_related("sources")
+    sources, held = Source.objects.order_by("name"), Membership.objects.all()
+    if not request.user.is_admin:
+        # That a cube has storm reports says how its weather turned out.
+        sources = sources.exclude(card__kind="report")
+        before = Q(cube__restricted_from=None) | Q(item__available_time__lt=F("cube__restricted_from"))
+        held = held.filter(before).exclude(item__variable="storm_report")
+    found = _filtered(cubes, sources, held, request.GET).prefetch_related(Prefetch("sources", sources))
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
-    summaries = _summaries(list(page))
-    kinds = Source.objects.filter(cube__in=cubes).values_list("card__kind", flat=True).distinct()
+    summaries = _summaries(held.filter(cube__in=list(page)))
+    kinds = sources.order_by().filter(cube__in=cubes).values_list("card__kind", flat=True).distinct()
     context = {
         "page": page,
         "rows": [(cube, summaries.get(cube.pk, {})) for cube in page],
         "any_cubes": cubes.exists(),
-        "kinds": sorted(kinds),
+        "kinds": {kind: kind.capitalize().replace("Ai_", "AI ") for kind in sorted(kinds)},
         "bases": BASES,
+        "may_fetch": request.user.may_act_as(Role.RESEARCHER),
     }
     return render(request, "evidence/cubes.html", context)
 
 
-def _filtered(cubes: QuerySet[EventCube], query: QueryDict) -> QuerySet[EventCube]:
+def _filtered(cubes: QuerySet[EventCube], sources: QuerySet[Source], held: QuerySet[Membership], query: QueryDict) -> QuerySet[EventCube]:
     text, data, kind, basis = (query.get(key, "").replace("\0", "") for key in ("q", "data", "kind", "basis"))
-    sources = Source.objects.filter(cube=OuterRef("pk"))
+    sources, held = sources.filter(cube=OuterRef("pk")), held.filter(cube=OuterRef("pk"))
     for word in text.split():
         named = Q(name__icontains=word) | Q(group__icontains=word) | Q(family__icontains=word)
         cubes = cubes.filter(named | Exists(sources.filter(name__icontains=word)))
@@ -46,18 +58,29 @@ def _filtered(cubes: QuerySet[EventCube], query: QueryDict) -> QuerySet[EventCub
     if kind:
         cubes = cubes.filter(Exists(sources.filter(card__kind=kind)))
     if basis in BASES:
-        cubes = cubes.filter(Exists(Membership.objects.filter(cube=OuterRef("pk"), item__basis=basis)))
+        cubes = cubes.filter(Exists(held.filter(item__basis=basis)))
+    if query.get("from") or query.get("to"):
+        first = datetime.combine(_day(query, "from", date.min), time.min, UTC)
+        last = datetime.combine(_day(query, "to", date.max), time.max, UTC)
+        begun = Q(item__valid_time__lte=last) | Q(item__first_valid_time__lte=last)
+        cubes = cubes.filter(Exists(held.filter(begun, _DATED, item__valid_time__gte=first)))
     return cubes
 
 
-def _summaries(cubes: list[EventCube]) -> dict[Any, Any]:
+def _day(query: QueryDict, key: str, default: date) -> date:
+    try:
+        return date.fromisoformat(text.strip()) if (text := str(query.get(key, ""))) else default
+    except ValueError:
+        raise Refusal(f"{key}={query[key]!r} is not a date; write it as 2019-06-10") from None
+
+
+def _summaries(held: QuerySet[Membership]) -> dict[Any, Any]:
     rows = (
-        Membership.objects.filter(cube__in=cubes)
-        .values("cube")
+        held.values("cube")
         .annotate(
             count=Count("item"),
-            first=Min("item__valid_time", filter=~Q(item__kind="layer")),
-            last=Max("item__valid_time", filter=~Q(item__kind="layer")),
+            first=Min("item__valid_time", filter=_DATED),
+            last=Max("item__valid_time", filter=_DATED),
             assumed=Count("item", filter=Q(item__basis="assumed")),
             undated=Count("item", filter=Q(item__basis="unknown")),
         )

@@ -1,0 +1,1 @@
+"""Public archives to files, and cubes to manifests and back."""

@@ -1,0 +1,1 @@
+"""One module an archive. Each function fills a `Plan` for its request."""

@@ -1,0 +1,13 @@
+from typing import Any
+
+from benchmark.archives.request import checked
+from wrb_web.jobs.services import JobContext, job_handler
+
+FETCH = "archives.fetch"
+
+
+@job_handler(FETCH)
+def fetch_cube(job: JobContext, cube: str, requests: list[dict[str, Any]]) -> dict[str, Any]:
+    from benchmark.archives.fetching import fetch
+
+    return fetch([checked(**request) for request in requests], cube, job.progress)
