@@ -19,6 +19,8 @@ class ColourScale(Record):
     colours: tuple[str, ...]
     factor: float = 1.0
     """From a value to the number shown with `units`."""
+    lowest_matters: bool = False
+    """Where a pixel covers many cells it shows the lowest, such as the coldest cloud top, not the highest."""
 
     def classify(self, values: NDArray[Any]) -> NDArray[np.uint8]:
         """Indices into `palette`. Compared as float32, in which a stored 0.7 reaches the bound 0.7."""
@@ -56,12 +58,71 @@ PROBABILITY = _scale(
 EVENT = _scale("", (0.5,), "b01a63")
 """For whether an event happened: 0, 1 or NaN."""
 
-SCALES = {"precipitation_rate": RAIN_RATE, "precipitation_amount": RAIN_AMOUNT, "reflectivity": REFLECTIVITY}
+RAIN_TOTAL = _scale(
+    "mm",
+    (0.25, 1, 2.5, 5, 10, 15, 25, 35, 50, 75, 100, 150, 200),
+    "c7e9c0 8fd18b 41ab5d 15803d 4eb3d3 2b7bba 1c4a9c 8c6bb1 ae2d9a d7301f f57d15 fdc527 fff3a0",
+)
+"""For windows of three hours and more."""
+# Colours for cloud tops below -32 °C, and greys that darken toward the warm ground.
+INFRARED = _scale(
+    "K",
+    (150, 195, 203, 209, 215, 221, 227, 233, 241, 250, 260, 270, 280, 290, 300),
+    "f7b6f0 9c1f8f b30000 f4511e fdd835 43c047 1e62d0 4dd0e1 f0f0f0 d4d4d4 b5b5b5 969696 787878 5c5c5c 444444",
+).model_copy(update={"lowest_matters": True})
+TEMPERATURE = _scale(
+    "°C",
+    (-90, -30, -20, -15, -10, -5, 0, 5, 10, 15, 20, 25, 30, 35, 40),
+    "762a83 9970ab 6a6fc0 4575b4 74add1 abd9e9 bfe6c8 d9ef8b f5f7a8 fee090 fdbf6f fd9a53 f46d43 d73027 a50026",
+)
+DEW_POINT = _scale(
+    "°C",
+    (-90, -10, 0, 5, 10, 13, 16, 18, 21, 24),
+    "8c510a bf812d dfc27d f6e8c3 d9f0d3 a6dba0 5aae61 1b7837 35978f 01665e",
+)
+WIND = _scale(
+    "m/s",
+    (2.5, 5, 7.5, 10, 13, 17, 21, 26, 33),
+    "d0e7f2 9ecae1 5fb4b0 78c679 f2e35c fdae45 f0632e c81d3f 8a1a8c",
+)
+PRESSURE = _scale(
+    "hPa",
+    (850, *range(984, 1037, 4)),
+    "40004b 762a83 8c55a0 9970ab c2a5cf d9c3df e7d4e8 f2f0ec fee0b6 fdcb8a fdb863 e08214 c96d0c b35806 7f3b08",
+)
+TERRAIN = _scale(
+    "m",
+    (-500, 1, 100, 200, 400, 700, 1000, 1500, 2000, 2500, 3000),
+    "b7d4e6 8fbf8f a9cc94 c6d9a0 e3e3ae e3cf94 d1b07a b8905f 9c7a5b b5a79c e8e4e0",
+)
+POPULATION = _scale(
+    "thousand people", (0, 1e4, 3e4, 1e5, 3e5, 1e6), "e9e4f2 cbc9e2 a8a2d0 8577bd 6a45a0 46167e", 1e-3
+)
+
+SCALES = {
+    "precipitation_rate": RAIN_RATE,
+    "precipitation_amount": RAIN_AMOUNT,
+    "reflectivity": REFLECTIVITY,
+    "brightness_temperature": INFRARED,
+    "air_temperature": TEMPERATURE,
+    "air_temperature_max": TEMPERATURE,
+    "air_temperature_min": TEMPERATURE,
+    "dew_point_temperature": DEW_POINT,
+    "wind_speed": WIND,
+    "wind_speed_of_gust": WIND,
+    "air_pressure_at_sea_level": PRESSURE,
+    "surface_altitude": TERRAIN,
+}
 """By canonical variable."""
+
+
+def scale_for(variable: str, window_hours: float) -> ColourScale | None:
+    return RAIN_TOTAL if variable == "precipitation_amount" and window_hours >= 3 else SCALES.get(variable)
 
 
 def scale_over(values: NDArray[Any], units: str = "") -> ColourScale:
     """For a variable with no table of its own: even steps over the range of these values."""
     known, shades = values[~np.isnan(values)], PROBABILITY.colours
-    bounds = np.linspace(*((known.min(), known.max()) if known.size else (0, 1)), len(shades), dtype=float)
+    low, high = (known.min(), known.max()) if known.size else (0, 1)
+    bounds = np.linspace(float(low), float(high), len(shades))
     return ColourScale(units=units, bounds=tuple((np.floor(bounds * 100) / 100).tolist()), colours=shades)

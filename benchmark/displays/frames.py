@@ -55,7 +55,9 @@ def overview_step(shape: tuple[int, ...]) -> int:
 
 def render_frame(values: NDArray[Any], scale: ColourScale, *, step: int = 1) -> bytes:
     """A PNG in which each pixel shows the highest of `step` x `step` cells, so that no storm core is lost."""
-    picture = Image.fromarray(scale.classify(values if step == 1 else _highest(values, step)))
+    if step > 1:
+        values = -_highest(-values, step) if scale.lowest_matters else _highest(values, step)
+    picture = Image.fromarray(scale.classify(values))
     picture.putpalette(scale.palette(), "RGBA")
     output = io.BytesIO()
     picture.save(output, "PNG", compress_level=3, bits=8)

@@ -1,10 +1,7 @@
 """Lines on a map, in its own coordinates: cells from the grid's left edge and from its top edge."""
 
-import gzip
-import json
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,9 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from benchmark.contracts.base import Record
 from benchmark.contracts.grid import Grid
-
-_ROOT = Path(__file__).resolve().parents[2]
-_ATLAS = "static/geo/counties-10m.json.gz"
+from benchmark.geography.boundaries import atlas
 
 
 class Lines(Record):
@@ -31,17 +26,23 @@ class Lines(Record):
     """Drawn only while a pixel is smaller than this."""
 
 
+def cells_of(points: NDArray[Any], grid: Grid) -> NDArray[np.float64]:
+    """Columns and rows from longitudes and latitudes; NaN where the projection has no place for one."""
+    x, y = grid.from_lonlat(points[:, 0], points[:, 1])
+    cells = np.column_stack([(x - grid.x0) / grid.dx, (y - grid.y0) / grid.dy]) + 0.5
+    cells[~np.isfinite(cells).all(axis=1)] = np.nan
+    return cells.round(2)
+
+
 def lines_of(name: str, paths: Iterable[ArrayLike], grid: Grid, **style: Any) -> Lines:
     """From paths of (longitude, latitude) points. Those that do not come near the grid are left out."""
     gap = np.full((1, 2), np.nan)
     points = np.concatenate([gap, *(part for path in paths for part in (np.asarray(path, float), gap))])
-    x, y = grid.from_lonlat(points[:, 0], points[:, 1])
-    cells = np.column_stack([(x - grid.x0) / grid.dx, (y - grid.y0) / grid.dy]) + 0.5
-    cells[~np.isfinite(cells).all(axis=1)] = np.nan
+    cells = cells_of(points, grid)
     size = np.array([grid.nx, grid.ny])
     near = (np.abs(cells - size / 2) < size / 2 + size.max()).all(axis=1)
     path_numbers = np.cumsum(np.isnan(points[:, 0]))
-    kept = cells[np.isin(path_numbers, path_numbers[near])].round(2)
+    kept = cells[np.isin(path_numbers, path_numbers[near])]
     columns, rows = (tuple(None if value != value else value for value in axis) for axis in kept.T.tolist())
     return Lines(name=name, columns=columns, rows=rows, **style)
 
@@ -61,13 +62,11 @@ def boundaries(grid: Grid) -> tuple[Lines, ...]:
 
 @cache
 def _atlas() -> tuple[list[NDArray[np.float64]], list[NDArray[np.float64]]]:
-    """TopoJSON keeps each border once, as an arc of quantised steps."""
-    file = next(path for path in (_ROOT / _ATLAS, _ROOT / "wrb_web" / _ATLAS) if path.exists())
-    topology = json.loads(gzip.decompress(file.read_bytes()))
-    scale, origin = topology["transform"]["scale"], topology["transform"]["translate"]
-    arcs = [np.cumsum(arc, axis=0) * scale + origin for arc in topology["arcs"]]
+    """Each border once."""
+    topology = atlas()
+    arcs = [np.array(arc) for arc in topology.arcs]
     counties, states = (
-        set(_arc_numbers([shape.get("arcs", []) for shape in topology["objects"][level]["geometries"]]))
+        set(_arc_numbers([shape.get("arcs", []) for shape in topology.objects[level]["geometries"]]))
         for level in ("counties", "states")
     )
     # An Aleutian arc that crosses the date line would be drawn right round the world.

@@ -1,7 +1,7 @@
 """The scene: all that the browser needs to play some layers of frames on one grid."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -29,8 +29,15 @@ class Frame(Record):
 class Layer(Record):
     name: str
     """Unique in the scene."""
-    scale: ColourScale
+    scale: ColourScale | None = None
     frames: Sequence[Frame]
+    marks: bool = False
+    """Its frames' URLs give lists of marks (see `marks`) instead of pictures."""
+    timing: Literal["newest", "exact", "fixed"] = "newest"
+    """Which frame goes with a time: the newest up to it, only one of that very time, or always the last."""
+    depth: int = 2
+    """Higher is drawn later."""
+    group: str = ""
 
 
 def build_scene(

@@ -8,5 +8,6 @@ urlpatterns = [
     path("cubes/<uuid:cube_id>/", browser.browse, name="browse"),
     path("cubes/<uuid:cube_id>/scene/", browser.scene, name="scene"),
     path("cubes/<uuid:cube_id>/frame/", browser.frame, name="frame"),
+    path("cubes/<uuid:cube_id>/tab/", browser.tab, name="tab"),
     path("maps/plot/", browser.plot, name="plot"),
 ]

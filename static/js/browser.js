@@ -1,8 +1,29 @@
-// The data browser's clock. A new time replaces the scene in place, so the view and loaded frames stay.
+// The data browser. Its state is the address's query. A new time replaces the scene in place, so the view and loaded frames stay.
+import { Tabs } from "./tabs.js";
+
 const form = document.getElementById("clock");
 const time = document.getElementById("time");
 const error = document.getElementById("clock-error");
+const map = document.querySelector("[data-map]")?.wrbMap;
+const state = new URLSearchParams(location.search);
 let latest = 0;
+
+const searchOf = (query) => `?${query}`.replace(/(-\d\d)\+(\d\d)%3A/, "$1T$2:").replaceAll("%3A", ":");
+const remember = () => history.replaceState(null, "", searchOf(state));
+const tabs = new Tabs(document.getElementById("tabs"), state, remember);
+
+if (["1", "2", "4"].includes(state.get("panels"))) map?.setPanels(Number(state.get("panels")));
+
+document.addEventListener("wrb:panels", () => {
+  if (state.has("panels") || map.panels.length !== map.scene.panels.length) state.set("panels", map.panels.length);
+  remember();
+});
+
+document.addEventListener("wrb:layers", () => {
+  state.delete("panel");
+  for (const names of map.scene.panels) state.append("panel", names.join("|"));
+  remember();
+});
 
 // A time without a zone is UTC here, whatever the browser's own zone.
 function typedTime() {
@@ -19,9 +40,11 @@ form.addEventListener("click", ({ target }) => {
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const query = new URLSearchParams(new FormData(form));
-  const search = `?${query}`.replace(/(\d)\+(\d\d)%3A/, "$1T$2:").replaceAll("%3A", ":");
-  const request = ++latest;
+  const [query, chosen] = [new URLSearchParams(state), new FormData(form)];
+  const rearrange = ["compare", "grid"].some((name) => chosen.has(name) && chosen.get(name) !== (state.get(name) ?? ""));
+  for (const [name, value] of chosen) value ? query.set(name, value) : query.delete(name);
+  if (rearrange) for (const name of ["panel", "panels"]) query.delete(name);
+  const [search, request] = [searchOf(query), ++latest];
   try {
     // With that header, a refusal comes as JSON.
     const response = await fetch(form.dataset.sceneUrl + search, { headers: { "HX-Request": "true" } });
@@ -29,14 +52,16 @@ form.addEventListener("submit", async (event) => {
     const answer = await response.json();
     if (request !== latest) return;
     if (!response.ok) throw new Error(answer.detail);
-    const map = document.querySelector("[data-map]")?.wrbMap;
-    if (!map || !answer.scene || answer.scene.layers.length !== map.scene.layers.length) return location.assign(search);
-    map.setScene(answer.scene);
-    document.getElementById("holdings").innerHTML = answer.holdings;
-    history.replaceState(null, "", search);
-    if (document.activeElement === time) map.find(".map-panels").focus({ preventScroll: true });
+    if (!map !== !answer.scene || document.querySelector("main > .empty")) return location.assign(search);
+    for (const name of [...chosen.keys(), ...(rearrange ? ["panel", "panels"] : [])]) state.delete(name);
+    for (const [name, value] of chosen) if (value) state.set(name, value);
+    if (document.activeElement.matches("#time, #choices *")) map?.find(".map-panels").focus({ preventScroll: true });
+    map?.setScene(answer.scene, { rearrange });
+    document.getElementById("choices").innerHTML = answer.choices;
+    remember();
+    tabs.refresh();
     error.hidden = true;
   } catch (failure) {
-    Object.assign(error, { textContent: `The map still shows the earlier time: ${failure.message}`, hidden: false });
+    Object.assign(error, { textContent: `The page still shows the earlier time: ${failure.message}`, hidden: false });
   }
 });

@@ -1,4 +1,4 @@
-"""The data browser. Page, scene and frames each pass the gate for themselves, and each records a sighting."""
+"""The data browser. Page, scene, frames and tabs each pass the gate for themselves, and each records a sighting."""
 
 import json
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Max, Min
-from django.http import Http404, HttpResponse, JsonResponse
+from django.db.models import Max, Min, Q
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -18,10 +18,9 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from benchmark.contracts.base import iso
 from benchmark.contracts.errors import Refusal
-from benchmark.contracts.snapshot import Holdings, NoSuchObject
-from benchmark.evidence import browsing
+from benchmark.contracts.objects import TIMELESS
+from benchmark.displays.viewing import Retrospect, Viewing
 from benchmark.evidence.catalogue import load_cube
-from benchmark.evidence.maps import frame_response
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.navigation import BROWSING_ROLES
 from benchmark.evidence.services import may_see, open_snapshot, record_sighting, visible_cubes
@@ -40,7 +39,7 @@ class Look:
     """One person's look into a cube: at a decision time or, with none, in retrospect."""
 
     cube: EventCube
-    holdings: Holdings
+    viewing: Viewing
     at: datetime | None
 
 
@@ -60,10 +59,11 @@ def _look(request: SignedInRequest, cube: EventCube) -> Look:
     if _needs_warning(request, cube):
         raise PermissionDenied("Open the cube's page first: browsing can bar you from forecasting its cases.")
     if _is_retrospective(request):
-        look = Look(cube, load_cube(cube).truth(), None)
+        until = parse_time(text) if (text := request.GET.get("until")) else None
+        look = Look(cube, Viewing(Retrospect(load_cube(cube).truth(), until), simulated=cube.simulated), None)
     elif text := request.GET.get("at"):
         at = parse_time(text).replace(microsecond=0)
-        look = Look(cube, open_snapshot(cube, at), at)
+        look = Look(cube, Viewing(open_snapshot(cube, at), simulated=cube.simulated), at)
     else:
         raise Refusal("give a decision time, such as at=2019-06-10T00:30Z")
     if not may_see(request.user, cube, look.at):
@@ -75,40 +75,44 @@ def _look(request: SignedInRequest, cube: EventCube) -> Look:
 
 
 def _context(request: SignedInRequest, look: Look) -> dict[str, Any]:
-    until = parse_time(text) if look.at is None and (text := request.GET.get("until")) else None
-    layers = browsing.drawable(look.holdings, until)
-    base = request.GET.get("grid", "")
-    base = base if base in layers else next(iter(layers), "")
-    count = next((n for n in FRAME_COUNTS if str(n) == request.GET.get("frames")), DEFAULT_FRAME_COUNT)
-    scene = None
-    if layers:
-        query = urlencode({"at": iso(look.at)} if look.at else {"view": "retrospective"})
-        url = f"{reverse('evidence:frame', args=[look.cube.pk])}?{query}"
-        scene = browsing.scene_of(
-            look.holdings, layers, base=base, frame_count=count, frame_url=url, simulated=look.cube.simulated
-        )
-    newest = max((items[-1].valid_time for items in layers.values()), default=None)
+    from benchmark.displays.composite import compose
+
+    viewing, query = look.viewing, request.GET
+    count = next((n for n in FRAME_COUNTS if str(n) == query.get("frames")), DEFAULT_FRAME_COUNT)
+    when = {"at": iso(look.at)} if look.at else {"view": "retrospective", "until": iso(viewing.now)}
+    address = reverse("evidence:frame", args=[look.cube.pk])
+    composite = compose(
+        viewing,
+        lambda layer: f"{address}?{urlencode({**when, **layer})}",
+        base=query.get("grid", ""),
+        compare=query.get("compare", ""),
+        panels=[panel.split("|") for panel in query.getlist("panel")],
+        frame_count=count,
+    )
     return {
+        **composite._asdict(),
         "cube": look.cube,
         "at": look.at,
-        "time": look.at or until or newest,
-        "scene": scene,
-        "layer_names": list(layers),
-        "base": base,
+        "time": viewing.now,
         "frame_count": count,
         "frame_counts": FRAME_COUNTS,
-        "series": [_series_row(look.holdings, *series) for series in look.holdings.series()],
+        "anything": bool(viewing.snapshot.series()),
     }
 
 
-def _series_row(holdings: Holdings, source: str, variable: str) -> dict[str, Any]:
-    items = holdings.objects_of(source, variable)
-    return {
-        "card": holdings.card(source),
-        "count": len(items),
-        "newest": max(items, key=lambda item: item.valid_time),
-        "bases": sorted({item.basis for item in items}),
-    }
+def _opening_time(request: SignedInRequest, cube: EventCube) -> datetime | None:
+    limit = None if request.user.is_admin else cube.restricted_from
+    items = cube.contents.filter(available_time__gt=TIMELESS)
+    items = items.filter(available_time__lt=limit) if limit else items
+    if request.user.has_role(Role.FORECASTER):
+        # A forecaster starts where the least is given away.
+        first: datetime | None = items.aggregate(at=Min("available_time"))["at"]
+        return first
+    # Totals and verifying reports go on for days after the radar loop ends.
+    loop = Q(kind="grid", issue_time=None, variable__in=("precipitation_rate", "reflectivity"))
+    ends = items.aggregate(loop=Max("available_time", filter=loop), last=Max("available_time"))
+    last: datetime | None = ends["loop"] or ends["last"]
+    return last
 
 
 @may_browse
@@ -121,11 +125,7 @@ def browse(request: SignedInRequest, cube_id: UUID) -> HttpResponse:
     if _needs_warning(request, cube):
         return render(request, "evidence/warning.html", {"cube": cube})
     if not request.GET.get("at") and not _is_retrospective(request):
-        # A forecaster starts where the least is given away.
-        pick = Min if request.user.has_role(Role.FORECASTER) else Max
-        limit = None if request.user.is_admin else cube.restricted_from
-        items = cube.contents.filter(available_time__lt=limit) if limit else cube.contents
-        at = items.aggregate(at=pick("available_time"))["at"]
+        at = _opening_time(request, cube)
         return redirect(f"{request.path}?{f'at={iso(at)}' if at else 'view=retrospective'}")
     return render(request, "evidence/browser.html", _context(request, _look(request, cube)))
 
@@ -135,21 +135,25 @@ def browse(request: SignedInRequest, cube_id: UUID) -> HttpResponse:
 def scene(request: SignedInRequest, cube_id: UUID) -> HttpResponse:
     """What changes on the page with the decision time."""
     context = _context(request, _look(request, _cube(request, cube_id)))
-    holdings = render_to_string("evidence/holdings.html", context)
-    return JsonResponse({"scene": context["scene"], "holdings": holdings})
+    return JsonResponse(
+        {"scene": context["scene"], "choices": render_to_string("evidence/choices.html", context, request)}
+    )
 
 
 @may_browse
 @require_GET
 def frame(request: SignedInRequest, cube_id: UUID) -> HttpResponse:
-    look = _look(request, _cube(request, cube_id))
-    try:
-        values, scale = browsing.frame_values(
-            look.holdings, request.GET.get("frame", ""), request.GET.get("on", "")
-        )
-    except NoSuchObject:
-        raise Http404("There is no such frame.") from None
-    return frame_response(request, values, scale)
+    from benchmark.evidence.browsing import layer_response
+
+    return layer_response(request, _look(request, _cube(request, cube_id)).viewing)
+
+
+@may_browse
+@require_GET
+def tab(request: SignedInRequest, cube_id: UUID) -> HttpResponse:
+    from benchmark.evidence.browsing import tab_response
+
+    return tab_response(request, _look(request, _cube(request, cube_id)).viewing)
 
 
 @signed_in

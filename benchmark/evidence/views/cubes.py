@@ -47,7 +47,9 @@ def cube_list(request: SignedInRequest) -> HttpResponse:
     return render(request, "evidence/cubes.html", context)
 
 
-def _filtered(cubes: QuerySet[EventCube], sources: QuerySet[Source], held: QuerySet[Membership], query: QueryDict) -> QuerySet[EventCube]:
+def _filtered(
+    cubes: QuerySet[EventCube], sources: QuerySet[Source], held: QuerySet[Membership], query: QueryDict
+) -> QuerySet[EventCube]:
     text, data, kind, basis = (query.get(key, "").replace("\0", "") for key in ("q", "data", "kind", "basis"))
     sources, held = sources.filter(cube=OuterRef("pk")), held.filter(cube=OuterRef("pk"))
     for word in text.split():
@@ -75,14 +77,11 @@ def _day(query: QueryDict, key: str, default: date) -> date:
 
 
 def _summaries(held: QuerySet[Membership]) -> dict[Any, Any]:
-    rows = (
-        held.values("cube")
-        .annotate(
-            count=Count("item"),
-            first=Min("item__valid_time", filter=_DATED),
-            last=Max("item__valid_time", filter=_DATED),
-            assumed=Count("item", filter=Q(item__basis="assumed")),
-            undated=Count("item", filter=Q(item__basis="unknown")),
-        )
+    rows = held.values("cube").annotate(
+        count=Count("item"),
+        first=Min("item__valid_time", filter=_DATED),
+        last=Max("item__valid_time", filter=_DATED),
+        assumed=Count("item", filter=Q(item__basis="assumed")),
+        undated=Count("item", filter=Q(item__basis="unknown")),
     )
     return {row["cube"]: row for row in rows}

@@ -1,6 +1,7 @@
 // Plays a scene (benchmark/displays/scene.py) in each [data-map] element, whose `wrbMap` it then is.
 // The element fires "wrb:map-ready" once, and "wrb:frame" for each frame shown. See docs/browser.md.
 import { onKey } from "./keys.js";
+import { describeMarks } from "./marks.js";
 import { Panel } from "./panel.js";
 import { Pictures } from "./pictures.js";
 import { colourBar, describePlace, element, shown } from "./text.js";
@@ -52,13 +53,13 @@ class WeatherMap {
   }
 
   // Keeps the view, the panels and what is loaded, if the grid is the same.
-  setScene(scene) {
+  setScene(scene, { rearrange = false } = {}) {
     if (this.scene && gridKey(scene.grid) !== gridKey(this.grid)) this.#fitted = true;
     const names = ({ layers }) => JSON.stringify(layers.map((layer) => layer.name));
     const sameLayers = this.scene && names(this.scene) === names(scene);
     Object.assign(this, { scene, grid: scene.grid });
     this.pictures.forgetFailures();
-    if (!sameLayers) this.setPanels(this.panels.length || scene.panels.length);
+    if (!sameLayers || rearrange) this.setPanels((!rearrange && this.panels.length) || scene.panels.length);
     this.#resized();
     this.restyle();
     this.layersChanged();
@@ -68,11 +69,14 @@ class WeatherMap {
   // Panels that the scene does not fill take the other layers, and then show earlier frames.
   setPanels(count) {
     const { layers, panels } = this.scene;
-    const groups = [...panels, ...layers.map(({ name }) => [name]).filter(([name]) => !panels.flat().includes(name))];
+    const overlays = layers.filter(({ name, marks }) => marks && panels[0].includes(name)).map(({ name }) => name);
+    const others = layers.filter(({ name, marks }) => !marks && !panels.flat().includes(name));
+    const groups = [...panels, ...others.map(({ name }) => [name, ...overlays])];
     while (this.panels.length > count) this.panels.pop().remove();
     while (this.panels.length < count) this.panels.push(new Panel(this));
     this.panels.forEach((panel, n) => {
       panel.visible = new Set(groups[n % groups.length]);
+      panel.listed = new Set(panel.visible);
       panel.lag = Math.floor((count - 1) / groups.length) - Math.floor(n / groups.length);
       panel.buildLegend();
     });
@@ -80,16 +84,26 @@ class WeatherMap {
     this.#resized();
     this.restyle();
     this.layersChanged();
+    this.#announce("wrb:panels");
   }
 
-  // The loop steps through the valid times of the layers on show.
+  // After a person's choice of layers, which a change in the number of panels then keeps.
+  layersChosen() {
+    this.scene.panels = this.panels.filter((panel) => !panel.lag).map((panel) => [...panel.visible]);
+    this.layersChanged();
+    this.#announce("wrb:layers");
+  }
+
+  // The loop steps through the valid times of the fields on show, or else of the marks.
   layersChanged() {
     const layers = this.scene.layers.filter(({ name }) => this.panels.some((panel) => panel.visible.has(name)));
     const now = this.times?.[this.index] ?? Infinity;
-    const frames = (layers.length ? layers : this.scene.layers).flatMap((layer) => layer.frames);
+    const moving = layers.filter(({ timing }) => timing !== "fixed");
+    const leading = [moving.filter(({ marks }) => !marks), moving, layers].find((some) => some.length) ?? this.scene.layers;
+    const frames = leading.flatMap((layer) => layer.frames);
     this.times = [...new Set(frames.map((frame) => Date.parse(frame.valid_time)))].sort((a, b) => a - b);
     this.slider.max = this.times.length - 1;
-    const scales = new Map(layers.map(({ scale }) => [JSON.stringify(scale), scale]));
+    const scales = new Map(layers.filter(({ scale }) => scale).map(({ scale }) => [JSON.stringify(scale), scale]));
     this.find(".map-scales").replaceChildren(...[...scales.values()].map(colourBar));
     this.show(this.times.findLastIndex((time) => time <= now));
     this.#settleSoon();
@@ -97,7 +111,15 @@ class WeatherMap {
 
   // A layer's newest frame that is not later than the time on show.
   frameOf(layer, lag = 0, index = this.index) {
-    return layer.frames.findLast((frame) => Date.parse(frame.valid_time) <= this.times[index - lag]);
+    if (layer.timing === "fixed") return layer.frames.at(-1);
+    const time = layer.marks ? this.marksTime(lag, index) : this.times[index - lag];
+    const frame = layer.frames.findLast((frame) => Date.parse(frame.valid_time) <= time);
+    return layer.timing !== "exact" || Date.parse(frame?.valid_time) === time ? frame : undefined;
+  }
+
+  // The last frame carries the newest marks, as a warning or a report is often later than the newest scan.
+  marksTime(lag = 0, index = this.index) {
+    return index - lag === this.times.length - 1 ? Infinity : this.times[index - lag];
   }
 
   show(index) {
@@ -132,7 +154,7 @@ class WeatherMap {
     if (!this.element.isConnected) return;
     const next = (this.index + 1) % (this.times.length || 1);
     // Waits for a frame that is on its way, since a blank would look like dry weather.
-    const loaded = this.#wanted(next).map(([frame]) => this.pictures.get(frame)).every((entry) => entry.image || entry.failed);
+    const loaded = this.#wanted(next).map(([frame]) => this.pictures.get(frame)).every((entry) => entry.image || entry.marks || entry.failed);
     if (loaded) this.show(next);
     const dwell = loaded && next === this.times.length - 1 ? DWELL_MS : 0;
     this.#timer = setTimeout(() => this.#advance(), 1000 / this.speed.value + dwell);
@@ -189,7 +211,7 @@ class WeatherMap {
 
   #wanted(index) {
     return this.panels
-      .flatMap((panel) => panel.showing.map(([layer]) => [this.frameOf(layer, panel.lag, index), panel.settledWindow]))
+      .flatMap((panel) => panel.showing.map(([layer]) => [this.frameOf(layer, panel.lag, index), !layer.marks && panel.settledWindow]))
       .filter(([frame]) => frame);
   }
 
@@ -242,7 +264,12 @@ class WeatherMap {
       cursor.hidden = !place || place.panel === panel;
       if (!place) continue;
       [cursor.style.left, cursor.style.top] = panel.pixelOf(place).map((pixels) => `${pixels}px`);
-      for (const [{ name, scale }, frame] of panel.showing.filter(([, frame]) => frame)) {
+      for (const [{ name, scale, marks }, frame] of panel.showing.filter(([, frame]) => frame)) {
+        if (marks) {
+          const text = describeMarks(panel.marksAt(frame, place));
+          if (text) values.set(`${name} ${text}`, [` · ${name} `, element("strong", {}, text)]);
+          continue;
+        }
         const value = this.pictures.value(frame, Math.floor(place.row), Math.floor(place.column), this.grid.block_cells);
         const text = value === undefined ? "…" : value === null ? "no data" : `${shown(value, scale)} ${scale.units}`;
         const label = panel.lag ? frame.valid_time.slice(11, 16) + " UTC" : name;

@@ -1,9 +1,11 @@
 // One panel: a Bokeh plot for pan, zoom and lines, over a canvas on which frames are switched.
 // A step then redraws one image, and not every county line.
+import { drawMarks, marksNear } from "./marks.js";
 import { describeFrame, element } from "./text.js";
 
 const WINDOW_PIXELS = 256; // Windows snap to this, so that a small pan finds them in the cache.
 const MAX_WINDOW_PIXELS = 4096;
+const ALWAYS_LISTED = 4;
 
 let plotItem;
 function loadPlot(url) {
@@ -14,6 +16,7 @@ function loadPlot(url) {
 
 export class Panel {
   visible = new Set();
+  listed = new Set();
   lag = 0; // In frames behind the map's own.
   #settingRanges = false;
 
@@ -24,6 +27,9 @@ export class Panel {
     this.canvas = this.find("canvas");
     this.element.addEventListener("pointermove", (event) => map.point(this.cellAt(event), this));
     this.element.addEventListener("pointerleave", () => map.point(null));
+    this.element.addEventListener("pointerdown", ({ clientX, clientY }) => (this.pressedAt = [clientX, clientY]), true);
+    this.element.addEventListener("pointerup", (event) => this.#clicked(event), true);
+    this.find(".map-picker").addEventListener("change", ({ target }) => target.value && this.#add(target.value));
     this.ready = this.#embed();
   }
 
@@ -92,7 +98,9 @@ export class Panel {
 
   restyle() {
     this.lines = null;
-    this.ground = getComputedStyle(this.element).getPropertyValue("--surface");
+    const [style, known] = [getComputedStyle(this.element), {}];
+    this.colour = (name) => (name.startsWith("--") ? (known[name] ??= style.getPropertyValue(name).trim()) : name);
+    this.ground = this.colour("--surface");
     this.showView();
   }
 
@@ -124,24 +132,67 @@ export class Panel {
   // Each visible layer with its frame for this panel's time, if it has one.
   get showing() {
     const layers = this.map.scene.layers.filter((layer) => this.visible.has(layer.name));
-    return layers.map((layer) => [layer, this.map.frameOf(layer, this.lag)]);
+    return layers.sort((a, b) => a.depth - b.depth).map((layer) => [layer, this.map.frameOf(layer, this.lag)]);
   }
 
+  // A scene with few layers lists them all. In a fuller one, the picker adds to the list.
   buildLegend() {
-    this.find(".map-badge").hidden = !this.map.scene.simulated;
+    const { layers, simulated } = this.map.scene;
+    this.find(".map-badge").hidden = !simulated;
+    const listed = layers.filter(({ name }) => layers.length <= ALWAYS_LISTED || this.listed.has(name));
     this.captions = new Map();
-    const buttons = this.map.scene.layers.map(({ name }) => {
+    const buttons = listed.map(({ name, marks }) => {
       this.captions.set(name, element("span"));
-      const button = element("button", { type: "button", title: "Hide or show this layer" }, element("strong", {}, name), " ", this.captions.get(name));
+      const button = element("button", { type: "button", className: marks ? "marks" : "", title: "Hide or show this layer" }, element("strong", {}, name), " ", this.captions.get(name));
       button.ariaPressed = this.visible.has(name);
       button.addEventListener("click", () => {
         if (!this.visible.delete(name)) this.visible.add(name);
         button.ariaPressed = this.visible.has(name);
-        this.map.layersChanged();
+        this.map.layersChosen();
       });
       return button;
     });
     this.find(".map-legend").replaceChildren(...buttons);
+    const rest = layers.filter((layer) => !listed.includes(layer));
+    const groups = [...new Set(rest.map(({ group }) => group))].map((label) =>
+      element("optgroup", { label }, ...rest.filter(({ group }) => group === label).map(({ name }) => new Option(name, name))),
+    );
+    this.find(".map-picker").replaceChildren(new Option("Add a layer", ""), ...groups);
+    this.find(".map-picker").hidden = !rest.length;
+  }
+
+  // A new field hides the others, which it would cover or be confused with. They stay in the legend.
+  #add(name) {
+    const { layers } = this.map.scene;
+    const added = layers.find((layer) => layer.name === name);
+    if (!added.marks) for (const layer of layers) if (!layer.marks) this.visible.delete(layer.name);
+    this.visible.add(name);
+    this.listed.add(name);
+    this.buildLegend();
+    this.map.layersChosen();
+    this.map.find(".map-panels").focus({ preventScroll: true });
+  }
+
+  #marksOf(frame) {
+    const until = this.map.marksTime(this.lag);
+    return (this.map.pictures.get(frame).marks ?? []).filter(({ time }) => !time || Date.parse(time) <= until);
+  }
+
+  marksAt(frame, place) {
+    return marksNear(this.#marksOf(frame), this.pixelOf(place), this.#projection());
+  }
+
+  #projection() {
+    const { left, top, across, down } = this.box;
+    return ([column, row]) => [((column - left) / across) * this.width, ((row - top) / down) * this.height];
+  }
+
+  #clicked(event) {
+    const [x, y] = this.pressedAt ?? [];
+    if (!(Math.hypot(event.clientX - x, event.clientY - y) < 4) || event.target.closest("button, select")) return;
+    const frames = this.showing.filter(([{ marks }, frame]) => marks && frame);
+    const station = frames.flatMap(([, frame]) => this.marksAt(frame, this.cellAt(event))).find((mark) => mark.station)?.station;
+    if (station) this.element.dispatchEvent(new CustomEvent("wrb:station", { bubbles: true, detail: { station } }));
   }
 
   draw() {
@@ -160,14 +211,26 @@ export class Panel {
     context.rect(0, 0, map.grid.nx, map.grid.ny);
     context.fillStyle = this.ground;
     // Without a frame there is no ground, which would look like dry weather.
-    if (this.showing.some(([, frame]) => frame && map.pictures.get(frame).image)) context.fill();
-    context.clip();
+    const fields = this.showing.filter(([{ marks }]) => !marks);
+    if (!fields.length || fields.some(([, frame]) => frame && map.pictures.get(frame).image)) context.fill();
     for (const caption of this.captions.values()) caption.textContent = "";
     for (const [layer, frame] of this.showing) {
-      const caption = frame ? describeFrame(frame, map.scene.hide_dates) + this.#drawFrame(context, frame) : "no frame at this time";
-      this.captions.get(layer.name).textContent = caption;
+      const about = frame && (layer.timing === "fixed" ? frame.note : describeFrame(frame, map.scene.hide_dates));
+      const state = frame && (layer.marks ? this.#drawMarks(context, frame) : this.#drawFrame(context, frame));
+      const caption = this.captions.get(layer.name);
+      if (caption) caption.textContent = frame ? about + state : "no frame at this time";
     }
     context.restore();
+  }
+
+  #drawMarks(context, frame) {
+    const { marks, failed } = this.map.pictures.get(frame);
+    if (!marks) return failed ? " · could not be loaded" : " · loading";
+    context.save();
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    drawMarks(context, this.#marksOf(frame), this.#projection(), this.colour);
+    context.restore();
+    return "";
   }
 
   #drawFrame(context, frame) {
@@ -176,7 +239,12 @@ export class Panel {
     const { image, failed } = detail?.image ? detail : pictures.get(frame);
     if (!image) return failed ? " · could not be loaded" : " · loading";
     const [top, left, , , step] = detail?.image ? this.settledWindow : [0, 0, 0, 0, grid.overview_step];
+    context.save();
+    context.beginPath();
+    context.rect(0, 0, grid.nx, grid.ny);
+    context.clip();
     context.drawImage(image, left, top, image.width * step, image.height * step);
+    context.restore();
     return "";
   }
 }

@@ -2,6 +2,7 @@
 const PARALLEL = 3; // Leaves connections free for the frame that is wanted now.
 const PIXEL_BUDGET = 160e6;
 const MAX_BLOCKS = 500;
+const MAX_MARK_FRAMES = 500;
 
 const withQuery = (url, query) => (query ? `${url}${url.includes("?") ? "&" : "?"}${query}` : url);
 
@@ -16,7 +17,7 @@ export class Pictures {
     this.onChange = onChange;
   }
 
-  // {image, failed}, neither of which is set while it loads. `window` is [top, left, bottom, right, step].
+  // {image or marks, failed}, none of which is set while it loads. `window` is [top, left, bottom, right, step].
   get(frame, window = null) {
     const query = window ? `window=${window}` : "";
     const key = `${frame.key || frame.url} ${query}`;
@@ -28,6 +29,7 @@ export class Pictures {
 
   // Replaces the list of [frame, window] pairs to load in the background.
   prefetch(wanted) {
+    this.#dropOldMarks();
     this.#queue = wanted;
     this.#next();
   }
@@ -57,6 +59,11 @@ export class Pictures {
     return this.#blocks.get(key).rows?.[row % size][column % size];
   }
 
+  #dropOldMarks() {
+    const marks = [...this.#pictures].filter(([, entry]) => entry.marks);
+    for (const [key] of marks.slice(0, -MAX_MARK_FRAMES)) this.#pictures.delete(key);
+  }
+
   #next() {
     while (this.#running < PARALLEL && this.#queue.length) this.get(...this.#queue.shift());
   }
@@ -66,8 +73,11 @@ export class Pictures {
     this.#running++;
     fetch(url)
       .then((response) => (response.ok ? response.blob() : Promise.reject()))
-      .then((blob) => createImageBitmap(blob))
-      .then((image) => this.#keep(entry, image), () => (entry.failed = true))
+      .then(async (blob) => {
+        if (blob.type.includes("json")) entry.marks = JSON.parse(await blob.text()).marks;
+        else this.#keep(entry, await createImageBitmap(blob));
+      })
+      .catch(() => (entry.failed = true))
       .then(() => {
         this.#running--;
         this.#next();

@@ -39,7 +39,10 @@ export function describePlace(grid, { column, row }) {
 
 export function colourBar(scale) {
   const swatch = (colour, textContent) => element("span", { textContent, style: `--swatch: ${colour}` });
-  const label = (bound) => (scale.bounds.length === 1 && !scale.units ? "event" : shown(bound, scale));
+  // A first bound far below the rest only says "and all below".
+  const [first, second, third] = scale.bounds;
+  const floor = second - first > 3 * (third - second) ? first : null;
+  const label = (bound) => (scale.bounds.length === 1 && !scale.units ? "event" : bound === floor ? "" : shown(bound, scale));
   return element(
     "div",
     { className: "map-scale" },

@@ -55,7 +55,9 @@ def test_frames_are_cached_privately_and_sightings_only_move_forward(client_as, 
 def test_a_forecaster_is_warned_before_seeing_anything(client_as, cube):
     frame, client = frames(client_as("admin"), cube)[0], client_as("forecaster")
     assert "Browse it anyway" in client.get(url("browse", cube)).text
-    assert [client.get(address).status_code for address in (frame, url("scene", cube))] == [403, 403]
+    assert [client.get(address).status_code for address in (frame, url("scene", cube), url("tab", cube))] == [
+        403
+    ] * 3
     assert not client.user.sightings.exists()
     client.post(url("browse", cube, ""), follow=True)
     assert client.user.sightings.get().up_to == minute(5)
@@ -64,7 +66,7 @@ def test_a_forecaster_is_warned_before_seeing_anything(client_as, cube):
 def test_restricted_cubes_are_for_admins(client_as, cube):
     EventCube.objects.update(restricted=True)
     admin, client = client_as("admin"), client_as("researcher")
-    for address in (url("browse", cube), url("scene", cube), frames(admin, cube)[0]):
+    for address in (url("browse", cube), url("scene", cube), url("tab", cube), frames(admin, cube)[0]):
         assert (admin.get(address).status_code, client.get(address).status_code) == (200, 404)
     assert (listed(admin), listed(client)) == (["squall"], [])
 
@@ -78,6 +80,7 @@ def test_a_restricted_period_is_for_admins(client_as, cube):
         for address in (
             url("browse", cube, query),
             url("scene", cube, query),
+            url("tab", cube, query),
             frames(admin, cube, query)[-1],
         ):
             assert client.get(address).status_code == 403
@@ -88,3 +91,41 @@ def test_others_and_bad_times_are_turned_away(client, client_as, cube):
     assert client_as("analyst").get(url("scene", cube)).status_code == 403
     response = client_as("researcher").get(url("browse", cube, "?at=noon"))
     assert response.status_code == 400 and "is not a time" in response.text
+
+
+def test_the_period_filter_tells_nothing_of_a_held_back_period(client_as, cube):
+    admin, client = client_as("admin"), client_as("researcher")
+    assert listed(client, **{"from": "2020-05-01", "to": "2020-05-01"}) == ["squall"]
+    assert listed(client, **{"from": "2020-05-02"}) == listed(client, to="2020-04-30") == []
+    assert client.get(reverse("evidence:cubes"), {"to": "May"}).status_code == 400
+    EventCube.objects.update(restricted_from=minute(0))
+    assert (listed(admin, to="2020-05-01"), listed(client, to="2020-05-01")) == (["squall"], [])
+
+
+def test_only_admins_can_tell_which_cubes_have_storm_reports(client_as, cube):
+    cube.sources.create(name="spotters", card={"name": "spotters", "kind": "report"})
+    admin, client = client_as("admin"), client_as("researcher")
+    for query in ({"kind": "report"}, {"q": "spotters"}):
+        assert (listed(admin, **query), listed(client, **query)) == (["squall"], [])
+    assert "spotters" not in client.get(reverse("evidence:cubes")).text
+
+
+def test_a_cube_of_station_tables_has_a_map_and_a_meteogram(client_as, db, tmp_path):
+    path = tmp_path / "observations.csv"
+    path.write_text(
+        "station,latitude,longitude,valid_time,window_hours,variable,value,units\n"
+        "<A>,52.5,11.5,2020-05-01T11:00Z,0,air_temperature,3.4,degC\n"
+        "<A>,52.5,11.5,2020-05-01T12:00Z,0,air_temperature,5.6,degC\n"
+        "<A>,52.5,11.5,2020-05-01T13:00Z,0,air_temperature,9.9,degC\n"
+    )
+    cube, client = ingest([path], cube="table", latency=timedelta()).cube, client_as("researcher")
+    plots = [client.get(address).json()["marks"] for address in frames(client, cube)]
+    assert [(mark["labels"], mark["at"]) for [mark] in plots] == [({"nw": t}, [300, 300]) for t in "36"]
+    page = client.get(url("tab", cube)).text
+    assert "5.6 °C at 2020-05-01 12:00 UTC" in page and "9.9 °C" not in page and "<A>" not in page
+    for wrong in (
+        "marks=stations&source=stations&back=9&on=box:1,2,3,4",
+        "marks=warnings&on=box:1",
+        "frame=a",
+    ):
+        assert client.get(url("frame", cube, f"{AT}&{wrong}")).status_code == 404

@@ -1,0 +1,109 @@
+import json
+import re
+from datetime import timedelta
+from urllib.parse import parse_qsl, urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmark.contracts.evidence import Piece
+from benchmark.contracts.snapshot import NoSuchObject
+from benchmark.displays import tabs
+from benchmark.displays.colours import INFRARED
+from benchmark.displays.composite import compose, marks_at
+from benchmark.displays.fields import frame_values, mean_of
+from benchmark.displays.frames import render_frame
+from benchmark.displays.skewt import position, skew_t
+from benchmark.displays.viewing import Selection, Viewing
+from tests.support.simulated import simulated_event
+
+RAIN = "ensemble 24 h rain"
+
+
+@pytest.fixture(scope="module")
+def snapshot():
+    cube = simulated_event()
+    return cube.at(cube.truth().objects(variable="warning")[-1].available_time)
+
+
+def layers(viewing, **choices):
+    scene = compose(viewing, urlencode, **choices).scene
+    return {layer["name"]: [dict(parse_qsl(f["url"])) for f in layer["frames"]] for layer in scene["layers"]}
+
+
+def test_runs_and_members_are_compared_at_one_valid_time(snapshot):
+    viewing, runs = Viewing(snapshot), snapshot.objects_of("ensemble", "precipitation_amount")
+    newest, before = snapshot.grid(runs[-1]), snapshot.grid(runs[-2])
+    first = newest["time"].values[0]
+
+    def shown(name, across):
+        return frame_values(viewing, layers(viewing, base=RAIN, compare=f"{across}:{RAIN}")[name][0])[0]
+
+    assert shown("latest run −1", "runs") == pytest.approx(
+        before.sel(time=first).mean("member").values, abs=1e-4
+    )
+    member = newest["member"].values[3]
+    assert (shown(f"member {member}", "members") == newest.sel(time=first, member=member).values).all()
+
+
+def test_members_in_separate_objects_make_one_ensemble(snapshot):
+    item = snapshot.objects_of("ensemble", "precipitation_amount")[-1]
+    whole = Piece.of(snapshot, item)
+    pieces = [
+        whole.changed(str(n), lambda f, n=n: f.isel(member=n, drop=True), part=f"p{n}") for n in range(3)
+    ]
+    viewing = Viewing(Selection(pieces, snapshot.card, snapshot.decision_time))
+    [frames] = layers(viewing).values()
+    assert frame_values(viewing, frames[1])[0] == pytest.approx(whole.grid.values[:3, 1].mean(axis=0))
+    assert list(layers(viewing, compare=f"members:{RAIN}")) == ["member p0", "member p1", "member p2"]
+
+
+def test_a_selection_shows_only_its_pieces(snapshot):
+    bought = [Piece.of(snapshot, item) for item in snapshot.objects(variable="reflectivity")[:2]]
+    viewing = Viewing(Selection(bought, snapshot.card, snapshot.decision_time))
+    assert {name: len(frames) for name, frames in layers(viewing).items()} == {"radar reflectivity": 2}
+    assert list(tabs.tabs_of(viewing)) == ["timeline", "sources"]
+    everything = layers(Viewing(snapshot), base="radar reflectivity")
+    with pytest.raises(NoSuchObject):
+        frame_values(viewing, everything["radar reflectivity"][-1])
+    with pytest.raises(NoSuchObject):
+        marks_at(viewing, everything["stations"][-1])
+
+
+def test_a_hidden_date_is_in_no_display(snapshot):
+    def all_text(viewing):
+        marks = [
+            marks_at(viewing, frames[-1]) for frames in layers(viewing).values() if "marks" in frames[-1]
+        ]
+        shown = [make(viewing, {}) for _, make in tabs.TABS.values()]
+        return json.dumps([compose(viewing, urlencode).scene, marks, shown], default=str)
+
+    day = snapshot.decision_time
+    spellings = (f"{day:%Y-%m}", f"{day:%y%m%d}T", f"{day:%d %b}")
+    plain, hidden = (
+        all_text(Viewing(snapshot)),
+        all_text(Viewing(snapshot, timedelta(days=400), hide_dates=True)),
+    )
+    assert [(text in plain, text in hidden) for text in spellings] == [(True, False)] * 3
+    masked = Viewing(snapshot, hide_dates=True).masked("305 PM CDT MON MAY 20 2013. HAIL MAY FALL")
+    assert masked == "305 PM CDT MON [date]. HAIL MAY FALL"
+
+
+def test_a_coarse_picture_keeps_the_coldest_cloud_top():
+    tops = np.array([[290, 290], [290, 200]], np.float32)
+    assert render_frame(tops, INFRARED, step=2) == render_frame(tops[1:, 1:], INFRARED)
+
+
+def test_directions_average_around_north():
+    assert mean_of(np.array([350.0, 30.0]), "wind_from_direction") == pytest.approx(10)
+
+
+def test_the_skew_t_leans_isotherms_and_draws_barbs():
+    (x0, y0), (x1, y1), (_, y2) = position(0, [1000, 500, 250])
+    assert x1 - x0 == pytest.approx(y0 - y1) == pytest.approx(y1 - y2)
+    level = {"pressure_hpa": 500, "value": -10, "dew_point_temperature": -20, "wind_from_direction": 270}
+    drawing, figures = skew_t(pd.DataFrame([{**level, "wind_speed": 33.4}]))
+    steps = re.search(r'd="([^"]*)" transform="[^"]*rotate\(270\)', drawing)[1]
+    assert [steps.count(part) for part in ("z", "l10 -3", "l5 -1.5")] == [1, 1, 1]  # 50 + 10 + 5 knots.
+    assert figures == {}
