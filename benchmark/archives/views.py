@@ -63,5 +63,5 @@ def _state_outlines() -> str:
     from benchmark.geography.boundaries import states
 
     polygons = shapely.get_parts([state.shape.simplify(_OUTLINE_DEGREES) for state in states().values()])
-    rings = (polygon.exterior.coords for polygon in polygons)
+    rings = (ring.coords for ring in shapely.get_rings(polygons))
     return "".join("M" + "L".join(f"{x:.2f} {-y:.2f}" for x, y in ring) + "Z" for ring in rings)

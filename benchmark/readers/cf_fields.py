@@ -67,12 +67,18 @@ def _grids(
         if len(rivals := [variable.name for other, variable in named if other == name]) > 1 and radar:
             raise Refusal(f"both {rivals[0]!r} and {rivals[1]!r} are a {name}; save one to a file")
     for name, variable in cf_variables.distinct(named):
-        if radar and name not in CANONICAL_UNITS and not origin.model:
-            continue
+        if canonical and name not in CANONICAL_UNITS:
+            on_the_map = set(canonical[0][1].dimensions[-2:]) <= set(variable.dimensions)
+            if not on_the_map or (radar and not origin.model):
+                continue
         with _about(variable):
             units = cf_variables.units_of(variable, name)
             plane = cf.find_plane(dataset, variable, options.bbox)
-            if plane.layout.grid.crs != cf.GEOGRAPHIC and not cf.text(variable, "standard_name"):
+            # cfgrib calls a wind eastward even where it notes that it follows the grid.
+            on_grid = cf.text(variable, "GRIB_uvRelativeToGrid") == "1" or not cf.text(
+                variable, "standard_name"
+            )
+            if plane.layout.grid.crs != cf.GEOGRAPHIC and on_grid:
                 name = {"eastward_wind": "x_wind", "northward_wind": "y_wind"}.get(name, name)
             if frames := cf_times.frames_of(dataset, variable, plane.dimensions):
                 yield from _frames(

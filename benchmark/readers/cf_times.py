@@ -171,7 +171,7 @@ def _levels(related: list[Any], listed: list[str]) -> _Coordinate:
         units = text(v, "units").lower() or ("hpa" if v.name == "level" else "")
         if units in _PRESSURES:
             return _Coordinate.of(v, [f"{p * _PRESSURES[units]:g}hPa" for p in numbers(v).ravel()])
-        if units == "m" and _names(v) & _HEIGHTS and v.size > 1:
+        if units == "m" and _names(v) & _HEIGHTS and (v.size > 1 or v.name == "heightAboveGround"):
             return _Coordinate.of(v, [f"{h:g}m" if h > 10 else "" for h in numbers(v).ravel()])
     return _constant("")
 
