@@ -1,5 +1,6 @@
 """Anonymous HTTP to the archives, with paging, retries and resumed downloads."""
 
+import functools
 import html
 import re
 import time
@@ -109,10 +110,9 @@ class Client:
         partial = target.with_name(f".{target.name}.partial")
         partial.touch()
         done = 0
-        for first, stop in spans or [(0, entry.size)]:
-            _retried(
-                lambda span=(first, stop), done=done: self._append(entry, partial, span, done), entry.url
-            )  # type: ignore[misc]
+        parts: Sequence[tuple[int, int | None]] = spans if spans else [(0, entry.size)]
+        for first, stop in parts:
+            _retried(functools.partial(self._append, entry, partial, (first, stop), done), entry.url)
             done += (stop or 0) - first
         partial.replace(target)
 

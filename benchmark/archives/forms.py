@@ -22,7 +22,7 @@ def _time(label: str) -> forms.DateTimeField:
 
 
 class NewCubeForm(forms.Form):
-    name = forms.CharField(max_length=120, help_text="An existing cube's name adds to that cube.")
+    name = forms.CharField(max_length=120, help_text="Name one of your cubes to add to it.")
     start, end = _time("From (UTC)"), _time("To (UTC)")
     sources = forms.MultipleChoiceField(
         choices=SOURCES.items(), widget=forms.CheckboxSelectMultiple, initial=["mrms", "asos", "nws"]

@@ -13,7 +13,7 @@ LONGEST_PERIOD = timedelta(days=31)
 SOURCES = {
     "mrms": "MRMS rain rate",
     "mrms-reflectivity": "MRMS composite reflectivity",
-    "mrms-qpe": "MRMS hourly totals, Pass 1 and Pass 2",
+    "mrms-qpe": "MRMS hourly totals",
     "hrrr": "HRRR forecasts",
     "gefs": "GEFS ensemble",
     "goes": "GOES infrared",

@@ -67,6 +67,7 @@ def ingest(
     continuous: bool = False,
     hints: ReadOptions | None = None,
     fetched: Mapping[Path, Fetched] | None = None,
+    arrived_at: datetime | None = None,
     progress: Progress | None = None,
 ) -> Ingested:
     """`simulated` declares the files so; those that the simulator wrote say it themselves."""
@@ -80,7 +81,7 @@ def ingest(
     files = find_files(paths)
     with store.staging() as staging, transaction.atomic():
         row = _lock_cube(cube, group)
-        rule = _rule(row, source, latency, assumed)
+        rule = replace(_rule(row, source, latency, assumed), arrived_at=arrived_at)
         batch = Batch(list(row.contents.all()), rule, staging)
         _read_all(files, row, batch, options, simulated, fetched or {}, progress)
         if not batch.added and not batch.skipped:
@@ -190,7 +191,7 @@ def _keep_originals(
         "bbox": box and [box.west, box.south, box.east, box.north],
         **{name: str(value) for name, value in vars(hints).items() if name != "bbox" and value is not None},
     }
-    rows = []
+    rows: list[Original] = []
     for file in [*files, *filter(None, [hints.stations])]:
         sha256, size = staging.keep_original(file)
         came = fetched.get(file, Fetched(None))

@@ -110,8 +110,9 @@ def frames_of(dataset: Any, variable: Any, across: tuple[str, ...]) -> list[Fram
 def spacing(frames: list[Frame]) -> timedelta | None:
     """The step between the frames of a run, if it is even."""
     ends = sorted({frame.end for frame in frames if frame.issue == frames[0].issue})
-    steps = {later - earlier for earlier, later in pairwise(ends)}
-    return steps.pop() if len(steps) == 1 else None
+    steps = [later - earlier for earlier, later in pairwise(ends)]
+    # A calendar without leap days skips one now and then.
+    return min(steps) if steps and steps.count(min(steps)) > 0.99 * len(steps) else None
 
 
 def _is_time(variable: Any) -> bool:

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from benchmark.archives.client import Entry
 from benchmark.archives.plan import Plan, steps
 
 _V12 = datetime(2020, 10, 14, tzinfo=UTC)
@@ -17,7 +18,8 @@ _PRODUCTS = {
 def plan_mrms(plan: Plan) -> None:
     products, cadence = _PRODUCTS[plan.request.source]
     for product in products:
-        found, name = {}, re.compile(rf"(?:MRMS_)?{re.escape(product)}_(\d{{8}}-\d{{6}})\.grib2(?:\.gz)?")
+        found: dict[str, Entry] = {}
+        name = re.compile(rf"(?:MRMS_)?{re.escape(product)}_(\d{{8}}-\d{{6}})\.grib2(?:\.gz)?")
         for day in steps(plan.request.start, plan.request.end, _DAY):
             if day <= _V12:
                 with plan.looking_for(f"{product} of {day:%Y-%m-%d} at Iowa State"):

@@ -1,8 +1,8 @@
 """Scores the grids of one file against those of another."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
-from typing import Any
+from itertools import chain, islice, zip_longest
+from typing import Any, cast
 
 import numpy as np
 
@@ -32,11 +32,27 @@ def _frames(path: str) -> Iterator[tuple[ObjectHeader, Grid, Field]]:
             yield reading.header, grid, values
 
 
+def _matching_frames(path: str, like: ObjectHeader) -> Iterator[tuple[ObjectHeader, Grid, Field]]:
+    """Of a model's many fields, those of one variable and window. Failing any, all that the file has."""
+    found = False
+    for reading in read(path):
+        if isinstance(reading, Reading) and reading.header.kind == "grid":
+            header, field = reading.header, cast("Any", reading.payload)
+            if header.variable == like.variable and abs(header.window_hours - like.window_hours) <= 1e-6:
+                found, grid = True, Grid.of(field)
+                yield from ((header, grid, values) for values in field.to_numpy().reshape(-1, *grid.shape))
+    if not found:
+        yield from _frames(path)
+
+
 def verify_files(forecast_path: str, observed_path: str, threshold: float, window: int) -> dict[str, Any]:
     """Frames are paired in order and pooled. Only truth masks a cell: a gap in the forecast is no event."""
     table, fractions, frames, gaps = ContingencySums(), FssSums(), 0, 0
     both = f"{forecast_path} and {observed_path}"
-    for first, second in zip_longest(_frames(forecast_path), _frames(observed_path)):
+    truth = _frames(observed_path)
+    head = list(islice(truth, 1))
+    forecasts = _matching_frames(forecast_path, head[0][0]) if head else _frames(forecast_path)
+    for first, second in zip_longest(forecasts, chain(head, truth)):
         if first is None or second is None:
             raise Refusal(f"{both} hold different numbers of frames: one ends after {frames}")
         (header, grid, forecast), (other, other_grid, observed) = first, second

@@ -214,3 +214,16 @@ def test_a_real_forecast_grid_gives_a_scored_task(wrb, real_data, patterns):
         task.task.params.get("grid") and task.task.params["window_hours"] == 24
         for task in StoredTask.objects.all()
     )
+
+
+def test_verify_picks_the_observed_field_from_a_models_file(wrb, real_data):
+    case = real_data / "ensemble/wrf_stage4_2009123112"
+    paths = (case / "arw-fer-gep1/d01_2009123112_02400.grib", case / "ST4.2010010112.24h")
+    forecast, observed = (
+        eccodes.codes_get_values(eccodes.codes_new_from_message([*raw_messages(p)][-1])) for p in paths
+    )
+    wet = (observed >= 12.5) & (observed != 9999)
+    expected = (forecast[wet] >= 12.5).mean()
+    assert wrb("verify", *paths, "--threshold", 12.5, "--window", 3)["pod"] == pytest.approx(
+        expected, abs=1e-3
+    )

@@ -143,3 +143,9 @@ def test_real_era5_series_are_retrospective(real_data):
     with xr.open_dataset(path) as peer:
         highs = found["air_temperature_max"].rows.query("station == 'Iqaluit'")["value"]
         np.testing.assert_allclose(highs, peer.tasmax.sel(location="Iqaluit") - 273.15, atol=1e-4)
+
+
+def test_daily_highs_in_a_calendar_without_leap_days(real_data):
+    entries = inspect_file(real_data / "climate/observed/ahccd_1950-2013.nc")
+    (highs,) = (entry for entry in entries if entry["variable"] == "air_temperature_max")
+    assert highs["window_hours"] == 24 and 0.01 <= highs["missing_fraction"] <= 0.02

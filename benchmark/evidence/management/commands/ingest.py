@@ -36,6 +36,8 @@ class Command(WrbCommand):
     def run(self, **options: Any) -> dict[str, Any]:
         from benchmark.evidence.ingestion import ingest
 
+        given = (name for name in ("start", "end", "released") if options[name])
+        times: dict[str, Any] = {name: parse_time(options[name]) for name in given}
         result = ingest(
             options["paths"],
             latency=None if options["latency"] is None else parse_duration(options["latency"]),
@@ -44,7 +46,7 @@ class Command(WrbCommand):
                 month=parse_month(options["month"]) if options["month"] else None,
                 stations=Path(options["stations"]) if options["stations"] else None,
                 version=options["layer_version"],
-                **{name: parse_time(options[name]) for name in ("start", "end", "released") if options[name]},
+                **times,
             ),
             **{
                 name: options[name]
