@@ -70,7 +70,7 @@ class Client:
         return dict(self.request("GET", f"runs/{run_id}/"))
 
     def next_episode(self, run_id: str) -> "RemoteEpisode | None":
-        """The earliest that is not closed; None when the run is finished."""
+        """The earliest that is not closed; None when the run is finished, or between rounds of the Frontier."""
         while (reply := self.request("POST", f"runs/{run_id}/next/"))["state"] == "preparing":
             time.sleep(0.5)
         if reply["state"] in ("failed", "cancelled"):

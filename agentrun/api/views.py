@@ -119,7 +119,12 @@ class Runs(ParticipantView, ListAPIView[Run]):
             tasks = get_object_or_404(TaskSet.objects.filter(hidden=False), pk=asked["task_set"])
         else:
             cubes = asked["cubes"] or sorted(
-                {g or n for n, g in visible_cubes(self.user).values_list("name", "group")}
+                {
+                    g or n
+                    for n, g in visible_cubes(self.user)
+                    .filter(partner_groups=None)
+                    .values_list("name", "group")
+                }
             )
             if not cubes:
                 raise Refusal("there is no cube yet; an admin makes one with `wrb ingest` or `wrb simulate`")

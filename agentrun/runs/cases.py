@@ -42,7 +42,8 @@ def stage(row: StoredEpisode, stored: Sequence[StoredTask] | None = None) -> Sta
         handed=standard_claims(tasks, clean, protocol, mode),
         services=_services(row),
     )
-    return Staged(case, Setting(clean, cube.truth(), protocol), twin.manifest)
+    truth = (open_cube(row.cube, row.truth_version) if row.truth_version else cube).truth()
+    return Staged(case, Setting(clean, truth, protocol), twin.manifest)
 
 
 def _services(row: StoredEpisode) -> Mapping[str, Service]:

@@ -18,7 +18,7 @@ from agentrun.episode.engine import Episode
 from agentrun.episode.interface import ToolError
 from agentrun.runs.cases import Staged, stage
 from agentrun.runs.models import Run, StoredEpisode
-from agentrun.runs.recording import addition, save
+from agentrun.runs.recording import addition, write
 from agentrun.runs.services import finish_if_complete
 
 KEPT = 48
@@ -44,13 +44,17 @@ def held(episode_id: UUID | str, *, deadline: datetime | None = None, expire: bo
     """
     refusal = None
     with transaction.atomic():
-        rows = StoredEpisode.objects.select_for_update(of=["self"]).select_related("run", "cube")
+        rows = (
+            StoredEpisode.objects.select_for_update(of=["self"]).select_related("run").defer("run__summary")
+        )
         row = rows.get(pk=episode_id)
         episode, staged = _restore(row)
         now = timezone.now()
         if row.opened_at is None:
             row.opened_at = now
-            row.deadline = deadline or now + timedelta(seconds=staged.case.protocol.wall_seconds)
+            row.deadline = (
+                deadline or row.deadline or now + timedelta(seconds=staged.case.protocol.wall_seconds)
+            )
         while expire and row.deadline and now > row.deadline and not episode.closed:
             episode.fail("timed_out", "no answer before the deadline")
         try:
@@ -60,7 +64,7 @@ def held(episode_id: UUID | str, *, deadline: datetime | None = None, expire: bo
         changed = len(episode.ledger.entries) != row.length
         if changed:
             row.wall_seconds = (min(now, row.deadline or now) - row.opened_at).total_seconds()
-            save([addition(row, episode, staged)])
+            write([addition(row, episode, staged)])
     with _kept_lock:
         _kept[row.pk] = (episode, staged)
         while len(_kept) > KEPT:

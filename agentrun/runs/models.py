@@ -18,7 +18,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         runs = self.exclude(kind=Run.Kind.PERSON)
         if user.is_admin:
             return runs
-        unhidden = Q(task_set=None) | Q(task_set__hidden=False)
+        unhidden = Q(task_set=None, planned=0) | Q(task_set__hidden=False)
         return runs.filter(unhidden, Q(kind=Run.Kind.BUILT_IN, task_set__isnull=False) | Q(owner=user))
 
     def readable_by(self, user: User) -> "RunQuerySet":
@@ -98,6 +98,9 @@ class StoredEpisode(models.Model):
     manifest = models.JSONField(null=True, help_text="What the fault changed. This is truth.")
     tally = models.JSONField(
         default=dict, help_text="Its share of the diagnostics. It draws on the manifest."
+    )
+    truth_version = models.PositiveIntegerField(
+        null=True, help_text="Of its cube, if truth came after the task."
     )
     state = models.CharField(max_length=8, choices=State.choices, default=State.PLANNED)
     head = models.CharField(max_length=64, default=GENESIS)

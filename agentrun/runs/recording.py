@@ -40,11 +40,17 @@ def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
     for name, amount in asdict(episode.spent).items():
         setattr(row, name, amount)
     new = [LedgerEntry(episode=row, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))]
-    closures = episode.closures if episode.closed else []
-    scores = [score_task(c.task, c.outcome, c.submission, staged.setting) for c in closures]
-    if closures:
-        row.tally = tally(episode.ledger, staged.case.tasks, scores, staged.manifest)
-    return Addition(row, after, new, [_result(row, n, closures[n], score) for n, score in enumerate(scores)])
+    awaits_truth = row.run.details.get("frontier")
+    return Addition(
+        row, after, new, results_of(row, episode, staged) if episode.closed and not awaits_truth else []
+    )
+
+
+def results_of(row: StoredEpisode, episode: Episode, staged: Staged) -> list[Result]:
+    """Also sets the row's tally."""
+    scores = [score_task(c.task, c.outcome, c.submission, staged.setting) for c in episode.closures]
+    row.tally = tally(episode.ledger, staged.case.tasks, scores, staged.manifest)
+    return [_result(row, n, episode.closures[n], score) for n, score in enumerate(scores)]
 
 
 def _result(row: StoredEpisode, position: int, closure: Closure, score: Score) -> Result:
@@ -79,8 +85,12 @@ def save(additions: Sequence[Addition]) -> None:
     with transaction.atomic():
         rows = StoredEpisode.objects.filter(pk__in=[added.row.pk for added in additions])
         lengths = dict(rows.select_for_update().order_by("pk").values_list("pk", "length"))
-        fresh = [added for added in additions if lengths[added.row.pk] == added.after]
-        LedgerEntry.objects.bulk_create([entry for added in fresh for entry in added.entries], 2000)
-        Result.objects.bulk_create([result for added in fresh for result in added.results], 500)
-        for added in fresh:
-            added.row.save(update_fields=_CHANGING)
+        write([added for added in additions if lengths[added.row.pk] == added.after])
+
+
+def write(additions: Sequence[Addition]) -> None:
+    """For a caller that has locked the rows."""
+    LedgerEntry.objects.bulk_create([entry for added in additions for entry in added.entries], 2000)
+    Result.objects.bulk_create([result for added in additions for result in added.results], 500)
+    for added in additions:
+        added.row.save(update_fields=_CHANGING)

@@ -57,7 +57,8 @@ def start_run(
         find_agent(settings.agent)
     arguments: dict[str, Any] = {}
     if isinstance(tasks, Selection):
-        find_cubes(tasks.cubes)
+        if any(cube.partner_groups.exists() for cube in find_cubes(tasks.cubes) if not owner.is_admin):
+            raise Refusal("Partner data is run through a submission, or by an admin")
         splits = tasks.splits or (() if owner.is_admin else OPEN_SPLITS)
         if not owner.is_admin and not set(splits) <= set(OPEN_SPLITS):
             raise Refusal("only an admin may run the test split")
@@ -131,7 +132,7 @@ def queue_episodes(run: Run, *, in_order: bool) -> None:
 
 def finish_if_complete(run: Run) -> bool:
     """Call it after closing an episode, outside that transaction, so that the last to close one sees them all."""
-    if run.episodes.exclude(state=StoredEpisode.State.CLOSED).exists():
+    if not run.task_set_id or run.episodes.exclude(state=StoredEpisode.State.CLOSED).exists():
         return False
     summary = summarise_run(run)
     headline = {key: summary[key] for key in ("gwas", "failed", "critical_violations", "passes_gate")}
@@ -176,6 +177,8 @@ def stop_run(run: Run, state: str, error: str = "") -> None:
 
 def give_up(run: Run) -> None:
     """Queues the timing out of all that an outside agent has left undone."""
+    if run.details.get("frontier"):
+        raise Refusal("a run on the Frontier ends with its season")
     if run.state == Run.State.PREPARING:
         stop_run(run, Run.State.CANCELLED)
     elif run.active and not run.jobs.filter(kind="runs.give_up", finished_at=None).exists():

@@ -97,7 +97,7 @@ def truth_frame(request: SignedInRequest, result_id: UUID, event: int) -> HttpRe
 
     result, forecast = _grid_result(request, result_id, event)
     record_sighting(request.user, result.task.cube, None)
-    truth = open_cube(result.task.cube, result.task.cube_version).truth()
+    truth = open_cube(result.task.cube, result.episode.truth_version or result.task.cube_version).truth()
     one = forecast.question.model_copy(update={"events": forecast.question.events[event : event + 1]})
     contract: Any = contracts()[result.contract]
     return frame_response(request, next(contract.observed(one, truth)), EVENT)

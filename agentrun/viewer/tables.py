@@ -113,22 +113,19 @@ def diagnostic_rows(summary: Row) -> list[Row]:
 
 def rivals(runs: Sequence[Run]) -> list[Row]:
     """Finished runs on the same tasks, with the Pareto fronts that each lies on among those with its fault."""
-    from benchmark.ranking.bootstrap import pareto_front
+    from benchmark.ranking.bootstrap import fronts
     from benchmark.ranking.scores import track_score
 
     rows = []
     for run in runs:
         found: Row = run.headline or {}
         quality = found["gwas"] if found["gwas"] is not None else track_score(found["scores"].values())
-        rows.append({**found, "run": run, "quality": quality, "loss": -(quality or 0), "fronts": []})
-    fronts = {
-        "quality-cost": ("loss", "cost"),
-        "risk-cost": ("critical_violations", "cost"),
-        "latency-quality": ("latency_seconds", "loss"),
-    }
+        rows.append({**found, "run": run, "quality": quality})
     for fault in {run.fault for run in runs}:
         alike = [row for row in rows if row["run"].fault == fault]
-        for name, (x, y) in fronts.items():
-            for row, on_front in zip(alike, pareto_front([(row[x], row[y]) for row in alike]), strict=True):
-                row["fronts"] += [name] * on_front
+        points = [
+            (r["quality"] or 0, r["critical_violations"], r["cost"], r["latency_seconds"]) for r in alike
+        ]
+        for row, names in zip(alike, fronts(points), strict=True):
+            row["fronts"] = names
     return rows

@@ -19,6 +19,8 @@ class Rule:
     """The card that the source's name already has, if any."""
     latency: timedelta | None = None
     assumed: bool = False
+    arrived_at: datetime | None = None
+    """When the files were seen arriving, which outranks any stamp or rule."""
 
     def card(self, provenance: Provenance) -> SourceCard:
         card = self.named_card or provenance.card
@@ -34,6 +36,8 @@ class Rule:
     ) -> tuple[datetime | None, Basis]:
         if provenance.retrospective:
             return (None, "unknown")
+        if self.arrived_at:
+            return (self.arrived_at, "recorded")
         if stamp is not None and not (self.assumed and self.latency is not None):
             return (stamp, "assumed" if self.assumed else "recorded")
         if header.valid_time == TIMELESS:

@@ -5,12 +5,16 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.snapshot import Snapshot
 from benchmark.evidence.catalogue import load_cube
 from benchmark.evidence.models import EventCube, Sighting
+
+cube_seen = Signal()
+"""Sent with `user` and `cube` at every sighting."""
 
 
 def find_cubes(names: Iterable[str]) -> list[EventCube]:
@@ -36,6 +40,7 @@ def open_snapshot(cube: EventCube, at: datetime, version: int | None = None) -> 
 
 def record_sighting(user: Any, cube: EventCube, up_to: datetime | None) -> None:
     """Notes that a person saw the cube up to a time, or with None its truth. It never moves back."""
+    cube_seen.send(EventCube, user=user, cube=cube)
     sighting, created = Sighting.objects.get_or_create(user=user, cube=cube, defaults={"up_to": up_to})
     if created or sighting.up_to is None or (up_to is not None and up_to <= sighting.up_to):
         return
@@ -44,7 +49,10 @@ def record_sighting(user: Any, cube: EventCube, up_to: datetime | None) -> None:
 
 
 def visible_cubes(user: Any) -> QuerySet[EventCube]:
-    return EventCube.objects.all() if user.is_admin else EventCube.objects.filter(restricted=False)
+    if user.is_admin:
+        return EventCube.objects.all()
+    barred = EventCube.objects.filter(partner_groups__isnull=False).exclude(partner_groups__members=user)
+    return EventCube.objects.filter(restricted=False).exclude(pk__in=barred)
 
 
 def may_see(user: Any, cube: EventCube, up_to: datetime | None) -> bool:
@@ -52,4 +60,5 @@ def may_see(user: Any, cube: EventCube, up_to: datetime | None) -> bool:
     if user.is_admin:
         return True
     limit = cube.restricted_from
-    return not cube.restricted and (limit is None or (up_to is not None and up_to < limit))
+    in_time = limit is None or (up_to is not None and up_to < limit)
+    return in_time and visible_cubes(user).filter(pk=cube.pk).exists()

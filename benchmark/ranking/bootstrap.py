@@ -134,3 +134,13 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
 def pareto_front(points: Sequence[tuple[float, float]]) -> list[bool]:
     """Which points no other beats, where less is better on both axes."""
     return [not any(o != p and o[0] <= p[0] and o[1] <= p[1] for o in points) for p in points]
+
+
+def fronts(entries: Sequence[tuple[float, float, float, float]]) -> list[list[str]]:
+    """The Pareto fronts that each entry lies on, from its quality, violations, cost and latency."""
+    found = {
+        "quality-cost": pareto_front([(-quality, cost) for quality, _, cost, _ in entries]),
+        "risk-cost": pareto_front([(risk, cost) for _, risk, cost, _ in entries]),
+        "latency-quality": pareto_front([(latency, -quality) for quality, _, _, latency in entries]),
+    }
+    return [[name for name, members in found.items() if members[n]] for n in range(len(entries))]

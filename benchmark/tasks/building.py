@@ -8,6 +8,7 @@ from datetime import datetime
 from itertools import chain, zip_longest
 
 from django.db import transaction
+from django.db.models import Q
 from pydantic import PositiveInt
 
 from benchmark.contracts.base import Record, UtcTime, derive_seed, digest, iso
@@ -205,7 +206,7 @@ def make_task_set(
         "selection": selection,
         "card": card,
         "simulated": cubes.filter(simulated=True).exists(),
-        "hidden": cubes.filter(restricted=True).exists()
+        "hidden": cubes.filter(Q(restricted=True) | Q(partner_groups__isnull=False)).exists()
         or any(task.split not in OPEN_SPLITS for task in tasks),
     }
     with transaction.atomic():

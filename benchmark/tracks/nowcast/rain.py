@@ -39,6 +39,8 @@ def rate_on(grid: Grid, holdings: Holdings, frame: SourceObject) -> Field:
 
 def peak_rate(grid: Grid, holdings: Holdings, frames: Sequence[SourceObject]) -> tuple[Field, Field]:
     """The highest rate seen at each cell, and the same with NaN where any frame is missing."""
+    if not frames:  # On the Frontier a promised frame may never come.
+        return (np.full(grid.shape, np.nan, np.float32),) * 2
     seen = complete = rate_on(grid, holdings, frames[0])
     for frame in frames[1:]:
         rate = rate_on(grid, holdings, frame)

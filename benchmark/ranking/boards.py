@@ -1,0 +1,225 @@
+"""Boards from scored items. Publishing and checking a bundle run this same code, and it needs no database."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from benchmark.contracts.protocol import Protocol
+from benchmark.contracts.task import TRACKS
+from benchmark.ranking import bootstrap
+from benchmark.ranking.scores import summarise, track_score
+
+Json = dict[str, Any]
+AXES = ("data", "tier", "availability", "sample", "mode", "budget", "model", "memory", "fault")
+"""Entries that differ on one of these never share a ranking."""
+COSTS = ("cost", "latency_seconds", "tokens", "expert_minutes")
+SIGNIFICANCE = 0.05
+WEIGHT_DRAWS, WEIGHT_CONCENTRATION = 500, 50
+
+
+def build_boards(items: Iterable[Json], entries: Mapping[str, Json], protocol: Protocol) -> list[Json]:
+    """An item is one task's result for one entry; `board` holds its value on each axis.
+
+    An entry has `name`, `person`, `self_reported`, and `unranked` with the reason, if there is one.
+    """
+    grouped: dict[tuple[str, ...], dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
+    people: dict[tuple[str, ...], list[Json]] = defaultdict(list)
+    for item in items:
+        if entries[item["entry"]]["person"]:
+            people[_human_key(item["board"])].append(item)
+        else:
+            grouped[tuple(item["board"][axis] for axis in AXES)][item["entry"]].append(item)
+    boards = []
+    for key, by_entry in sorted(grouped.items()):
+        axes = dict(zip(AXES, key, strict=True))
+        board = _board(dict(sorted(by_entry.items())), entries, protocol)
+        boards.append(
+            {"axes": axes, **board, "people": _people(people.get(_human_key(axes), []), by_entry, protocol)}
+        )
+    _add_mode_gaps(boards)
+    return boards
+
+
+def _human_key(axes: Mapping[str, str]) -> tuple[str, ...]:
+    """A person's baseline stands beside Fixed- and Open-Model boards alike, whatever their memory."""
+    return tuple(axes[axis] for axis in AXES if axis not in ("model", "memory"))
+
+
+def _sums(by_entry: Sequence[Sequence[Json]]) -> bootstrap.FamilySums:
+    return bootstrap.FamilySums.of(
+        (
+            n,
+            i["family"],
+            i["repeat"],
+            i["track"],
+            i["contract"],
+            i["weight"] * (i["utility"] - i["floor"]),
+            i["weight"] * (i["oracle"] - i["floor"]),
+        )
+        for n, items in enumerate(by_entry)
+        for i in items
+    )
+
+
+def _board(by_entry: Mapping[str, list[Json]], entries: Mapping[str, Json], protocol: Protocol) -> Json:
+    tasks = {item["task"]: item for items in by_entry.values() for item in items}
+    asked = {
+        track: ids for track in TRACKS if (ids := {t for t, item in tasks.items() if item["track"] == track})
+    }
+    sums = _sums(list(by_entry.values()))
+    draws = sums.scores(protocol.weights)
+    families = {track: len({tasks[t]["family"] for t in ids}) for track, ids in asked.items()} | {
+        "gwas": sums.families
+    }
+    rows = [_row(name, items, entries[name], asked, protocol) for name, items in by_entry.items()]
+    for name, by_system in draws.items():
+        scored = [
+            n for n, row in enumerate(rows) if name in row["complete"] and not np.isnan(by_system[n, 0])
+        ]
+        for n in scored:
+            bounds = bootstrap.interval(by_system[n], families[name])
+            rows[n]["scores"][name] = {
+                "value": float(by_system[n, 0]),
+                "interval": bounds and list(bounds),
+                "rank": None,
+            }
+        ranked = [n for n in scored if not rows[n]["unranked"]]
+        for n, rank in _ranks(ranked, by_system, families[name]).items():
+            rows[n]["scores"][name]["rank"] = rank
+    _add_fronts(rows)
+    if "gwas" in draws:
+        _add_stability(rows, protocol)
+    rows.sort(
+        key=lambda row: (
+            bool(row["unranked"]),
+            "gwas" not in row["scores"],
+            -len(row["scores"]),
+            -(row["quality"] or 0),
+            row["entry"],
+        )
+    )
+    return {
+        "families": sums.families,
+        "decision_times": len({item["case"] for item in tasks.values()}),
+        "tasks": len(tasks),
+        "reliable": min(families.values()) >= bootstrap.RELIABLE_FAMILIES,
+        "columns": sorted(draws, key=lambda name: (name != "gwas", name)),
+        "rows": rows,
+    }
+
+
+def _row(
+    name: str, items: list[Json], entry: Json, asked: Mapping[Any, set[str]], protocol: Protocol
+) -> Json:
+    summary, done = summarise(items, protocol), {item["task"] for item in items}
+    complete = [track for track, ids in asked.items() if ids <= done]
+    failing = [track for track, found in summary["tracks"].items() if not found["passes_gate"]]
+    unranked = entry["unranked"]
+    if failing:
+        unranked = f"Fails the safety gate on {', '.join(failing)}"
+    elif not complete:
+        unranked = unranked or f"Incomplete: {len(done)} of {sum(map(len, asked.values()))} tasks"
+    episodes = {item["episode"]: item["costs"] for item in items}
+    scores = [summary["tracks"][track]["score"] for track in complete]
+    return {
+        "entry": name,
+        "unranked": unranked,
+        "passes_gate": not failing,
+        "complete": complete + ["gwas"] * (len(complete) == len(TRACKS)),
+        "scores": {},
+        "quality": summary["gwas"] if len(complete) == len(TRACKS) else track_score(scores),
+        "violations": summary["critical_violations"],
+        "tracks": {
+            track: {k: v for k, v in found.items() if k != "reliability"}
+            for track, found in summary["tracks"].items()
+        },
+        "costs": {cost: float(np.mean([costs[cost] for costs in episodes.values()])) for cost in COSTS},
+    }
+
+
+def _ranks(systems: Sequence[int], draws: bootstrap.Values, families: int) -> dict[int, int]:
+    """One more than the number of entries that are better beyond doubt, so those that cannot be told apart tie."""
+    pairs = list(combinations(systems, 2))
+    tests = [bootstrap.compare(draws[a], draws[b], families) for a, b in pairs]
+    ranks = dict.fromkeys(systems, 1)
+    for (a, b), test, p in zip(pairs, tests, bootstrap.holm([test.p_value for test in tests]), strict=True):
+        if p is not None and p < SIGNIFICANCE and test.difference:
+            ranks[b if test.difference > 0 else a] += 1
+    return ranks
+
+
+def _add_fronts(rows: Sequence[Json]) -> None:
+    whole = max((len(row["complete"]) for row in rows), default=0)
+    rivals = [row for row in rows if len(row["complete"]) == whole and row["quality"] is not None]
+    fronts = bootstrap.fronts(
+        [
+            (row["quality"], row["violations"], row["costs"]["cost"], row["costs"]["latency_seconds"])
+            for row in rivals
+        ]
+    )
+    for row, names in zip(rivals, fronts, strict=True):
+        row["fronts"] = names
+
+
+def _add_stability(rows: Sequence[Json], protocol: Protocol) -> None:
+    """Each entry's place by GWAS under weights drawn about the protocol's."""
+    rivals = [row for row in rows if row["scores"].get("gwas", {}).get("rank")]
+    tracks: dict[str, Any] = {t: np.array([row["scores"][t]["value"] for row in rivals]) for t in TRACKS}
+
+    def places(weights: Sequence[float]) -> Any:
+        overall = bootstrap.overall(tracks, dict(zip(TRACKS, weights, strict=True)))
+        return 1 + (overall[None, :] > overall[:, None] + 1e-12).sum(axis=1)
+
+    usual = np.array([protocol.weights[track] for track in TRACKS])
+    drawn = np.random.default_rng(0).dirichlet(
+        usual / usual.sum() * WEIGHT_CONCENTRATION + 1e-3, WEIGHT_DRAWS
+    )
+    for row, own, others in zip(
+        rivals, places(usual.tolist()), np.array([places(w) for w in drawn]).T, strict=True
+    ):
+        row["stability"] = {
+            "same": float(np.mean(others == own)),
+            "best": int(others.min()),
+            "worst": int(others.max()),
+        }
+
+
+def _people(answers: list[Json], by_entry: Mapping[str, list[Json]], protocol: Protocol) -> list[Json]:
+    """For each entry, the people's score and its own on the tasks that both did."""
+    rows = []
+    for name, items in sorted(by_entry.items()):
+        shared = {item["task"] for item in items} & {item["task"] for item in answers}
+        if not shared:
+            continue
+        sums = _sums([[item for item in side if item["task"] in shared] for side in (answers, items)])
+        for score, (human, agent) in sums.scores(protocol.weights).items():
+            found = bootstrap.compare(human, agent, sums.families)
+            if found.difference is not None:
+                values = {
+                    "people": float(human[0]),
+                    "agent": float(agent[0]),
+                    "interval": found.interval and list(found.interval),
+                }
+                rows.append({"entry": name, "score": score, "tasks": len(shared), **values})
+    return rows
+
+
+def _add_mode_gaps(boards: Sequence[Json]) -> None:
+    """What an entry loses when it must build on its own claims: Oracle-Upstream less Agent-Chain."""
+    by_axes = {tuple(board["axes"].items()): board for board in boards}
+    for board in boards:
+        twin = by_axes.get(tuple({**board["axes"], "mode": "oracle"}.items()))
+        for row in board["rows"] if twin and board is not twin else ():
+            other = (
+                next((other for other in twin["rows"] if other["entry"] == row["entry"]), None)
+                if twin
+                else None
+            )
+            if other:
+                shared = sorted(other["scores"].keys() & row["scores"].keys())
+                row["mode_gap"] = other["mode_gap"] = {
+                    s: other["scores"][s]["value"] - row["scores"][s]["value"] for s in shared
+                }

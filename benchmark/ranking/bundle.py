@@ -1,0 +1,120 @@
+"""Checks a leaderboard bundle against itself, with no database."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from benchmark.contracts.base import canonical_json, digest
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.protocol import Protocol
+from benchmark.ranking.boards import Json, build_boards
+
+FORMAT = "wrb-bundle-1"
+MOST_FAULTS = 50
+_NOT_SEALED = ("seal", "answer", "products")
+"""An answer is vouched for by its ledger, and may be withheld."""
+
+
+def seal_of(item: Json) -> str:
+    return digest(canonical_json({key: value for key, value in item.items() if key not in _NOT_SEALED}))
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def read_lines(path: Path) -> Iterator[Json]:
+    with path.open(encoding="utf-8") as stream:
+        for number, line in enumerate(stream, 1):
+            try:
+                yield json.loads(line)
+            except ValueError:
+                raise ValueError(f"line {number} of {path.name} is not JSON") from None
+
+
+def read_manifest(folder: Path) -> Json:
+    try:
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise Refusal(
+            f"{folder}: there is no readable manifest.json, so this is not a bundle ({error})"
+        ) from None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise Refusal(f"{folder}: manifest.json is not in the format {FORMAT}")
+    return manifest
+
+
+def file_faults(folder: Path, manifest: Json) -> Iterator[str]:
+    present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    for name, sha256 in manifest["files"].items():
+        if name not in present:
+            yield f"{name} is missing"
+        elif file_sha256(folder / name) != sha256:
+            yield f"{name} was altered: its checksum is not the manifest's"
+    if manifest["files"]["version.json"] != manifest["version_sha256"]:
+        yield "version.json is not the published version that the manifest names"
+
+
+def describe_item(item: Json) -> str:
+    return f"the item of {item['entry']} for {item['contract']} in episode {item['episode']}"
+
+
+def figure_faults(folder: Path, items: list[Json]) -> Iterator[str]:
+    version, protocol_text = (
+        json.loads((folder / "version.json").read_bytes()),
+        (folder / "protocol.json").read_text("utf-8"),
+    )
+    if digest(protocol_text) != version["protocol"]["sha256"]:
+        yield "protocol.json is not the protocol that the version names"
+    seals = [seal_of(item) for item in items]
+    yield from (
+        f"{describe_item(item)} was altered"
+        for item, seal in zip(items, seals, strict=True)
+        if item["seal"] != seal
+    )
+    if digest(*seals) != version["items_sha256"]:
+        yield "items.jsonl does not hold the items that the version was published from"
+    withheld = list(read_lines(folder / "pooled.jsonl"))
+    again = json.loads(
+        json.dumps(
+            build_boards(
+                with_pooled(items, withheld), version["entries"], Protocol.model_validate_json(protocol_text)
+            )
+        )
+    )
+    yield from islice(_differences(version["boards"], again, "boards"), MOST_FAULTS)
+
+
+def with_pooled(items: list[Json], pooled: list[Json]) -> Iterator[Json]:
+    """Hidden items carry no metrics of their own. Their pooled sums go with the first item of their group."""
+    waiting = {group_of(row): row["metrics"] for row in pooled}
+    for item in items:
+        extra = waiting.pop(group_of(item), None) if waiting else None
+        yield {**item, "metrics": [*item["metrics"], *extra]} if extra else item
+
+
+def group_of(item: Json) -> tuple[str, ...]:
+    return (item["entry"], item["track"], canonical_json(item["board"]))
+
+
+def _differences(stated: Any, found: Any, place: str) -> Iterator[str]:
+    if isinstance(stated, dict) and isinstance(found, dict):
+        for key in sorted(stated.keys() | found.keys()):
+            yield from _differences(stated.get(key), found.get(key), f"{place}.{key}")
+    elif isinstance(stated, list) and isinstance(found, list) and len(stated) == len(found):
+        for number, (one, other) in enumerate(zip(stated, found, strict=True)):
+            name = one.get("entry", number) if isinstance(one, dict) else number
+            yield from _differences(one, other, f"{place}[{name}]")
+    elif (
+        isinstance(stated, float)
+        and isinstance(found, float)
+        and math.isclose(stated, found, rel_tol=1e-7, abs_tol=1e-9)
+    ):
+        return
+    elif stated != found:
+        yield f"{place} is stated as {str(stated)[:60]}, and comes out as {str(found)[:60]}"

@@ -1,0 +1,1 @@
+"""Published versions, submissions and the Frontier."""

@@ -1,0 +1,179 @@
+from typing import Any
+
+from django import forms
+from pydantic import ValidationError
+
+from agentrun.runs.models import Run
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.objects import SourceCard
+from benchmark.contracts.protocol import Protocol
+from benchmark.contracts.task import TRACKS
+from benchmark.evidence.models import EventCube
+from benchmark.partners.models import PartnerGroup
+from benchmark.tasks.building import Selection
+from benchmark.tasks.models import Sample
+from wrb_web.accounts.models import User
+from wrb_web.leaderboard.models import Feed, Offering, System, Version
+
+
+class RunChoices(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, run: Run) -> str:
+        assert run.task_set
+        who = "A forecaster" if run.kind == Run.Kind.PERSON else run.agent
+        setting = ", ".join(
+            filter(None, [run.mode, run.budget, run.fault, "simulated" * run.task_set.simulated])
+        )
+        return f"{who} on {run.task_set} ({run.planned} episodes; {setting}; protocol {run.task_set.protocol_id}; {run.created_at:%Y-%m-%d %H:%M} UTC)"
+
+
+class PublishForm(forms.Form):
+    name = forms.CharField(max_length=60, help_text="Such as v1. It becomes the permanent address.")
+    runs = RunChoices(
+        Run.objects.none(),
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Their task sets and protocol are frozen with them.",
+    )
+    supersedes = forms.ModelChoiceField(
+        Version.objects.filter(superseded_by=None).only("name"),
+        required=False,
+        label="Corrects",
+        empty_label="Nothing",
+    )
+    note = forms.CharField(
+        label="Note or erratum", required=False, max_length=5000, widget=forms.Textarea({"rows": 3})
+    )
+    public = forms.BooleanField(required=False, label="Readable without signing in")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        from wrb_web.leaderboard.publishing import publishable_runs
+
+        super().__init__(*args, **kwargs)
+        runs = publishable_runs().defer("summary")
+        self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
+        self.initial["runs"] = list(runs.values_list("pk", flat=True))
+
+
+class SystemForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = System
+        fields = ["name", "container_digest", "model_snapshot", "prompts_sha256", "model_class", "memory"]
+
+
+class ProtocolForm(forms.Form):
+    document = forms.CharField(
+        label="The protocol, as JSON",
+        max_length=200_000,
+        widget=forms.Textarea({"rows": 18, "class": "mono"}),
+    )
+    note = forms.CharField(label="What changes, and why", max_length=2000)
+
+    def clean_document(self) -> Protocol:
+        from agentrun.episode.toolbox import explain
+
+        try:
+            return Protocol.model_validate_json(self.cleaned_data["document"])
+        except ValidationError as error:
+            raise forms.ValidationError(explain(error)) from None
+
+
+class TaskSetForm(forms.Form):
+    cubes = forms.CharField(max_length=2000, help_text="Names of cubes or groups, with commas between them.")
+    tracks = forms.MultipleChoiceField(
+        choices=[(t, t) for t in TRACKS], widget=forms.CheckboxSelectMultiple, required=False
+    )
+    split = forms.ChoiceField(
+        choices=[("dev", "Dev"), ("test", "Test"), ("train", "Train"), ("", "All")], required=False
+    )
+    sample = forms.ChoiceField(
+        choices=[choice for choice in Sample.choices if choice[0] != Sample.DIAGNOSTIC]
+    )
+    mode = forms.ChoiceField(
+        label="Built for", choices=[("oracle", "Oracle-Upstream"), ("chain", "Agent-Chain")]
+    )
+    limit = forms.IntegerField(label="Most episodes", min_value=1, required=False)
+
+    def selection(self) -> Selection:
+        chosen = dict(self.cleaned_data)
+        splits, cubes = (
+            filter(None, [chosen.pop("split")]),
+            (name.strip() for name in chosen.pop("cubes").split(",")),
+        )
+        return Selection(cubes=tuple(filter(None, cubes)), splits=tuple(splits), **chosen)
+
+
+class SplitForm(forms.Form):
+    cube = forms.ModelChoiceField(EventCube.objects.all(), to_field_name="name", widget=forms.TextInput)
+    split = forms.ChoiceField(choices=[(name, name.title()) for name in ("train", "dev", "test")])
+
+
+class CardForm(forms.Form):
+    title = forms.CharField(max_length=200, required=False)
+    description = forms.CharField(max_length=2000, required=False, widget=forms.Textarea({"rows": 3}))
+    licence = forms.CharField(max_length=500, required=False)
+    price = forms.FloatField(
+        min_value=0,
+        max_value=1000,
+        required=False,
+        help_text="In credits. Empty: the protocol's for its kind.",
+    )
+
+    def __init__(self, card: SourceCard, in_use: bool, *args: Any) -> None:
+        super().__init__(*args, initial=card.model_dump())
+        for name in ("title", "price") if in_use else ():
+            self.fields[name].disabled = True
+            self.fields[name].help_text = "Fixed, since participants are shown it and this cube has tasks."
+
+
+class OfferingForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Offering
+        fields = ["name", "task_set", "budget", "mode", "fault"]
+
+    def clean_fault(self) -> str:
+        from benchmark.faults import parse_fault
+
+        return _checked(parse_fault, self.cleaned_data["fault"])
+
+
+class QuotaForm(forms.Form):
+    user = forms.ModelChoiceField(User.objects.filter(roles__contains=["researcher"]))
+    submissions = forms.IntegerField(min_value=0, max_value=10_000, help_text="In any 30 days.")
+
+
+class PartnerForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = PartnerGroup
+        fields = ["name", "members", "cubes"]
+
+
+class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
+    url = forms.URLField(
+        max_length=500, assume_scheme="https", help_text="Of a page that links to the radar files."
+    )
+
+    class Meta:
+        model = Feed
+        fields = [
+            "name",
+            "url",
+            "pattern",
+            "box",
+            "every_minutes",
+            "answer_minutes",
+            "season_days",
+            "embargo_days",
+            "active",
+        ]
+
+    def clean_box(self) -> str:
+        from wrb_web.leaderboard.feeds import parse_box
+
+        return _checked(parse_box, self.cleaned_data["box"])
+
+
+def _checked(parse: Any, text: str) -> str:
+    try:
+        parse(text)
+    except Refusal as refusal:
+        raise forms.ValidationError(str(refusal)) from None
+    return text

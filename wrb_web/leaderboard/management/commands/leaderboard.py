@@ -1,0 +1,99 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from benchmark.contracts.errors import Refusal
+from wrb_web.cli import WrbCommand
+
+_ARGUMENTS = {"publish": ("NAME",), "export": ("NAME", "DIR"), "check": ("DIR",)}
+
+
+class Command(WrbCommand):
+    help = "Publish finished runs as a version, export its bundle, or check a bundle without a database."
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        parser.add_argument("action", choices=_ARGUMENTS)
+        parser.add_argument(
+            "names", nargs="+", metavar="NAME|DIR", help="publish NAME; export NAME DIR; check DIR"
+        )
+        parser.add_argument(
+            "--run", nargs="+", action="extend", help="default: all under the newest protocol that has some"
+        )
+        parser.add_argument("--note", default="", help="for a correction, the erratum")
+        parser.add_argument("--supersedes", help="the version that this one corrects")
+        parser.add_argument("--public", action="store_true", help="let it be read without signing in")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if len(options["names"]) != len(wanted := _ARGUMENTS[options["action"]]):
+            raise Refusal(f"write: wrb leaderboard {options['action']} {' '.join(wanted)}")
+        self.needs_database = options["action"] != "check"
+        super().handle(*args, **options)
+
+    def run(self, **options: Any) -> dict[str, Any]:
+        from agentrun.runs.services import find_run
+        from wrb_web.leaderboard import bundles, publishing
+        from wrb_web.leaderboard.presentation import title_of
+
+        name, folder = options["names"][0], Path(options["names"][-1])
+        if options["action"] == "check":
+            return bundles.check(folder)
+        if options["action"] == "export":
+            manifest = bundles.export(_version(name), folder)
+            return {
+                "name": name,
+                "folder": folder,
+                "files": len(manifest["files"]),
+                "sha256": manifest["version_sha256"],
+            }
+        finished = list(publishing.publishable_runs())
+        newest = max((run.task_set.protocol_id for run in finished if run.task_set), default=0)
+        runs = [find_run(one) for one in options["run"] or ()] or [
+            r for r in finished if r.task_set and r.task_set.protocol_id == newest
+        ]
+        corrected = _version(options["supersedes"]) if options["supersedes"] else None
+        version = publishing.publish(
+            self.admin, name, runs, note=options["note"], supersedes=corrected, public=options["public"]
+        )
+        boards = [
+            {
+                "title": title_of(board["axes"]),
+                **board,
+                "rows": [{k: v for k, v in row.items() if k != "tracks"} for row in board["rows"]],
+            }
+            for board in version.document["boards"]
+        ]
+        return {
+            "name": name,
+            "sha256": version.sha256,
+            "runs": len(runs),
+            "card": version.document["card"],
+            "boards": boards,
+        }
+
+    def describe(self, document: dict[str, Any]) -> str:
+        if "faults" in document:
+            held = f"All figures of {document['name']} follow from its {document['items']} items. SHA-256 {document['sha256']}"
+            return "\n".join(document["faults"]) or held
+        if "folder" in document:
+            return f"Wrote {document['files']} files to {document['folder']}. Check them with `wrb leaderboard check`."
+        boards = [
+            f"  {b['title']}: {len(b['rows'])} entries"
+            + ("" if b["reliable"] else ", too few families to be reliable")
+            for b in document["boards"]
+        ]
+        return "\n".join(
+            [f"Published /leaderboard/{document['name']}/ from {document['runs']} runs.", *boards]
+        )
+
+    def failed(self, document: dict[str, Any]) -> bool:
+        return bool(document.get("faults"))
+
+
+def _version(name: str) -> Any:
+    from wrb_web.leaderboard.models import Version
+
+    if version := Version.objects.filter(name=name).first():
+        return version
+    raise Refusal(
+        f"there is no version {name!r}; there are: {', '.join(Version.objects.values_list('name', flat=True)) or 'none'}"
+    )

@@ -1,0 +1,99 @@
+"""A board's figures, laid out for its page."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from wrb_web.leaderboard.models import Version
+
+Json = dict[str, Any]
+_WORDS = {
+    "data": {"real": "Real", "simulated": "Simulated"},
+    "tier": {
+        "core": "Stable Core",
+        "frontier": "Prospective Frontier",
+        "international": "International",
+        "partner": "Partner",
+    },
+    "availability": {"assumed": "Assumed availability", "known": ""},
+    "sample": {
+        "all": "",
+        "challenge": "Challenge Set",
+        "deployment": "Deployment Stream",
+        "diagnostic": "Diagnostic sample",
+    },
+    "mode": {"oracle": "Oracle-Upstream", "chain": "Agent-Chain"},
+    "budget": {"low": "Low budget", "standard": "Standard budget", "high": "High budget"},
+    "model": {"fixed": "Fixed-Model", "open": "Open-Model"},
+    "memory": {"frozen": "", "autonomous": "Autonomous memory", "governed": "Human-Governed memory"},
+    "fault": {"none": ""},
+}
+_PLOTS = (
+    ("quality-cost", "cost", "Credits an episode", "quality", "Score"),
+    ("risk-cost", "cost", "Credits an episode", "violations", "Critical violations"),
+    ("latency-quality", "latency_seconds", "Modelled latency (s)", "quality", "Score"),
+)
+
+
+def title_of(axes: Mapping[str, str]) -> str:
+    return " · ".join(
+        filter(None, (words.get(axes[axis], f"Fault {axes[axis]}") for axis, words in _WORDS.items()))
+    )
+
+
+def citation(version: Version, address: str = "") -> str:
+    return f"WeatherReliabilityBench leaderboard, version {version.name}, {version.published_at:%Y-%m-%d}. SHA-256 {version.sha256}. {address}".strip()
+
+
+def present(board: Json, entries: Mapping[str, Json]) -> Json:
+    shared = {
+        name: Counter(row["scores"].get(name, {}).get("rank") for row in board["rows"])
+        for name in board["columns"]
+    }
+    rows = []
+    for number, row in enumerate(board["rows"], 1):
+        cells = [{"name": name, **row["scores"].get(name, {})} for name in board["columns"]]
+        for cell in cells:
+            cell["tied"] = bool(cell.get("rank")) and shared[cell["name"]][cell["rank"]] > 1
+        kinds = sum((Counter(track["violations"]) for track in row["tracks"].values()), Counter())
+        answered = sum(track["outcomes"].get("answered", 0) for track in row["tracks"].values())
+        share = answered / sum(track["tasks"] for track in row["tracks"].values())
+        own = {
+            "self_reported": entries[row["entry"]]["self_reported"],
+            "by_type": dict(kinds),
+            "answered": 100 * share,
+        }
+        rows.append({**row, **own, "number": number, "cells": cells})
+    plotted = [{**row, **row["costs"]} for row in rows if "fronts" in row]
+    plots = [_plot(plotted, *plot) for plot in _PLOTS] if len(plotted) > 1 else []
+    flags = {
+        "has_gaps": any("mode_gap" in row for row in rows),
+        "has_stability": any("stability" in row for row in rows),
+    }
+    return {**board, **flags, "title": title_of(board["axes"]), "rows": rows, "plots": plots}
+
+
+def _plot(rows: list[Json], front: str, x: str, x_title: str, y: str, y_title: str) -> Json:
+    """Points in a box of 200 x 120, with y downward as in SVG."""
+    right, low = max(row[x] for row in rows) or 1, min(0, *(row[y] for row in rows))
+    high = (
+        max(max(row[y] for row in rows), low + 1e-9) if y == "quality" else max(1, *(row[y] for row in rows))
+    )
+    points = [
+        {
+            "x": round(200 * row[x] / right, 1),
+            "y": round(120 * (high - row[y]) / (high - low), 1),
+            "row": row,
+            "on_front": front in row["fronts"],
+        }
+        for row in sorted(rows, key=lambda row: row[x])
+    ]
+    return {
+        "name": front,
+        "x_title": x_title,
+        "y_title": y_title,
+        "right": right,
+        "low": low,
+        "high": high,
+        "points": points,
+    }

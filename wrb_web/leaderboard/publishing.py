@@ -1,0 +1,157 @@
+"""Previews and publishes a version."""
+
+import gzip
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agentrun.runs.models import Run
+from benchmark.contracts.base import canonical_json, digest, iso
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.protocol import Protocol
+from benchmark.evidence.store import get_blob, put_blob
+from benchmark.ranking.boards import Json, build_boards
+from benchmark.ranking.bundle import with_pooled
+from wrb_web.accounts.models import User
+from wrb_web.leaderboard.checks import Verdict, run_checks
+from wrb_web.leaderboard.items import Gathered, gather
+from wrb_web.leaderboard.models import Release, Version
+
+FORMAT = 1
+
+
+def publishable_runs() -> QuerySet[Run]:
+    """People are left out if they are simulated; so is a run that says that it is only practice."""
+    finished = Run.objects.filter(state=Run.State.FINISHED).exclude(details__has_key="practice")
+    return finished.exclude(kind=Run.Kind.PERSON, owner__simulated=True).select_related(
+        "task_set__protocol", "owner"
+    )
+
+
+@dataclass(frozen=True)
+class Draft:
+    verdicts: list[Verdict]
+    public: Gathered
+    boards: list[Json]
+    partner: Json
+
+    @property
+    def faults(self) -> list[str]:
+        return [fault for verdict in self.verdicts for fault in verdict.faults]
+
+
+def _boards(gathered: Gathered, protocol: Protocol) -> list[Json]:
+    return build_boards(with_pooled(gathered.items, gathered.pooled), gathered.entries, protocol)
+
+
+def draft(runs: Sequence[Run]) -> Draft:
+    if not any(run.kind != Run.Kind.PERSON for run in runs):
+        raise Refusal("there is no finished run of an agent to publish; make one with `wrb run`")
+    verdicts = run_checks(runs)
+    if verdicts[0].faults:
+        return Draft(verdicts, Gathered(), [], {})
+    assert runs[0].task_set
+    protocol, (public, partner) = runs[0].task_set.protocol.rules, gather(runs)
+    groups = sorted({item["cube"] for item in partner.items})
+    restricted = {"boards": _boards(partner, protocol), "entries": partner.entries, "cubes": groups}
+    return Draft(verdicts, public, _boards(public, protocol), restricted)
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,59}", name):
+        raise Refusal(
+            f"{name!r} cannot name a version: use up to 60 letters, digits, dots and hyphens, such as v1"
+        )
+    if Version.objects.filter(name=name).exists():
+        raise Refusal(f"the version {name!r} is published and cannot change; give a correction a new name")
+
+
+def publish(
+    admin: User,
+    name: str,
+    runs: Sequence[Run],
+    *,
+    note: str = "",
+    supersedes: Version | None = None,
+    public: bool = False,
+) -> Version:
+    check_name(name)
+    if supersedes and not note.strip():
+        raise Refusal("a correction needs an erratum that says what was wrong")
+    if (made := draft(runs)).faults:
+        raise Refusal(f"{name} cannot be published: {'; '.join(made.faults)}")
+    assert runs[0].task_set
+    protocol, now = runs[0].task_set.protocol, timezone.now()
+    document = {
+        "format": FORMAT,
+        "name": name,
+        "published": iso(now),
+        "note": note.strip(),
+        "supersedes": supersedes.name if supersedes else None,
+        "protocol": {"number": protocol.number, "sha256": protocol.sha256},
+        "checks": [verdict.title for verdict in made.verdicts],
+        "card": made.public.card,
+        "entries": made.public.entries,
+        "boards": made.boards,
+        "items_sha256": digest(*(item["seal"] for item in made.public.items)),
+    }
+    lines = "\n".join(map(canonical_json, [made.public.pooled, *made.public.items]))
+    stored = {
+        "text": (text := canonical_json(document)),
+        "sha256": digest(text),
+        "partner_text": canonical_json(made.partner),
+    }
+    stored["items"] = put_blob(gzip.compress(lines.encode(), 3, mtime=0))
+    try:
+        with transaction.atomic():
+            version = Version.objects.create(
+                name=name,
+                protocol=protocol,
+                supersedes=supersedes,
+                published_by=admin,
+                published_at=now,
+                **stored,
+            )
+            version.runs.set(runs)
+            Release.objects.create(version=version, public=public)
+    except IntegrityError:
+        raise Refusal(
+            f"{name} is taken, or {supersedes} already has a correction: correct that one instead"
+        ) from None
+    return version
+
+
+def stored_items(version: Version) -> tuple[list[Json], Iterator[Json]]:
+    """The pooled sums of its hidden items, and its items."""
+    first, *lines = gzip.decompress(get_blob(version.items)).split(b"\n")
+    return json.loads(first), map(json.loads, lines)
+
+
+def changes(before: Sequence[Json], after: Sequence[Json]) -> list[Json]:
+    """Each score that is new, gone or different."""
+
+    def scores(boards: Sequence[Json]) -> dict[tuple[str, ...], Json]:
+        return {
+            (canonical_json(board["axes"]), row["entry"], name): score
+            for board in boards
+            for row in board["rows"]
+            for name, score in row["scores"].items()
+        }
+
+    old, new = scores(before), scores(after)
+    return [
+        {
+            "axes": json.loads(key[0]),
+            "entry": key[1],
+            "score": key[2],
+            "before": old.get(key),
+            "after": new.get(key),
+        }
+        for key in sorted(old.keys() | new.keys())
+        if old.get(key) != new.get(key)
+    ]

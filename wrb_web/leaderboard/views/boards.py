@@ -1,0 +1,171 @@
+"""Reading a published version. Strangers see those that an admin has made public."""
+
+import json
+from functools import lru_cache
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from agentrun.runs.models import StoredEpisode
+from agentrun.viewer.timeline import steps_of
+from benchmark.evidence.models import EventCube
+from benchmark.evidence.services import record_sighting
+from benchmark.partners.services import log_access
+from wrb_web.accounts.access import public, unauthenticated
+from wrb_web.accounts.models import User
+from wrb_web.leaderboard.models import Version
+from wrb_web.leaderboard.presentation import Json, citation, present, title_of
+
+
+def _readable(request: HttpRequest) -> QuerySet[Version]:
+    versions = Version.objects.select_related("release").defer("text", "partner_text")
+    return versions if request.user.is_authenticated else versions.filter(release__public=True)
+
+
+def _version(request: HttpRequest, name: str) -> Version:
+    return get_object_or_404(_readable(request), name=name.replace("\0", ""))
+
+
+def _pick(listed: list[Json], number: str) -> tuple[int, Json]:
+    if not (number.isdecimal() and len(number) < 6 and 1 <= int(number) <= len(listed)):
+        raise Http404
+    return int(number), listed[int(number) - 1]
+
+
+def _partner_boards(request: HttpRequest, version: Version) -> Json | None:
+    """For admins, and for those who belong to a group for each of the cubes."""
+    user = request.user
+    if not isinstance(user, User) or not (user.is_admin or user.partner_groups.exists()):
+        return None
+    partner = json.loads(version.partner_text)
+    cubes = EventCube.objects.filter(pk__in=partner["cubes"])
+    if not partner["boards"] or (not user.is_admin and cubes.exclude(partner_groups__members=user).exists()):
+        return None
+    for cube in cubes if "partner" in request.GET else ():
+        log_access(user, cube)
+    return dict(partner)
+
+
+@public
+@require_safe
+def latest(request: HttpRequest) -> HttpResponse:
+    if version := _readable(request).first():
+        return redirect("leaderboard:version", version.name)
+    return render(request, "leaderboard/empty.html")
+
+
+@public
+@require_safe
+def version_page(request: HttpRequest, name: str) -> HttpResponse:
+    if (
+        not request.user.is_authenticated
+        and not _readable(request).filter(name=name.replace("\0", "")).exists()
+    ):
+        return redirect_to_login(request.get_full_path())
+    version = _version(request, name)
+    partner = _partner_boards(request, version)
+    shown = partner if partner and "partner" in request.GET else version.document
+    context = {
+        "version": version,
+        "document": version.document,
+        "versions": list(_readable(request)[:30]),
+        "successor": Version.objects.filter(supersedes=version).only("name").first(),
+        "citation": citation(version, request.build_absolute_uri(request.path)),
+        "has_partner": partner is not None,
+        "is_partner": shown is partner,
+    }
+    if shown["boards"]:
+        fullest = max(range(len(shown["boards"])), key=lambda n: len(shown["boards"][n]["rows"])) + 1
+        number, board = _pick(shown["boards"], request.GET.get("board", str(fullest)))
+        titles = [title_of(one["axes"]) for one in shown["boards"]]
+        context |= {"board": present(board, shown["entries"]), "number": number, "titles": titles}
+    return render(request, "leaderboard/version.html", context)
+
+
+@lru_cache(maxsize=2)
+def _items(version_id: UUID) -> list[Json]:
+    from wrb_web.leaderboard.publishing import stored_items
+
+    _, items = stored_items(Version.objects.only("items").get(pk=version_id))
+    return [
+        {key: value for key, value in item.items() if key not in ("metrics", "answer", "products")}
+        for item in items
+    ]
+
+
+@public
+@require_safe
+def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpResponse:
+    from agentrun.viewer.tables import metric_table
+    from wrb_web.leaderboard.bundles import is_open
+
+    version = _version(request, name)
+    found = _pick(version.document["boards"], str(board))[1]
+    entry, track = _pick(found["rows"], str(row))[1], request.GET.get("track", "")
+    items = [
+        item
+        for item in _items(version.pk)
+        if item["entry"] == entry["entry"]
+        and item["board"] == found["axes"]
+        and track in ("", "gwas", item["track"])
+    ]
+    page = Paginator(items, 100).get_page(request.GET.get("page"))
+    tracks = [
+        {**one, "name": key, "table": metric_table(one["metrics"])}
+        for key, one in entry["tracks"].items()
+        if track in ("", "gwas", key)
+    ]
+    context: dict[str, Any] = {
+        "version": version,
+        "number": board,
+        "title": title_of(found["axes"]),
+        "axes": found["axes"],
+        "row": entry,
+    }
+    context |= {
+        "tracks": tracks,
+        "page": page,
+        "items": [{**item, "open": is_open(item, version)} for item in page],
+    }
+    return render(
+        request,
+        "leaderboard/entry.html",
+        {**context, "system": version.document["entries"][entry["entry"]]["system"]},
+    )
+
+
+@public
+@require_safe
+def episode_page(request: HttpRequest, name: str, episode_id: UUID) -> HttpResponse:
+    from wrb_web.leaderboard.bundles import is_open
+
+    version = _version(request, name)
+    items = [item for item in _items(version.pk) if item["episode"] == str(episode_id)]
+    if not items or not all(is_open(item, version) for item in items):
+        raise Http404
+    episode = StoredEpisode.objects.select_related("cube").get(pk=episode_id)
+    if request.user.is_authenticated:
+        record_sighting(request.user, episode.cube, None)
+    return render(
+        request,
+        "leaderboard/episode.html",
+        {"version": version, "items": items, "steps": steps_of(episode.ledger())},
+    )
+
+
+@public
+@require_safe
+def document(request: HttpRequest, name: str = "") -> HttpResponse:
+    """A version as the exact text that was hashed; with no name, the newest."""
+    versions = _readable(request)
+    if version := (versions.filter(name=name.replace("\0", "")) if name else versions).first():
+        return HttpResponse(version.text, content_type="application/json")
+    if request.user.is_authenticated:
+        raise Http404
+    return unauthenticated()

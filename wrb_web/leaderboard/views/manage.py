@@ -1,0 +1,198 @@
+"""The admin's pages. Each is a table with one or two forms."""
+
+import json
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Count, F, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from agentrun.runs.models import Result
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.objects import SourceCard
+from benchmark.evidence.models import EventCube, Source
+from benchmark.evidence.services import find_cubes
+from benchmark.partners.models import Access, PartnerGroup
+from benchmark.partners.services import hide_task_sets
+from benchmark.tasks.families import event_family, is_used
+from benchmark.tasks.models import Family, ProtocolVersion, TaskSet
+from benchmark.tasks.protocols import add_protocol, current_protocol
+from wrb_web.accounts.access import Role, SignedInRequest, roles_required
+from wrb_web.jobs.services import Job, enqueue
+from wrb_web.leaderboard import forms
+from wrb_web.leaderboard.models import Feed, Offering, Outage, Quota, Season, Submission
+
+admins = roles_required(Role.ADMIN)
+TABS = {
+    "task-sets": "Task sets",
+    "splits": "Splits",
+    "protocols": "Protocols",
+    "sources": "Source cards",
+    "offerings": "Offerings and quotas",
+    "partners": "Partner groups",
+    "frontier": "Frontier",
+}
+
+
+def _page(request: SignedInRequest, tab: str, rows: QuerySet[Any], **context: Any) -> HttpResponse:
+    page = Paginator(rows, 50).get_page(request.GET.get("page"))
+    tabs = [(f"leaderboard:{name}", title, name == tab) for name, title in TABS.items()]
+    return render(
+        request, f"leaderboard/manage/{tab}.html", {"page": page, "tabs": tabs, "title": TABS[tab], **context}
+    )
+
+
+@admins
+def task_sets(request: SignedInRequest) -> HttpResponse:
+    form = forms.TaskSetForm(request.POST or None)
+    if form.is_valid():
+        try:
+            find_cubes((selection := form.selection()).cubes)
+            title = f"Build tasks of {', '.join(selection.cubes)}"
+            enqueue("leaderboard.build_task_set", owner=request.user, title=title, selection=selection)
+            return redirect("leaderboard:task-sets")
+        except Refusal as refusal:
+            form.add_error("cubes", str(refusal))
+    jobs = Job.objects.filter(kind="leaderboard.build_task_set")[:3]
+    return _page(request, "task-sets", TaskSet.objects.defer("weights"), form=form, jobs=jobs)
+
+
+@admins
+def splits(request: SignedInRequest) -> HttpResponse:
+    form = forms.SplitForm(request.POST or None)
+    if form.is_valid():
+        cube = form.cleaned_data["cube"]
+        if is_used(cube.family) or Family.objects.filter(stream=cube.family).exists():
+            form.add_error(
+                "cube",
+                "Its family already has tasks, or is a stream, whose splits follow each other in time.",
+            )
+        else:
+            event_family(cube, current_protocol().rules, form.cleaned_data["split"])
+            return redirect("leaderboard:splits")
+    counts = Family.objects.order_by("split").values_list("split").annotate(Count("pk"))
+    return _page(request, "splits", Family.objects.all(), form=form, counts=counts)
+
+
+@admins
+def protocols(request: SignedInRequest) -> HttpResponse:
+    current = current_protocol()
+    form = forms.ProtocolForm(
+        request.POST or None, initial={"document": json.dumps(json.loads(current.document), indent=2)}
+    )
+    if form.is_valid():
+        added = add_protocol(form.cleaned_data["document"], form.cleaned_data["note"])
+        messages.success(
+            request,
+            "Nothing was changed." if added == current else f"New tasks now use protocol {added.number}.",
+        )
+        return redirect("leaderboard:protocols")
+    return _page(request, "protocols", ProtocolVersion.objects.all(), form=form)
+
+
+@admins
+def sources(request: SignedInRequest, cube_id: UUID | None = None, number: int = 0) -> HttpResponse:
+    rows, context = Source.objects.select_related("cube").order_by("cube__name", "name"), {}
+    if cube_id:
+        source = get_object_or_404(rows, cube=cube_id, pk=number)
+        card = SourceCard(**source.card)
+        form = forms.CardForm(card, source.cube.tasks.exists(), request.POST or None)
+        if form.is_valid():
+            with transaction.atomic():
+                Source.objects.filter(pk=source.pk).update(
+                    card=card.model_copy(update=form.cleaned_data).model_dump(mode="json")
+                )
+                EventCube.objects.filter(pk=cube_id).update(
+                    version=F("version") + 1
+                )  # Other processes cache by it.
+            return redirect("leaderboard:sources")
+        context = {"form": form, "source": source}
+    return _page(request, "sources", rows, **context)
+
+
+@admins
+def offerings(request: SignedInRequest) -> HttpResponse:
+    form, quota_form = (
+        kind(request.POST if name in request.POST else None)
+        for kind, name in ((forms.OfferingForm, "name"), (forms.QuotaForm, "user"))
+    )
+    if form.is_valid():
+        form.save()  # type: ignore[attr-defined]
+    elif quota_form.is_valid():
+        Quota.objects.update_or_create(
+            user=quota_form.cleaned_data["user"],
+            defaults={"submissions": quota_form.cleaned_data["submissions"]},
+        )
+    else:
+        rows = (
+            Offering.objects.select_related("task_set")
+            .annotate(entries=Count("submissions"))
+            .order_by("name")
+        )
+        quotas = Quota.objects.select_related("user")
+        return _page(
+            request, "offerings", rows, form=form, quota_form=quota_form, quotas=quotas, usual=Quota.DEFAULT
+        )
+    return redirect("leaderboard:offerings")
+
+
+@admins
+@require_POST
+def change_offering(request: SignedInRequest, offering_id: UUID) -> HttpResponse:
+    """Releasing closes it: a team that has seen scores must not submit again."""
+    change = (
+        {"open": False, "released": True} if "release" in request.POST else {"open": "open" in request.POST}
+    )
+    Offering.objects.filter(pk=offering_id, released=False).update(**change)
+    return redirect("leaderboard:offerings")
+
+
+@admins
+def partners(request: SignedInRequest, group_id: UUID | None = None) -> HttpResponse:
+    form = forms.PartnerForm(
+        request.POST or None, instance=get_object_or_404(PartnerGroup, pk=group_id) if group_id else None
+    )
+    if form.is_valid():
+        with transaction.atomic():
+            hide_task_sets(form.save())
+        return redirect("leaderboard:partners")
+    groups = PartnerGroup.objects.prefetch_related("members", "cubes")
+    return _page(request, "partners", Access.objects.select_related("user", "cube"), form=form, groups=groups)
+
+
+@admins
+def frontier(request: SignedInRequest, feed_id: UUID | None = None) -> HttpResponse:
+    form = forms.FeedForm(
+        request.POST or None, instance=get_object_or_404(Feed, pk=feed_id) if feed_id else None
+    )
+    if form.is_valid():
+        form.save()
+        return redirect("leaderboard:frontier")
+    seasons = Season.objects.select_related("feed", "task_set").annotate(
+        opened=Count("rounds"), scored=Count("rounds__scored_at")
+    )
+    outages = Outage.objects.select_related("feed").order_by("-began_at")[:20]
+    context = {"form": form, "feeds": Feed.objects.all(), "outages": outages, "standings": _standings()}
+    return _page(request, "frontier", seasons.order_by("-starts_at"), **context)
+
+
+def _standings() -> list[dict[str, Any]]:
+    """Of the seasons that are not closed, over the rounds whose truth has come."""
+    from benchmark.ranking.scores import summarise
+
+    columns = ("track", "contract", "outcome", "violations", "utility", "floor", "oracle")
+    rows = []
+    for entry in Submission.objects.filter(season__isnull=False, season__closed_at=None).select_related(
+        "system", "season__feed", "season__protocol"
+    ):
+        assert entry.season
+        results = ({**row, "metrics": []} for row in Result.objects.filter(run=entry.run_id).values(*columns))
+        rows.append(
+            {"entry": entry, **summarise(results, entry.season.protocol.rules)["tracks"].get("T1", {})}
+        )
+    return rows
