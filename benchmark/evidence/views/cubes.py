@@ -53,7 +53,8 @@ def _filtered(
     text, data, kind, basis = (query.get(key, "").replace("\0", "") for key in ("q", "data", "kind", "basis"))
     sources, held = sources.filter(cube=OuterRef("pk")), held.filter(cube=OuterRef("pk"))
     for word in text.split():
-        named = Q(name__icontains=word) | Q(group__icontains=word) | Q(family__icontains=word)
+        # A family only by its whole name, since a simulated one holds its seed.
+        named = Q(name__icontains=word) | Q(group__icontains=word) | Q(family__iexact=word)
         cubes = cubes.filter(named | Exists(sources.filter(name__icontains=word)))
     if data in ("real", "simulated"):
         cubes = cubes.filter(simulated=data == "simulated")

@@ -97,7 +97,9 @@ class WeatherMap {
   // The loop steps through the valid times of the fields on show, or else of the marks.
   layersChanged() {
     const layers = this.scene.layers.filter(({ name }) => this.panels.some((panel) => panel.visible.has(name)));
-    const now = this.times?.[this.index] ?? Infinity;
+    // Whoever is on the newest observation stays on the newest, whichever layers come and go.
+    const following = this.scene.start === "last" && this.index === this.times?.length - 1 && !layers.some(({ group }) => group === "Forecasts");
+    const now = following ? Infinity : (this.times?.[this.index] ?? Infinity);
     const moving = layers.filter(({ timing }) => timing !== "fixed");
     const leading = [moving.filter(({ marks }) => !marks), moving, layers].find((some) => some.length) ?? this.scene.layers;
     const frames = leading.flatMap((layer) => layer.frames);

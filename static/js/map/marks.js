@@ -45,7 +45,7 @@ function disc(context, x, y, radius, fillStyle, strokeStyle) {
 
 export function drawMarks(context, marks, project, colour) {
   Object.assign(context, { font: FONT, textBaseline: "middle", lineJoin: "round" });
-  const [ground, ink, labelled, flashes] = [colour("--surface"), colour("--text"), [], new Path2D()];
+  const [ground, ink, labelled, labels, flashes] = [colour("--surface"), colour("--text"), [], [], new Path2D()];
   const hasRoom = (x, y) => !labelled.some(([u, v]) => Math.abs(u - x) < LABEL_ROOM[0] && Math.abs(v - y) < LABEL_ROOM[1]) && labelled.push([x, y]);
   for (const mark of marks) {
     if (mark.fill) {
@@ -65,12 +65,13 @@ export function drawMarks(context, marks, project, colour) {
         if (mark.wind) barb(context, x, y, mark.wind, colour);
         for (const [corner, text] of Object.entries(mark.labels ?? { ne: mark.text })) {
           const [right, down, align, tone] = CORNERS[corner];
-          label(context, text, x + right, y + down, align, colour(tone), ground);
+          labels.push([text, x + right, y + down, align, colour(tone), ground]);
         }
       }
       disc(context, x, y, 2.8, ink, ground);
     }
   }
+  for (const placed of labels) label(context, ...placed); // Last, or other stations' dots would cover them.
   stroke(context, flashes, ink, 1, ground);
 }
 

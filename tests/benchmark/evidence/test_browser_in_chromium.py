@@ -32,7 +32,9 @@ def settle(page):
 
 
 def screen(page):
-    return np.asarray(Image.open(io.BytesIO(page.locator(".map-panel").first.screenshot())).convert("RGB"))
+    # The panel is painted on whole pixels; an element's own screenshot rounds outward, and gains a row.
+    box = {side: round(size) for side, size in page.locator(".map-panel").first.bounding_box().items()}
+    return np.asarray(Image.open(io.BytesIO(page.screenshot(clip=box))).convert("RGB"))
 
 
 def june_crop(path):
