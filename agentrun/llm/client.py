@@ -1,0 +1,124 @@
+"""A model with its accounts, caps and recordings."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from agentrun.llm.messages import BadReply, Message, ModelUnavailable, Reply, Request, ToolCall
+from agentrun.llm.providers import send
+from agentrun.llm.settings import Settings
+from benchmark.contracts.base import canonical_json, digest
+
+Form = TypeVar("Form", bound=BaseModel)
+Prompt = str | Sequence[Message]
+RECORDING_FORMAT = 1
+
+
+@dataclass
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float = 0.0
+    snapshots: set[str] = field(default_factory=set)
+    prompts: set[str] = field(default_factory=set)
+    """The system prompts that were sent."""
+
+
+class LanguageModel:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.usage = Usage()
+
+    def chat(self, prompt: Prompt, *, system: str = "", tools: Sequence[dict[str, Any]] = ()) -> Reply:
+        """A tool has `name`, `description` and `schema`. The reply has the same form in both tool modes."""
+        if tools and self.settings.tools == "json":
+            return self._call_by_json(_messages(prompt), system, tools)
+        return self._complete(Request(system=system, messages=_messages(prompt), tools=tuple(tools)))
+
+    def fill(self, form: type[Form], prompt: Prompt, *, system: str = "") -> Form:
+        """Constrains the reply to the form's schema. Asks once more if it does not fit, then raises `BadReply`."""
+        messages = _messages(prompt)
+        for _ in range(2):
+            reply = self._complete(
+                Request(system=system, messages=messages, json_schema=form.model_json_schema())
+            )
+            try:
+                return form.model_validate_json(reply.text)
+            except ValidationError as error:
+                fault = error.errors()[0]
+                cause = f"{'.'.join(map(str, fault['loc'])) or 'the reply'}: {fault['msg']}"
+            messages = (*messages, reply.message, Message(role="user", text=f"That does not fit. {cause}"))
+        raise BadReply(f"{self.settings.model} gave no valid {form.__name__}: {cause}")
+
+    def _call_by_json(
+        self, messages: Sequence[Message], system: str, tools: Sequence[dict[str, Any]]
+    ) -> Reply:
+        """For servers and models without tool calls: the reply is one JSON object that names a tool."""
+        listing = "\n".join(f"{t['name']}: {t['description']} {canonical_json(t['schema'])}" for t in tools)
+        system += f'\nReply with {{"tool": NAME, "arguments": {{...}}}}. The tools:\n{listing}'
+        fields = {"tool": {"enum": [tool["name"] for tool in tools]}, "arguments": {"type": "object"}}
+        schema = {"type": "object", "properties": fields, "required": list(fields)}
+        reply = self._complete(
+            Request(system=system, messages=tuple(map(_plain, messages)), json_schema=schema)
+        )
+        try:
+            chosen = json.loads(reply.text)
+            call = ToolCall(id=f"call-{len(messages)}", name=chosen["tool"], arguments=chosen["arguments"])
+        except (ValueError, KeyError, TypeError):
+            return reply
+        return reply.model_copy(update={"text": "", "calls": (call,)})
+
+    def _complete(self, request: Request) -> Reply:
+        settings, usage = self.settings, self.usage
+        if settings.token_cap and usage.input_tokens + usage.output_tokens >= settings.token_cap:
+            raise ModelUnavailable(f"the cap of {settings.token_cap:,} tokens (WRB_LLM_TOKEN_CAP) is reached")
+        if settings.dollar_cap and usage.dollars >= settings.dollar_cap:
+            raise ModelUnavailable(f"the cap of ${settings.dollar_cap:g} (WRB_LLM_DOLLAR_CAP) is reached")
+        reply = self._recorded(request)
+        usage.input_tokens += reply.input_tokens
+        usage.output_tokens += reply.output_tokens
+        price = reply.input_tokens * settings.input_price + reply.output_tokens * settings.output_price
+        usage.dollars += price / 1e6
+        usage.snapshots.add(reply.snapshot)
+        usage.prompts.add(request.system)
+        return reply
+
+    def _recorded(self, request: Request) -> Reply:
+        """One file a request, so that workers can share a folder. A request on record is not sent again."""
+        settings = self.settings
+        if not (folder := settings.replay or settings.record):
+            return send(settings, request)
+        asked = {"format": RECORDING_FORMAT, "settings": settings.public(), "request": request.model_dump()}
+        path = folder / f"{digest(canonical_json(asked))}.json"
+        if path.exists():
+            try:
+                return Reply.model_validate(json.loads(path.read_text("utf-8"))["reply"])
+            except (ValueError, KeyError, TypeError):
+                raise ModelUnavailable(f"{path} is not a recording; delete it and record again") from None
+        if settings.replay:
+            raise ModelUnavailable(f"{folder} has no recording of this request to {settings.model}")
+        reply = send(settings, request)
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = folder / f".{uuid.uuid4()}"
+        draft.write_text(canonical_json({**asked, "reply": reply.model_dump()}), "utf-8")
+        draft.replace(path)
+        return reply
+
+
+def _messages(prompt: Prompt) -> tuple[Message, ...]:
+    return (Message(role="user", text=prompt),) if isinstance(prompt, str) else tuple(prompt)
+
+
+def _plain(message: Message) -> Message:
+    calls = "".join(json.dumps({"tool": call.name, "arguments": call.arguments}) for call in message.calls)
+    role = "user" if message.role == "tool" else message.role
+    return Message(role=role, text=message.text + calls, images=message.images)
+
+
+def connect(model: str = "") -> LanguageModel:
+    """`model` overrides WRB_LLM_MODEL. Raises `NoModel` if there is none, and sends nothing."""
+    return LanguageModel(Settings.from_environment(model))
