@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class GoldConfig(AppConfig):
+    name = "annotation.gold"
