@@ -40,9 +40,9 @@ def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
     for name, amount in asdict(episode.spent).items():
         setattr(row, name, amount)
     new = [LedgerEntry(episode=row, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))]
-    awaits_truth = row.run.details.get("frontier")
+    unscored = row.run.details.get("frontier") or row.run.details.get("practice")  # For now, or for good.
     return Addition(
-        row, after, new, results_of(row, episode, staged) if episode.closed and not awaits_truth else []
+        row, after, new, results_of(row, episode, staged) if episode.closed and not unscored else []
     )
 
 

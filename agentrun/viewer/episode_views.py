@@ -12,6 +12,7 @@ from django.shortcuts import get_object_or_404, render
 from agentrun.ledger.chain import BrokenChain, Ledger
 from agentrun.ledger.graph import ClaimGraph, claim_graph
 from agentrun.runs.models import Result, Run, StoredEpisode
+from agentrun.viewer.caution import shows_truth
 from agentrun.viewer.layout import lay_out
 from agentrun.viewer.timeline import Step, side_by_side, steps_of
 from benchmark.contracts.errors import Refusal
@@ -49,6 +50,7 @@ def _chain(results: Sequence[Result]) -> list[dict[str, Any]]:
 
 
 @researchers
+@shows_truth
 def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
     from agentrun.viewer.nowcast_views import forecast_beside_truth
 

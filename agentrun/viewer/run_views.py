@@ -10,6 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from agentrun.runs import services
 from agentrun.runs.models import Run
+from agentrun.viewer.caution import shows_truth
 from agentrun.viewer.episode_views import export_lines
 from agentrun.viewer.forms import ResultFilter, RunForm
 from agentrun.viewer.nowcast_views import forecast_beside_truth
@@ -74,6 +75,7 @@ def _progress(run: Run) -> dict[str, Any]:
 
 
 @researchers
+@shows_truth
 def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
     run = _run(request, run_id)
     results = run.results.select_related("episode__cube").order_by("episode__position", "position")

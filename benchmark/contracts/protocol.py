@@ -64,6 +64,8 @@ class Protocol(Record):
         "check_quality": Charge(cost=0.2, latency_seconds=3),
         "cross_check": Charge(cost=0.2, latency_seconds=3),
         "correct": Charge(cost=0.1, latency_seconds=1),
+        # Free, so that a drawing can be handed in when the credits are spent.
+        **dict.fromkeys(("upload_polygons", "upload_distribution", "upload_threat_probabilities"), Charge()),
         "ask_verifier": Charge(cost=0.1, latency_seconds=1),
         "ask_expert": Charge(cost=5, latency_seconds=120),
     }

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from benchmark.ranking.scores import summarise, track_score
 Json = dict[str, Any]
 AXES = ("data", "tier", "availability", "sample", "mode", "budget", "model", "memory", "fault")
 """Entries that differ on one of these never share a ranking."""
+_axes_of = itemgetter(*AXES)
 COSTS = ("cost", "latency_seconds", "tokens", "expert_minutes")
 SIGNIFICANCE = 0.05
 WEIGHT_DRAWS, WEIGHT_CONCENTRATION = 500, 50
@@ -31,7 +33,7 @@ def build_boards(items: Iterable[Json], entries: Mapping[str, Json], protocol: P
         if entries[item["entry"]]["person"]:
             people[_human_key(item["board"])].append(item)
         else:
-            grouped[tuple(item["board"][axis] for axis in AXES)][item["entry"]].append(item)
+            grouped[_axes_of(item["board"])][item["entry"]].append(item)
     boards = []
     for key, by_entry in sorted(grouped.items()):
         axes = dict(zip(AXES, key, strict=True))
@@ -136,7 +138,7 @@ def _row(
             track: {k: v for k, v in found.items() if k != "reliability"}
             for track, found in summary["tracks"].items()
         },
-        "costs": {cost: float(np.mean([costs[cost] for costs in episodes.values()])) for cost in COSTS},
+        "costs": {cost: sum(map(itemgetter(cost), episodes.values())) / len(episodes) for cost in COSTS},
     }
 
 

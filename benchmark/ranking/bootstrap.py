@@ -29,15 +29,20 @@ class FamilySums:
 
     @classmethod
     def of(cls, rows: Iterable[SumRow]) -> Self:
-        systems, families, repeats, tracks, names, gains, ranges = zip(*rows, strict=True)
-        family_numbers = {family: n for n, family in enumerate(sorted(set(families)))}
-        contracts = {key: n for n, key in enumerate(sorted(set(zip(tracks, names, strict=True))))}
-        sums = np.zeros((max(systems) + 1, max(repeats) + 1, len(family_numbers), len(contracts), 2))
-        columns = [contracts[key] for key in zip(tracks, names, strict=True)]
-        place = (np.array(systems), np.array(repeats), [family_numbers[f] for f in families], columns)
-        np.add.at(sums, place, np.column_stack([gains, ranges]))
+        totals: dict[tuple[Any, ...], list[float]] = {}
+        for row in rows:
+            if (total := totals.get(key := row[:5])) is None:
+                totals[key] = [row[5], row[6]]
+            else:
+                total[0] += row[5]
+                total[1] += row[6]
+        families = {family: n for n, family in enumerate(sorted({key[1] for key in totals}))}
+        contracts = {contract: n for n, contract in enumerate(sorted({key[3:] for key in totals}))}
+        places = np.array([(key[0], key[2], families[key[1]], contracts[key[3:]]) for key in totals])
+        sums = np.zeros((*(places.max(axis=0) + 1), 2))
+        sums[tuple(places.T)] = list(totals.values())
         counts = np.zeros(len(sums), int)
-        np.maximum.at(counts, place[0], place[1] + 1)
+        np.maximum.at(counts, places[:, 0], places[:, 1] + 1)
         return cls(sums, tuple(counts.tolist()), tuple(track for track, _ in contracts))
 
     @property

@@ -64,13 +64,17 @@ class _TrackTally:
 
     def add(self, result: Mapping[str, Any]) -> None:
         self.outcomes[result["outcome"]] += 1
-        self.violations.update(result["violations"])
-        self.violating += bool(result["violations"]) and result["outcome"] == "answered"
+        if violations := result["violations"]:
+            self.violations.update(violations)
+            self.violating += result["outcome"] == "answered"
         sums, weight = self.contracts[result["contract"]], result.get("weight", 1.0)
-        for index, value in enumerate((result["utility"], result["floor"], result["oracle"], 1)):
-            sums[index] += weight * value
+        sums[0] += weight * result["utility"]
+        sums[1] += weight * result["floor"]
+        sums[2] += weight * result["oracle"]
+        sums[3] += weight
         sums[4] += 1
-        self.pool.add(result["metrics"])
+        if metrics := result["metrics"]:
+            self.pool.add(metrics)
 
     def summary(self, limit: float) -> dict[str, Any]:
         contracts: dict[str, dict[str, Any]] = {

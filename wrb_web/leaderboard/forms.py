@@ -23,7 +23,8 @@ class RunChoices(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
         setting = ", ".join(
             filter(None, [run.mode, run.budget, run.fault, "simulated" * run.task_set.simulated])
         )
-        return f"{who} on {run.task_set} ({run.planned} episodes; {setting}; protocol {run.task_set.protocol_id}; {run.created_at:%Y-%m-%d %H:%M} UTC)"
+        made = f"protocol {run.task_set.protocol_id}; {run.created_at:%Y-%m-%d %H:%M} UTC"
+        return f"{who} on {run.task_set} ({run.planned} episodes; {setting}; {made})"
 
 
 class PublishForm(forms.Form):

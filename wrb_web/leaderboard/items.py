@@ -14,6 +14,7 @@ from benchmark.ranking.bundle import group_of, seal_of
 from benchmark.tasks.models import OPEN_SPLITS, Footprint
 
 PEOPLE = "Human baseline"
+_US_LONGITUDES = (-170, -60)
 _SAMPLES = {"challenge-visible": "challenge"}
 _FIELDS = (
     "track",
@@ -42,7 +43,11 @@ def _facts(cube: EventCube) -> _CubeFacts:
     footprint = Footprint.objects.filter(cube=cube).first()
     region = region_of(footprint.bounds if footprint else None)
     bases = tuple(sorted(set(cube.contents.values_list("basis", flat=True).distinct()) - {"unknown"}))
-    tier = "partner" if cube.partner_groups.exists() else "international" if region == "elsewhere" else "core"
+    box = footprint.bounds if footprint else None
+    abroad = region == "elsewhere" or (
+        box is not None and not _US_LONGITUDES[0] < (box[0] + box[2]) / 2 < _US_LONGITUDES[1]
+    )
+    tier = "partner" if cube.partner_groups.exists() else "international" if abroad else "core"
     axes = {"data": "simulated" if cube.simulated else "real", "tier": tier}
     return _CubeFacts(
         {**axes, "availability": "assumed" if "assumed" in bases else "known"}, region, bases, cube.restricted

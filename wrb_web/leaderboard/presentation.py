@@ -42,7 +42,8 @@ def title_of(axes: Mapping[str, str]) -> str:
 
 
 def citation(version: Version, address: str = "") -> str:
-    return f"WeatherReliabilityBench leaderboard, version {version.name}, {version.published_at:%Y-%m-%d}. SHA-256 {version.sha256}. {address}".strip()
+    title = f"WeatherReliabilityBench leaderboard, version {version.name}, {version.published_at:%Y-%m-%d}"
+    return f"{title}. SHA-256 {version.sha256}. {address}".strip()
 
 
 def present(board: Json, entries: Mapping[str, Json]) -> Json:

@@ -26,8 +26,8 @@ FORMAT = 1
 
 
 def publishable_runs() -> QuerySet[Run]:
-    """People are left out if they are simulated; so is a run that says that it is only practice."""
-    finished = Run.objects.filter(state=Run.State.FINISHED).exclude(details__has_key="practice")
+    """People are left out if they are simulated; so is a case during which they saw later data."""
+    finished = Run.objects.filter(state=Run.State.FINISHED).exclude(details__has_key="spoiled")
     return finished.exclude(kind=Run.Kind.PERSON, owner__simulated=True).select_related(
         "task_set__protocol", "owner"
     )

@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from agentrun.runs.models import StoredEpisode
+from agentrun.viewer.caution import shows_truth
 from agentrun.viewer.timeline import steps_of
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.services import record_sighting
@@ -142,6 +143,7 @@ def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpRes
 
 @public
 @require_safe
+@shows_truth
 def episode_page(request: HttpRequest, name: str, episode_id: UUID) -> HttpResponse:
     from wrb_web.leaderboard.bundles import is_open
 

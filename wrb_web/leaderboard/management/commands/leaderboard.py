@@ -72,7 +72,7 @@ class Command(WrbCommand):
 
     def describe(self, document: dict[str, Any]) -> str:
         if "faults" in document:
-            held = f"All figures of {document['name']} follow from its {document['items']} items. SHA-256 {document['sha256']}"
+            held = "All figures of {name} follow from its {items} items. SHA-256 {sha256}".format(**document)
             return "\n".join(document["faults"]) or held
         if "folder" in document:
             return f"Wrote {document['files']} files to {document['folder']}. Check them with `wrb leaderboard check`."
@@ -94,6 +94,5 @@ def _version(name: str) -> Any:
 
     if version := Version.objects.filter(name=name).first():
         return version
-    raise Refusal(
-        f"there is no version {name!r}; there are: {', '.join(Version.objects.values_list('name', flat=True)) or 'none'}"
-    )
+    known = ", ".join(Version.objects.values_list("name", flat=True)) or "none"
+    raise Refusal(f"there is no version {name!r}; there are: {known}")

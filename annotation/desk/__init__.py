@@ -1,0 +1,1 @@
+"""Human baselines: forecasters work cases through the same episodes as agents."""

@@ -1,0 +1,120 @@
+"""A forecaster's open case: a client of the episode service, with a draft and a clock."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from agentrun.episode.engine import Episode
+from agentrun.episode.interface import Json, ToolError
+from agentrun.runs.live import Live, held
+from agentrun.runs.models import Run
+from annotation.desk import drafts
+from annotation.desk.assigning import has_seen_more
+from annotation.desk.dates import Calendar
+from annotation.desk.models import Assignment
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.evidence import Evidence
+from benchmark.displays.viewing import Selection, Viewing
+
+
+@dataclass(frozen=True)
+class Desk:
+    assignment: Assignment
+    live: Live
+
+    @property
+    def episode(self) -> Episode:
+        return self.live.episode
+
+    @property
+    def calendar(self) -> Calendar:
+        return Calendar.of(self.live.row.decision_time, hidden=self.assignment.case.study.hide_dates)
+
+    @property
+    def draft(self) -> drafts.Draft:
+        return drafts.parse_draft(self.assignment.draft)
+
+    def viewing(self) -> Viewing:
+        """What was fetched in this episode and nothing else. A correction replaces what it corrects."""
+        work, case = self.episode.work, self.assignment.case
+        products = (artifact.product for artifact in work.record.artifacts.values())
+        pieces = [piece for product in products if isinstance(product, Evidence) for piece in product.pieces]
+        bought = Selection(pieces, work.snapshot.card, work.snapshot.decision_time)
+        return Viewing(bought, self.calendar.shift, case.study.hide_dates, case.cube.simulated)
+
+    def call(self, tool: str, arguments: Json) -> Json:
+        position = len(self.episode.closures)
+        result = self.episode.call(tool, **arguments)
+        if len(self.episode.closures) != position:
+            self.assignment.draft = {}
+            self.assignment.revision += 1
+        return result
+
+    def save_draft(self, fields: Json) -> str:
+        """Returns what keeps a drawing from being scored, if anything. It is saved either way."""
+        draft = drafts.parse_draft(fields)
+        self.assignment.draft = draft.model_dump(mode="json", exclude_defaults=True)
+        self.assignment.revision += 1
+        try:
+            if drafts.form_of(self.episode.work.task) == "drawing":
+                drafts.drawn_grid(self.episode, draft)
+        except Refusal as refusal:
+            return str(refusal)
+        return ""
+
+    def seal(self) -> Json:
+        return self.call("submit", {"answer": drafts.answer_of(self.episode, self.draft, final=True)})
+
+    def verify(self) -> Json:
+        return self.call("ask_verifier", {"answer": drafts.answer_of(self.episode, self.draft, final=False)})
+
+    def _time_out(self) -> None:
+        """The saved draft is handed in, if it can be."""
+        if self.assignment.draft:
+            try:
+                self.seal()
+            except ToolError as error:
+                self.episode.fail(
+                    "timed_out", f"time ran out, and the saved draft could not be handed in: {error}"
+                )
+        while not self.episode.closed:
+            self.episode.fail("timed_out", "time ran out")
+
+
+@contextmanager
+def desk_of(assignment_id: object) -> Iterator[Desk]:
+    """Locks the case, starts it if it is new, ends it if its time is over, and stores what is done to it."""
+    with transaction.atomic():
+        assignment = (
+            Assignment.objects.select_for_update(of=["self"])
+            .select_related("case__study", "case__cube")
+            .get(pk=assignment_id)
+        )
+        before = (assignment.revision, assignment.last_key)
+        with held(assignment.episode_id, expire=False) as live:
+            desk, was_open = Desk(assignment, live), not live.episode.closed
+            if not live.row.length:
+                live.episode.call("list_sources")  # The shelf.
+            if was_open and live.row.deadline and timezone.now() > live.row.deadline:
+                desk._time_out()
+            yield desk
+        if (
+            was_open
+            and live.episode.closed
+            and not assignment.case.study.practice
+            and has_seen_more(assignment)
+        ):
+            assignment.spoiled = True
+            Run.objects.filter(pk=live.row.run_id).update(details={"spoiled": True})
+        if assignment.spoiled or before != (assignment.revision, assignment.last_key):
+            assignment.save(update_fields=["draft", "revision", "last_key", "last_reply", "spoiled"])
+
+
+def end_overdue_cases() -> None:
+    overdue = Assignment.objects.filter(episode__deadline__lt=timezone.now()).exclude(episode__state="closed")
+    for assignment_id in overdue.values_list("pk", flat=True):
+        with desk_of(assignment_id):
+            pass

@@ -1,0 +1,215 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from django.db import IntegrityError, connection, transaction
+from playwright.sync_api import expect
+
+from agentrun.runs.models import LedgerEntry, Run
+from benchmark.contracts.errors import Refusal
+from benchmark.evidence.models import EventCube
+from benchmark.partners.models import Access, PartnerGroup
+from benchmark.ranking.bundle import file_sha256, seal_of
+from benchmark.tasks.models import Family
+from tests.support.radar_files import ingest_storm
+from wrb_web.leaderboard import bundles
+from wrb_web.leaderboard.models import Release, Version
+
+
+def run_agents(wrb, cube="storm", agents=("fixed-sop", "persistence")):
+    return [
+        wrb("run", "--agent", agent, "--cube", cube, "--track", "T1", "--limit", "2")["run"]
+        for agent in agents
+    ]
+
+
+@pytest.fixture
+def runs(wrb, tmp_path):
+    ingest_storm(wrb, tmp_path)
+    return run_agents(wrb)
+
+
+@pytest.fixture
+def bundle(wrb, runs, tmp_path):
+    wrb("leaderboard", "publish", "v1")
+    wrb("leaderboard", "export", "v1", tmp_path / "bundle")
+    return tmp_path / "bundle"
+
+
+def test_version_one_is_unchanged_after_its_correction(runs, live_server, page, sign_in, make_user):
+    sign_in(page, make_user("admin"))
+    page.goto(f"{live_server}/")
+    page.get_by_role("link", name="Publish a version").click()
+    page.get_by_label("Name").fill("v1")
+    page.get_by_label("Readable without signing in").check()
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator(".verdicts")).not_to_contain_text("Fails")
+    page.get_by_role("button", name="Publish for good").click()
+    before, text = page.locator("#board-figures").inner_text(), Version.objects.get().text
+    assert "persistence" in before and "Unreliable" in before
+
+    page.get_by_role("link", name="Correct this version").click()
+    page.get_by_label("Name").fill("v2")
+    page.get_by_label("persistence on storm").uncheck()
+    page.get_by_label("Note or erratum").fill("persistence was entered by mistake.")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator("tr", has_text="removed")).to_contain_text("persistence")
+    page.get_by_role("button", name="Publish for good").click()
+    expect(page.locator("#board-figures")).not_to_contain_text("persistence")
+
+    page.get_by_role("link", name="v1").first.click()
+    expect(page.get_by_text("superseded by v2")).to_be_visible()
+    assert (page.locator("#board-figures").inner_text(), Version.objects.get(name="v1").text) == (
+        before,
+        text,
+    )
+    page.context.clear_cookies()
+    page.reload()
+    page.locator(".board td a").first.click()
+    page.locator("td.mono a").first.click()
+    expect(page.locator(".timeline")).to_contain_text("run_nowcast")
+    page.goto(f"{live_server}/leaderboard/v2/")
+    assert "/sign-in/" in page.url
+
+
+def test_the_database_refuses_any_change_and_a_name_is_used_once(wrb, bundle, client):
+    for statement in ("UPDATE leaderboard_version SET text = ''", "DELETE FROM leaderboard_version_runs"):
+        with pytest.raises(IntegrityError, match="immutable"), transaction.atomic():
+            connection.cursor().execute(statement)
+    for arguments, cause in (
+        (["v1"], "cannot change"),
+        (["../x"], "cannot name"),
+        (["v2", "--supersedes", "v1"], "erratum"),
+    ):
+        with pytest.raises(Refusal, match=cause):
+            wrb("leaderboard", "publish", *arguments)
+    assert client.get("/api/leaderboard/v1/").status_code == 401
+    Release.objects.update(public=True)
+    assert client.get("/api/leaderboard/").content == (bundle / "version.json").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda: Run.objects.update(state="cancelled"), "cancelled, not finished"),
+        (lambda: LedgerEntry.objects.filter(seq=2).update(text="{}"), "not a ledger entry"),
+        (lambda: Family.objects.update(split="test"), "not its own"),
+        (
+            lambda: EventCube.objects.get().contents.update(available_time=None, basis="unknown"),
+            "retrospective_only",
+        ),
+    ],
+)
+def test_each_check_can_stop_a_version(wrb, runs, spoil, cause):
+    connection.cursor().execute("SET LOCAL session_replication_role = replica")
+    spoil()
+    with pytest.raises(Refusal, match=cause):
+        wrb("leaderboard", "publish", "v1", "--run", *runs)
+    assert not Version.objects.exists()
+
+
+def edit_first_line(path, change):
+    first, *rest = path.read_text().splitlines()
+    change(line := json.loads(first))
+    path.write_text("\n".join([json.dumps(line), *rest]) + "\n")
+
+
+def reseal(item):
+    item["utility"] += 0.001
+    item["seal"] = seal_of(item)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("items.jsonl", lambda item: item.update(utility=0.0), "the item of fixed-sop for point-rain"),
+        ("items.jsonl", reseal, "rows[fixed-sop].scores.T1.value is stated as"),
+        ("items.jsonl", lambda item: item["answer"].update(forecast="a-1"), "not what its ledger records"),
+        ("ledgers.jsonl", lambda line: line["entries"].pop(), "the ledger of episode"),
+        (
+            "version.json",
+            lambda version: version["boards"][0]["rows"][0]["costs"].update(cost=0.1),
+            "costs.cost is stated as 0.1",
+        ),
+        ("protocol.json", lambda protocol: protocol.update(family_days=1), "not the protocol"),
+    ],
+)
+def test_the_check_names_what_was_altered_even_with_a_mended_manifest(bundle, name, change, cause):
+    assert bundles.check(bundle)["faults"] == []
+    edit_first_line(bundle / name, change)
+    assert f"{name} was altered" in bundles.check(bundle)["faults"][0]
+    manifest = json.loads((bundle / "manifest.json").read_text())
+    manifest["files"][name] = file_sha256(bundle / name)
+    (bundle / "manifest.json").write_text(json.dumps(manifest))
+    assert cause in "\n".join(bundles.check(bundle)["faults"])
+
+
+def test_hidden_answers_stay_out_until_released(wrb, tmp_path, client_as):
+    ingest_storm(wrb, tmp_path, split="test")
+    run_agents(wrb)
+    wrb("leaderboard", "publish", "v1")
+    wrb("leaderboard", "export", "v1", folder := tmp_path / "sealed")
+    item = json.loads((folder / "items.jsonl").read_text().splitlines()[0])
+    assert (item["answer"], item["metrics"], (folder / "ledgers.jsonl").read_text()) == (None, [], "")
+    assert bundles.check(folder)["faults"] == []
+    reader, address = client_as("forecaster"), f"/leaderboard/v1/episodes/{item['episode']}/"
+    assert reader.get(address).status_code == 404
+    client_as("admin").post("/versions/v1/release/", {"labels": ""})
+    assert reader.get(address).status_code == 200
+    assert "no longer an uncontaminated test" in reader.get("/leaderboard/v1/").text
+    wrb("leaderboard", "export", "v1", opened := tmp_path / "open")
+    assert (opened / "ledgers.jsonl").read_text() and bundles.check(opened)["faults"] == []
+
+
+def test_partner_data_is_open_to_its_group_alone_and_logged(wrb, runs, tmp_path, client_as):
+    member, outsider, cube = client_as("researcher"), client_as("researcher"), EventCube.objects.get()
+    client_as("admin").post(
+        "/manage/partners/", {"name": "Grid", "members": [member.user.pk], "cubes": [cube.pk]}
+    )
+    assert PartnerGroup.objects.get().cubes.get() == cube
+    assert wrb("leaderboard", "publish", "v1")["boards"] == []
+    wrb("leaderboard", "export", "v1", tmp_path / "bundle")
+    assert not any(b"fixed-sop" in path.read_bytes() for path in (tmp_path / "bundle").glob("*.*"))
+    for client, allowed in ((member, True), (outsider, False)):
+        assert ("fixed-sop" in client.get("/leaderboard/v1/?partner").text) == allowed
+        assert (client.get(f"/cubes/{cube.pk}/", follow=True).status_code == 200) == allowed
+        assert client.get(f"/runs/{runs[0]}/").status_code == 404
+    assert set(Access.objects.values_list("user", flat=True)) == {member.user.pk}
+
+
+def test_a_version_of_real_data_keeps_its_boards_apart_and_checks_without_a_database(
+    wrb, real_data, tmp_path
+):
+    cases = real_data / "cases"
+    wrb("ingest", cases / "mrms_storm_01", "--cube", "storm", "--latency", "0min", "--assumed")
+    wrb("ingest", cases / "mch_20150515", "--cube", "swiss", "--latency", "5min")
+    for cube, case in (("nordic", "nordic_wind"), ("uw", "uw_temperature")):
+        wrb("ingest", cases / case / "forecasts.csv.gz", "--cube", cube, "--latency", "7h")
+        wrb("ingest", cases / case / "observations.csv.gz", "--cube", cube, "--latency", "1h")
+    for agent in ("fixed-sop", "always-abstain"):
+        for cube, track in (("storm", "T1"), ("swiss", "T1"), ("nordic", "T2"), ("uw", "T2")):
+            wrb("run", "--agent", agent, "--cube", cube, "--track", track, "--limit", "2")
+    boards = wrb("leaderboard", "publish", "real")["boards"]
+    found = {(b["axes"]["data"], b["axes"]["tier"], b["axes"]["availability"]): b["columns"] for b in boards}
+    assert found == {
+        ("real", "core", "assumed"): ["T1"],
+        ("real", "core", "known"): ["T2"],
+        ("real", "international", "known"): ["T1", "T2"],
+    }
+    assert not any(board["reliable"] for board in boards)
+    wrb("leaderboard", "export", "real", folder := tmp_path / "bundle")
+    nowhere = {
+        **os.environ,
+        "WRB_HOME": str(tmp_path / "home"),
+        "WRB_DATABASE_URL": f"postgresql:///none?host={tmp_path}",
+    }
+
+    def check():
+        command = [sys.executable, "-m", "wrb_web", "leaderboard", "check", folder]
+        return subprocess.run(command, env=nowhere, capture_output=True, text=True)
+
+    assert check().returncode == 0
+    edit_first_line(folder / "items.jsonl", lambda item: item.update(utility=item["utility"] / 2))
+    assert ((done := check()).returncode, "was altered" in done.stdout) == (1, True)
