@@ -9,7 +9,7 @@ from annotation.desk.models import Study
 from annotation.desk.studies import create_study
 from benchmark.evidence.simulation import simulate_plans
 from benchmark.simulator.plans import plan_event
-from benchmark.tasks.building import Selection, build_task_set
+from benchmark.tasks.building import Selection, build_task_set, make_task_set
 from benchmark.tasks.families import event_family
 from benchmark.tasks.models import Split
 from benchmark.tasks.protocols import current_protocol
@@ -25,7 +25,10 @@ def _study(admin: User, name: str, group: str, number: int, selection: dict[str,
     plan = replace(plan_event(_YEAR, number), severity="severe")
     [cube] = simulate_plans(group, [replace(plan, seed=plan.seed + 1)])
     event_family(cube, current_protocol().rules, Split.DEV)
-    task_set = build_task_set(Selection(cubes=(group,), **selection))
+    built = build_task_set(Selection(cubes=(group,), **selection))
+    task_set = make_task_set(
+        list(built.tasks.filter(hazard="heavy_rain")), f"{group}, heavy rain", built.selection
+    )
     try:
         create_study(admin, name=name, task_set=task_set, open_to_all=True, **fields)
     except IntegrityError:  # Another worker was quicker.
@@ -53,7 +56,7 @@ def make_demo_studies(admin: User) -> None:
         "Demo: work a chain",
         "desk-chains",
         6,
-        {"mode": "chain", "limit": 6},
+        {"mode": "chain", "limit": 12},
         size=2,
         mode="chain",
         minutes=40,

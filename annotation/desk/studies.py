@@ -42,15 +42,18 @@ def draw_cases(
 ) -> list[tuple[str, list[StoredTask]]]:
     """Takes from each stratum in turn, at random, and never two cases of one snapshot.
 
-    A stratum is a hazard with a contract, or with a chain's tracks. None of that depends on the outcome.
+    A stratum is a hazard with a contract, or with its fullest chain. None of that depends on the outcome.
     """
     draw, tasks = random.Random(seed), task_set.tasks.exclude(contract__in=NOT_DRAWN).defer("document")
     strata: dict[str, list[list[StoredTask]]] = defaultdict(list)
-    for group in group_tasks(tasks.filter(contract__in=contracts) if contracts else tasks, mode):
-        case = _chain(group, draw) if mode == "chain" else group
-        kind = " ".join(task.track for task in case) if mode == "chain" else case[0].contract
-        if mode != "chain" or len(case) > 1:
-            strata[f"{case[0].hazard}: {kind}"].append(case)
+    groups = group_tasks(tasks.filter(contract__in=contracts) if contracts else tasks, mode)
+    cases = [_chain(group, draw) for group in groups] if mode == "chain" else groups
+    longest = {case[0].hazard: len(case) for case in sorted(cases, key=len)}
+    for case in cases:
+        if mode != "chain":
+            strata[f"{case[0].hazard}: {case[0].contract}"].append(case)
+        elif len(case) == longest[case[0].hazard] > 1:
+            strata[f"{case[0].hazard}: {' '.join(task.track for task in case)}"].append(case)
     shuffled = [
         [(name, case) for case in draw.sample(cases, len(cases))]
         for name, cases in draw.sample(sorted(strata.items()), len(strata))

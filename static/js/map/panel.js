@@ -39,7 +39,11 @@ export class Panel {
 
   async #embed() {
     const item = await loadPlot(this.map.element.dataset.plotUrl);
-    const views = await Bokeh.embed.embed_item(structuredClone(item), this.find(".map-plot"));
+    // A panel can be taken away again before its plot is in.
+    const views = await Bokeh.embed.embed_item(structuredClone(item), this.find(".map-plot")).catch((error) => {
+      if (!this.removed) throw error;
+    });
+    if (!views) return;
     [this.plotView] = views.roots;
     if (this.removed) return this.remove();
     this.plot = this.plotView.model;

@@ -13,7 +13,7 @@ from benchmark.tasks.families import event_family
 from benchmark.tasks.protocols import current_protocol
 from benchmark.truth import open_cube
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=40_000)
 
 
 def look(page, name):
