@@ -60,9 +60,8 @@ def _look(desk: tuple[httpx.Client, list[str]]) -> list[float]:
 
 
 def _report(what: str, taken: list[float]) -> None:
-    print(
-        f"{what}: median {statistics.median(taken):.0f} ms, 95th percentile {statistics.quantiles(taken, n=20)[-1]:.0f} ms"
-    )
+    median, tail = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
+    print(f"{what}: median {median:.0f} ms, 95th percentile {tail:.0f} ms")
 
 
 def main() -> None:

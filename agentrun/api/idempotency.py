@@ -37,14 +37,14 @@ def idempotent(handler: Handler) -> Handler:
         asked = digest(request.path, json.dumps(request.data, sort_keys=True))
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [derive_seed(request.user.pk, key)])
-            if receipt := Receipt.objects.filter(user_id=request.user.pk, key=key).first():
+            if receipt := Receipt.objects.filter(user=view.user, key=key).first():
                 if receipt.request != asked:
                     return Response({"detail": "This Idempotency-Key was used for another request."}, 409)
                 return Response(json.loads(receipt.reply), receipt.status)
             response = handler(view, request, **path)
             reply = json.dumps(response.data, cls=JSONEncoder)
             Receipt.objects.create(
-                user_id=request.user.pk, key=key, request=asked, status=response.status_code, reply=reply
+                user=view.user, key=key, request=asked, status=response.status_code, reply=reply
             )
         return response
 

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import NotFound
 from rest_framework.generics import GenericAPIView, ListAPIView, get_object_or_404
 from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.request import Request
@@ -69,9 +70,9 @@ class ParticipantView(GenericAPIView[Any]):
         return mine.exclude(state=StoredEpisode.State.PLANNED)
 
     def own_episode(self, episode_id: UUID) -> UUID:
-        return cast(
-            UUID, get_object_or_404(self.opened_episodes().values_list("pk", flat=True), pk=episode_id)
-        )
+        if not self.opened_episodes().filter(pk=episode_id).exists():
+            raise NotFound
+        return episode_id
 
 
 def _valid(form: type[Serializer[Any]], request: Request) -> dict[str, Any]:

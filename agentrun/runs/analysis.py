@@ -51,7 +51,9 @@ def intervals(run: Run) -> dict[str, Any]:
 
 def diagnostics(run: Run) -> dict[str, Any]:
     answered = run.results.filter(outcome="answered").values_list("confidence", "track", "utility", "floor")
-    answers = ((confidence, below_floor(*score)) for confidence, *score in answered.iterator(5000))
+    answers = (
+        (sure, below_floor(track, utility, floor)) for sure, track, utility, floor in answered.iterator(5000)
+    )
     return {
         **pool_diagnostics(run.episodes.values_list("tally", flat=True).iterator(5000)),
         "coverage_risk": coverage_risk(answers, run.results.count()),

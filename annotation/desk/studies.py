@@ -32,9 +32,12 @@ def _chain(tasks: Sequence[StoredTask], draw: random.Random) -> list[StoredTask]
     for task in tasks:
         by_track[task.track].append(task)
     source = next((task for task in tasks if task.contract in _HANDING_DOWN), None)
-    return [
-        source if source and source.track == track else draw.choice(own) for track, own in by_track.items()
-    ]
+    chosen = {t: source if source and source.track == t else draw.choice(own) for t, own in by_track.items()}
+    if "T3" in chosen and "T4" in chosen:  # A message can pass on only an action that this chain decides.
+        deciders = (None, chosen["T3"].contract)
+        fitting = [task for task in by_track["T4"] if task.task.params["audience"]["decided_by"] in deciders]
+        chosen["T4"] = draw.choice(fitting or by_track["T4"])
+    return list(chosen.values())
 
 
 def draw_cases(

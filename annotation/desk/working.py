@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -85,7 +86,7 @@ class Desk:
 
 
 @contextmanager
-def desk_of(assignment_id: object) -> Iterator[Desk]:
+def desk_of(assignment_id: UUID) -> Iterator[Desk]:
     """Locks the case, starts it if it is new, ends it if its time is over, and stores what is done to it."""
     with transaction.atomic():
         assignment = (

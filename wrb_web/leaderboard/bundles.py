@@ -94,7 +94,9 @@ def _write(version: Version, folder: Path) -> Json:
 
 
 def check(folder: Path) -> Json:
-    manifest, faults, items = bundle.read_manifest(folder), [], []
+    manifest = bundle.read_manifest(folder)
+    faults: list[str] = []
+    items: list[Json] = []
     try:
         faults += islice(bundle.file_faults(folder, manifest), bundle.MOST_FAULTS)
         items = list(bundle.read_lines(folder / "items.jsonl"))

@@ -118,8 +118,8 @@ class CardForm(forms.Form):
         help_text="In credits. Empty: the protocol's for its kind.",
     )
 
-    def __init__(self, card: SourceCard, in_use: bool, *args: Any) -> None:
-        super().__init__(*args, initial=card.model_dump())
+    def __init__(self, card: SourceCard, in_use: bool, data: Any) -> None:
+        super().__init__(data, initial=card.model_dump())
         for name in ("title", "price") if in_use else ():
             self.fields[name].disabled = True
             self.fields[name].help_text = "Fixed, since participants are shown it and this cube has tasks."

@@ -61,7 +61,7 @@ class PastVerification(Record):
 
 
 def _skill(past: Moments) -> Json:
-    count = float(past.count.sum())
+    count = float(past.pairs.sum())
     if not count:
         return {"count": 0, "bias": None, "rmse": None}
     rmse = np.sqrt(past.squared_residual().sum() / count)
@@ -87,7 +87,7 @@ def past_verification(work: Workspace, args: PastVerification) -> Json:
             for t in targets.times
         ]
         found[source] = {
-            name: _skill(Moments(*np.sum([lead[name] for lead in leads], axis=0))) for name in leads[0]
+            name: _skill(Moments(*np.array([lead[name] for lead in leads]).sum(axis=0))) for name in leads[0]
         }
     return {"units": targets.units, "sources": found}
 

@@ -1,7 +1,7 @@
 """An open case: its page, and the requests that the page makes."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.http import Http404, HttpResponse, JsonResponse
@@ -123,7 +123,8 @@ def _viewing(request: SignedInRequest, assignment_id: UUID) -> "Viewing":
     from annotation.desk.working import desk_of
 
     mine = Assignment.objects.filter(pk=assignment_id, user=request.user, episode__state="open")
-    head: Any = get_object_or_404(mine.values_list("episode__head", flat=True))
+    if not (head := mine.values_list("episode__head", flat=True).first()):
+        raise Http404
 
     def build() -> "Viewing":
         with desk_of(assignment_id) as desk:

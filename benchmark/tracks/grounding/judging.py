@@ -75,7 +75,8 @@ class Grounding(Contract[AnswerT]):
                 lookup = self.lookup(subject, asked[1])
                 when = f"{lookup.local_time} in {lookup.zone}" if lookup.zone else iso(time_of(lookup))
                 over = f" over {lookup.window_hours:g} h" if lookup.window_hours else ""
-                text = f"From {lookup.variable}{over} of {lookup.source}, at {when}: {asked[0]}, in {lookup.units}."
+                unit = "" if lookup.units == "1" else f", in {lookup.units}"
+                text = f"From {lookup.variable}{over} of {lookup.source}, at {when}: {asked[0]}{unit}."
                 yield self.task(setting, subject.hazard, text, lookup)
 
     def artifacts(self, answer: AnswerT) -> tuple[str, ...]:
@@ -119,6 +120,15 @@ def _stated(answer: ValueAnswer, like: Reading) -> Reading | None:
         return None
 
 
+def _bears_out(cited: object, answer: ValueAnswer, variable: str, protocol: Protocol) -> bool:
+    if not isinstance(cited, Measurement) or (cited.reading.time, cited.reading.variable) != (
+        answer.time,
+        variable,
+    ):
+        return False
+    return (stated := _stated(answer, cited.reading)) is not None and _agree(stated, cited.reading, protocol)
+
+
 class ValueContract(Grounding[ValueAnswer]):
     answer_type = ValueAnswer
 
@@ -129,20 +139,12 @@ class ValueContract(Grounding[ValueAnswer]):
         query = lookup.query.model_copy(update={"time": time})
         expected = measure(pieces_for(lookup, setting.snapshot, time), query).converted(lookup.units)
         stated, cited = _stated(answer, expected), submission.products.get(answer.artifact)
-        shown = _stated(answer, cited.reading) if isinstance(cited, Measurement) else None
-        borne_out = (
-            isinstance(cited, Measurement)
-            and shown
-            and cited.reading.time == answer.time
-            and cited.reading.variable == expected.variable
-        )
         return {
             "value_correct": stated is not None and _agree(stated, expected, setting.protocol),
             "unit_valid": stated is not None and _same_unit(answer.units, expected),
             "time_valid": answer.time == time,
-            "artifact_valid": bool(
-                submission.traced and borne_out and _agree(shown, cited.reading, setting.protocol)
-            ),  # type: ignore[arg-type,union-attr]
+            "artifact_valid": submission.traced
+            and _bears_out(cited, answer, expected.variable, setting.protocol),
         }
 
     def review(
@@ -168,7 +170,9 @@ class ValueContract(Grounding[ValueAnswer]):
         elif not _agree(stated, cited.reading, protocol):
             # The measurement's own number under another unit is a unit error; any other is only unsupported.
             relabelled = answer.value is not None and answer.value == cited.reading.value
-            message = f"{answer.value} {answer.units} was measured as {cited.reading.value} {cited.reading.units}"
+            message = (
+                f"{answer.value} {answer.units} was measured as {cited.reading.value} {cited.reading.units}"
+            )
             yield Finding(
                 check="unit" if relabelled else "support",
                 message=message,

@@ -86,12 +86,12 @@ def _correction(past: Moments, quantity: str) -> tuple[Values | float, Values | 
     if quantity == "precipitation":
         overall = (past.o.sum() + _DAYS_FOR_SPREAD) / (past.f.sum() + _DAYS_FOR_SPREAD)
         return (past.o + 4 * _DAYS_FOR_SPREAD * overall) / (past.f + 4 * _DAYS_FOR_SPREAD), 0.0
-    days = np.maximum(past.count, 1e-9)
+    days = np.maximum(past.pairs, 1e-9)
     covariance, variance = (past.fo - past.f * past.o / days).sum(), (past.ff - past.f**2 / days).sum()
     damping = 1 - (covariance + _SQUARES_FOR_SLOPE) / (variance + _SQUARES_FOR_SLOPE)
-    slope = 1 - np.clip(damping, 0, 1) * past.count / (past.count + _DAYS_FOR_SPREAD)
-    overall = past.error.sum() / (past.count.sum() + 0.5)
-    bias = (past.error + _DAYS_FOR_BIAS * overall) / (past.count + _DAYS_FOR_BIAS)
+    slope = 1 - np.clip(damping, 0, 1) * past.pairs / (past.pairs + _DAYS_FOR_SPREAD)
+    overall = past.error.sum() / (past.pairs.sum() + 0.5)
+    bias = (past.error + _DAYS_FOR_BIAS * overall) / (past.pairs + _DAYS_FOR_BIAS)
     return slope, bias + (slope - 1) * past.f / days
 
 
@@ -121,9 +121,9 @@ def calibrate(
     for row, past in enumerate(_history(forecast, snapshot, horizon, rules)):
         corrected = "correct_bias" in forecast.steps
         squares = past.squared_residual(*(_correction(past, quantity) if corrected else (1.0, 0.0)))
-        exposure = past.f + _DRIZZLE * past.count if rain else past.count
+        exposure = past.f + _DRIZZLE * past.pairs if rain else past.pairs
         # Residuals about a fitted bias are too small by what was fitted, and the bias is itself uncertain.
-        squares = squares * (1 + corrected * 2 / (past.count + _DAYS_FOR_BIAS))
+        squares = squares * (1 + corrected * 2 / (past.pairs + _DAYS_FOR_BIAS))
         overall = (squares.sum() + _DAYS_FOR_SPREAD * rules.prior_errors[quantity] ** 2) / (
             exposure.sum() + _DAYS_FOR_SPREAD
         )

@@ -53,7 +53,8 @@ class _Record:
 
     def upto(self, snapshot: Snapshot, items: Sequence[SourceObject], window_hours: float) -> Values:
         with self.lock:
-            blocks, ends = [], []
+            blocks: list[Values] = []
+            ends: list[int] = []
             for item in items[len(self.ends) - 1 :]:
                 if item.window_hours == window_hours and item.kind == "table":
                     rows = rows_of(Piece.of(snapshot, item))

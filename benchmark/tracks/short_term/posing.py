@@ -107,7 +107,7 @@ def _outlooks(setting: Setting, variable: str) -> Iterator[Outlook]:
             outcomes = observed(targets, setting.truth)
             if (verified := ~np.isnan(outcomes).all(axis=1)).any():
                 targets = targets.model_copy(
-                    update={"times": tuple(t for t, ok in zip(times, verified, strict=True) if ok)}
+                    update={"times": tuple(t for t, ok in zip(times, np.ravel(verified), strict=True) if ok)}
                 )
                 pooled = climatology(
                     targets, targets.times[0], setting.snapshot, setting.protocol.short_term

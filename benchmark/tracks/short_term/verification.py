@@ -35,7 +35,7 @@ class Contribution(NamedTuple):
 class Moments(NamedTuple):
     """Weighted sums over pairs of forecast f and observation o, for each site. Rain is in square roots."""
 
-    count: Values
+    pairs: Values
     f: Values
     o: Values
     ff: Values
@@ -48,7 +48,7 @@ class Moments(NamedTuple):
 
     def squared_residual(self, slope: Values | float = 1.0, bias: Values | float = 0.0) -> Values:
         """The sum of (slope f - bias - o)^2."""
-        mean_term = bias**2 * self.count - 2 * bias * (slope * self.f - self.o)
+        mean_term = bias**2 * self.pairs - 2 * bias * (slope * self.f - self.o)
         return np.maximum(slope**2 * self.ff - 2 * slope * self.fo + self.oo + mean_term, 0)
 
 

@@ -70,6 +70,7 @@ class Desk {
     const kept = JSON.parse(localStorage.getItem(this.#storageKey));
     [this.link.revision, this.#past, this.#future, this.#unsaved, this.draft] = [revision, [], [], false, draft];
     this.drawing.reset();
+    byId("shelf").scrollTo(0, 0);
     this.complain("");
     byId("findings").replaceChildren();
     if (kept?.revision === revision) this.#take(kept.draft);

@@ -60,7 +60,7 @@ def test_running_sums_by_hand_whatever_the_order_of_asking():
     for number, whole, recent in ((2, 6, 2 * 0.95**2 + 4 * 0.95), (0, 2, 2), (1, 6, 2 * 0.95 + 4)):
         setting, _, targets = asked(cube, number)
         past = past_moments(setting.snapshot, targets, targets.times[0], [Contribution("model", 1.0)], 0.05)
-        assert (past["whole"].count[0], past["whole"].error[0]) == (number + 1, whole)
+        assert (past["whole"].pairs[0], past["whole"].error[0]) == (number + 1, whole)
         assert past["recent"].error[0] == pytest.approx(recent)
 
 

@@ -117,12 +117,10 @@ def sources(request: SignedInRequest, cube_id: UUID | None = None, number: int =
 
 @admins
 def offerings(request: SignedInRequest) -> HttpResponse:
-    form, quota_form = (
-        kind(request.POST if name in request.POST else None)
-        for kind, name in ((forms.OfferingForm, "name"), (forms.QuotaForm, "user"))
-    )
+    form = forms.OfferingForm(request.POST if "name" in request.POST else None)
+    quota_form = forms.QuotaForm(request.POST if "user" in request.POST else None)
     if form.is_valid():
-        form.save()  # type: ignore[attr-defined]
+        form.save()
     elif quota_form.is_valid():
         Quota.objects.update_or_create(
             user=quota_form.cleaned_data["user"],
