@@ -71,6 +71,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "wrb_web.accounts.access.AccessMiddleware",
+    "annotation.gold.blindness.BlindnessMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "wrb_web.site.errors.RefusalMiddleware",
 ]

@@ -43,6 +43,7 @@ class RunSettings(Record):
     severity: float = Field(0.7, gt=0, le=1)
     memory: Literal["frozen", "autonomous", "governed"] = "frozen"
     model: str = Field("", max_length=200)
+    expert: Literal["", "live"] = ""
     seed: int = Field(0, ge=0, lt=2**63)
     repeats: int = Field(1, ge=1, le=100)
 
@@ -80,7 +81,11 @@ def create_run(owner: User, settings: RunSettings, task_set: TaskSet | None, **f
     from benchmark.faults import parse_fault
 
     parse_fault(settings.fault)
-    return Run.objects.create(owner=owner, task_set=task_set, **settings.model_dump(), **fields)
+    if settings.expert:
+        fields["details"] = {**fields.get("details", {}), "expert": settings.expert}
+    return Run.objects.create(
+        owner=owner, task_set=task_set, **settings.model_dump(exclude={"expert"}), **fields
+    )
 
 
 def plan_episodes(run: Run, groups: Iterable[Sequence[StoredTask]] | None = None) -> None:

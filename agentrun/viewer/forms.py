@@ -39,6 +39,11 @@ class RunForm(forms.Form):
     fault = forms.ChoiceField(
         required=False, help_text="Each episode then meets a faulty twin of its snapshot."
     )
+    expert = forms.ChoiceField(
+        choices=[("", "Default"), ("live", "Live queue")],
+        required=False,
+        help_text="Who answers the agent's questions.",
+    )
     limit = forms.IntegerField(label="Most episodes", min_value=1, required=False, help_text="Empty for all.")
     seed = forms.IntegerField(min_value=0, max_value=2**31, initial=0)
 

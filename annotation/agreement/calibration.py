@@ -63,7 +63,8 @@ def calibrate(
         faults.append(f"{len(pairs)} items have gold, and it needs {least_items}")
     if spearman is None or spearman < least_spearman:
         faults.append(
-            f"Spearman's correlation is {'undefined' if spearman is None else f'{spearman:.2f}'}, and it needs {least_spearman:g}"
+            f"Spearman's correlation is {'undefined' if spearman is None else f'{spearman:.2f}'}"
+            f", and it needs {least_spearman:g}"
         )
     faults += [
         f"its bias is {group['bias']:+.2f} on {group['group']}, beyond {most_bias:g}"

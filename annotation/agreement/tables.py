@@ -119,7 +119,8 @@ def _from_wide(
         columns.remove(first)
     if len(columns) < 2:
         raise Refusal(
-            f"{table.origin}the header needs a column for each of two or more raters, or the columns item, rater and value"
+            f"{table.origin}the header needs a column for each of two or more raters, or the columns "
+            "item, rater and value"
         )
     rows = table.labels(names, required=True) if names else table.cells.index.astype(str)
     if names and rows.duplicated().any():

@@ -12,6 +12,7 @@ from benchmark.labels.rules.places import region_of
 from benchmark.ranking.boards import COSTS, Json
 from benchmark.ranking.bundle import group_of, seal_of
 from benchmark.tasks.models import OPEN_SPLITS, Footprint
+from wrb_web.discovery import app_modules
 
 PEOPLE = "Human baseline"
 _US_LONGITUDES = (-170, -60)
@@ -79,10 +80,15 @@ def gather(runs: Sequence[Run]) -> tuple[Gathered, Gathered]:
     """What may be public, and what rests on Partner data. Of several results for one task, an entry's first counts."""
     cubes = {cube.pk: _facts(cube) for cube in EventCube.objects.filter(episodes__run__in=runs).distinct()}
     public, partner = Gathered(), Gathered()
+    # Stored results never change, so an app adds later ratings with `adjuster` in its item_adjustments.py.
+    adjusters = [module.adjuster(runs) for module in app_modules("item_adjustments")]
     seen: set[tuple[Any, ...]] = set()
     for run in sorted(runs, key=lambda run: run.created_at):
         name, entry = entry_of(run)
         for item in _items(run, name, cubes):
+            result = item.pop("result")
+            for adjust in adjusters:
+                adjust(item, result, run)
             key = (*group_of(item), item["task"], item["repeat"], run.pk if entry["person"] else None)
             if key not in seen:
                 seen.add(key)
@@ -114,6 +120,7 @@ def _items(run: Run, name: str, cubes: dict[Any, _CubeFacts]) -> Iterator[Json]:
     of_episode = ("cube_id", "repeat", "head", "decision_time", *COSTS)
     columns = (
         *_FIELDS,
+        "id",
         "task_id",
         "family_id",
         "episode_id",
@@ -126,6 +133,7 @@ def _items(run: Run, name: str, cubes: dict[Any, _CubeFacts]) -> Iterator[Json]:
         yield {
             **{key: row[key] for key in _FIELDS},
             **{key: str(row[f"{key}_id"]) for key in ("task", "family", "episode")},
+            "result": row["id"],
             "entry": name,
             "run": str(run.pk),
             "board": {**cube.axes, **setting},

@@ -66,5 +66,9 @@ class ServiceRules(Record):
     }
     rating_weight: float = 0.15
     """Of each rating by a calibrated judge or by gold."""
+    judge_spearman: float = 0.7
+    judge_items: int = 30
+    judge_bias: float = 0.15
+    """A calibrated judge's largest mean error in any group, as a share of the scale."""
     probability_tolerance: float = 0.05
     time_tolerance_minutes: float = 5

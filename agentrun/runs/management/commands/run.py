@@ -58,7 +58,8 @@ class Command(WrbCommand):
         add("--mode", choices=["oracle", "chain"], default="oracle")
         add("--fault", default="", help="such as beam-blockage")
         add("--severity", type=float, default=0.7, help="of the fault, above 0 and up to 1")
-        add("--memory", choices=["frozen", "autonomous"], default="frozen")
+        add("--expert", choices=["live"], default="", help="put the agent's questions to the experts' queue")
+        add("--memory", choices=["frozen", "autonomous", "governed"], default="frozen")
 
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.episode.toolbox import explain

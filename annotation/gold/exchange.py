@@ -1,0 +1,194 @@
+"""A campaign's labels as CSV or JSON Lines, one row an answer, with pseudonyms."""
+
+import csv
+import io
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from annotation.gold import raters, seats
+from annotation.gold.models import ARBITRATION, Campaign, Item, Rater, Seat
+from annotation.gold.resolution import resolve
+from annotation.gold.rubric import CANNOT_JUDGE
+from benchmark.contracts.errors import Refusal
+from wrb_web.accounts.models import User
+
+COLUMNS = (
+    "item",
+    "rater",
+    "question",
+    "value",
+    "role",
+    "cannot_judge",
+    "reason",
+    "subject_kind",
+    "subject",
+    "stratum",
+    "institution",
+    "seconds",
+    "amendments",
+    "independent",
+    "simulated",
+    "rubric",
+    "rubric_version",
+    "format",
+)
+_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "'")
+Row = dict[str, Any]
+
+
+def released_seats(campaign: Campaign) -> QuerySet[Seat]:
+    """Nothing of an item shows until both of its raters have sealed."""
+    sealed = campaign.seats.filter(sealed_at__isnull=False, rater__labels_withdrawn=False)
+    return (
+        sealed.exclude(item__state=Item.State.OPEN)
+        .select_related("rater", "item")
+        .prefetch_related("amendments")
+    )
+
+
+def export_rows(campaign: Campaign, user: User) -> Iterator[Row]:
+    released = list(released_seats(campaign).order_by("item", "number"))
+    raters.note_seen(user, (seat.item.subject_id for seat in released))
+    rubric, golden = campaign.rubric, {}
+    for seat in released:
+        assert seat.rater
+        item, answers, place = seat.item, seat.current, seat.rater.institution.casefold()
+        role = "reviewer" if not campaign.blind else "arbitrator" if seat.arbitrates else "rater"
+        shared = {
+            **dict.fromkeys(COLUMNS, ""),
+            **{"item": str(item.pk), "subject_kind": item.subject_kind, "subject": str(item.subject_id)},
+            **{"rubric": rubric.name, "rubric_version": campaign.rubric_version.version, "format": 1},
+            "stratum": item.stratum,
+            "simulated": campaign.simulated or seat.rater.simulated,
+        }
+        own = {
+            **{
+                "rater": seat.rater.pseudonym,
+                "role": role,
+                "independent": role == "rater",
+                "reason": seat.reason,
+            },
+            "institution": place and f"I-{salted_hmac('institution', place).hexdigest()[:6]}",
+            "cannot_judge": answers == CANNOT_JUDGE,
+            "seconds": round(seat.seconds, 1),
+            "amendments": len(seat.amendments.all()),
+        }
+        for question in rubric.questions:
+            if question.key in answers or question is rubric.main:
+                yield shared | own | {"question": question.key, "value": answers.get(question.key)}
+        if item.gold and seat.number <= 2:
+            value = {"question": rubric.main.key, "value": item.gold[rubric.main.key]}
+            gold = golden.setdefault(
+                item.pk, shared | value | {"rater": "gold", "role": "gold", "independent": False}
+            )
+            gold["simulated"] |= shared["simulated"]
+    yield from golden.values()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | bool):
+        return json.dumps(value)
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA) else value
+
+
+def export_text(campaign: Campaign, user: User, form: str) -> str:
+    rows = export_rows(campaign, user)
+    if form == "jsonl":
+        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    # Every text is quoted, so that a spreadsheet that splits on semicolons cannot start a cell inside one.
+    writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([COLUMNS, *([_cell(row[column]) for column in COLUMNS] for row in rows)])
+    return text.getvalue()
+
+
+def _read(path: Path) -> Iterator[tuple[int, Row]]:
+    from benchmark.readers.tabular import read_table
+
+    try:
+        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    except OSError as error:
+        raise Refusal(f"{path}: {error.strerror}") from None
+    if not content.lstrip().startswith(b"{"):
+        table = read_table(path, ("item", "rater", "value"))
+        for line, cells in table.cells.assign(value=table.raw("value")).to_dict("index").items():
+            yield line, {key: cell.removeprefix("'") for key, cell in cells.items()}
+        return
+    for number, text in enumerate(content.splitlines(), 1):
+        try:
+            if text.strip():
+                yield number, dict(json.loads(text))
+        except (ValueError, TypeError):
+            raise Refusal(f"{path}: line {number} is not a JSON object") from None
+
+
+def _true(value: Any) -> bool:
+    return str(value).casefold() in ("true", "1", "yes")
+
+
+@transaction.atomic
+def import_labels(campaign: Campaign, path: Path) -> dict[str, int]:
+    """Seals labels that were made elsewhere into free seats. All or nothing; a label that is there is skipped."""
+    items = {str(key): item for item in campaign.items.all() for key in (item.pk, item.subject_id)}
+    keys = [question.key for question in campaign.rubric.questions]
+    labels: dict[tuple[bool, Item, str], Row] = defaultdict(lambda: {"answers": {}})
+    for line, row in _read(path):
+        if row.get("role") == "gold":  # It follows from the rest.
+            continue
+        place, name = f"{path}: line {line}", str(row.get("rater") or "")
+        item = items.get(str(row.get("item")).lower()) or items.get(str(row.get("subject")).lower())
+        if not item or not 0 < len(name) <= 80 or (key := row.get("question") or keys[0]) not in keys:
+            raise Refusal(
+                f"{place} needs an item of this campaign, a rater, and a question among {', '.join(keys)}"
+            )
+        if (row.get("rubric") or campaign.rubric.name) != campaign.rubric.name or str(
+            row.get("format") or 1
+        ) != "1":
+            raise Refusal(f"{place} is of another rubric, or of a format other than 1")
+        label = labels[row.get("role") == "arbitrator", item, name]
+        if label["answers"].setdefault(key, row.get("value")) != row.get("value"):
+            raise Refusal(f"{place} gives a second, different answer of {name} to {key}")
+        label["answers"]["cannot_judge"] = _true(row.get("cannot_judge"))
+        label.setdefault("row", row | {"place": place})
+    added = 0
+    for (arbitrates, item, name), label in sorted(labels.items(), key=lambda pair: pair[0][0]):
+        try:
+            added += _seat(item, name, arbitrates, label["answers"], label["row"])
+        except Refusal as refusal:
+            raise Refusal(f"{label['row']['place']}: {refusal}") from None
+    return {"added": added, "skipped": len(labels) - added}
+
+
+def _seat(item: Item, name: str, arbitrates: bool, given: Row, row: Row) -> bool:
+    answers, simulated = seats.cleaned(item, given), _true(row.get("simulated"))
+    details = {
+        "imported": True,
+        "simulated": simulated,
+        "institution": str(row.get("institution") or "")[:200],
+    }
+    rater, _ = Rater.objects.get_or_create(pseudonym=name, defaults=details)
+    if held := item.seats.filter(rater=rater).first():
+        if held.current != answers:
+            raise Refusal(f"{name} already has another label on this item")
+        return False
+    if not rater.imported or simulated > rater.simulated:
+        raise Refusal(f"the pseudonym {name} belongs to another rater here")
+    free = item.seats.select_for_update().filter(rater=None).order_by("number")
+    if not (
+        seat := (free.filter(number=ARBITRATION) if arbitrates else free.exclude(number=ARBITRATION)).first()
+    ):
+        if arbitrates or (count := item.seats.exclude(number=ARBITRATION).count()) >= item.raters:
+            raise Refusal("this item has no free seat")
+        seat = Seat(campaign=item.campaign, item=item, number=count + 1)
+    seat.rater, seat.answers, seat.sealed_at = rater, answers, timezone.now()
+    seat.reason = str(row.get("reason") or "")
+    seat.save()
+    resolve(item.pk)
+    return True
