@@ -1,0 +1,1 @@
+"""A conversation over climate data. `data`, `language` and `engine` import no Django."""

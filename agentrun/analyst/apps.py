@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class AnalystConfig(AppConfig):
+    name = "agentrun.analyst"

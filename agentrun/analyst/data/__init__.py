@@ -1,0 +1,1 @@
+"""Files and cubes as series of one variable at one place."""

@@ -1,0 +1,134 @@
+"""CF netCDF as CMIP, ERA5 and station archives write it."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from agentrun.analyst.data.fields import Field, columns_of, scenario_named, variable_named
+from benchmark.contracts.errors import Refusal
+from benchmark.operators.series import RAIN, Integers, step_of
+
+EAGER_VALUES = 5_000_000
+_ROLES = {
+    "model": r"models?|source(_id)?|gcm",
+    "scenario": r"scen(ario)?s?|experiment(_id)?|rcp|ssp",
+    "run": r"runs?|member(_id)?|reali[sz]ation|number|ensemble",
+}
+_ATTRIBUTES = {
+    "model": ("driving_model_id", "driving_model", "source_id", "model_id", "model"),
+    "scenario": ("driving_experiment_id", "experiment_id", "scenario", "Model scenario"),
+    "run": ("variant_label", "realization"),
+}
+_WINDS = (("uas", "vas"), ("u10", "v10"))
+
+
+def read(path: Path, *, lazy: bool) -> Iterator[Field]:
+    import xarray as xr
+
+    dataset = xr.open_dataset(path, decode_times=False, decode_timedelta=False)
+    large = lazy and any(array.size > EAGER_VALUES for array in dataset.data_vars.values())
+    dataset = dataset.chunk("auto") if large else dataset
+    time = next((n for n, v in dataset.variables.items() if _is_time(str(n), v)), None)
+    if time is None:
+        raise Refusal("there is no time axis")
+    stamps, calendar = _stamps(dataset, dataset[time])
+    named = {name: _variable(str(name), array) for name, array in dataset.data_vars.items()}
+    for east, north in _WINDS:
+        if east in dataset and north in dataset and "wind_speed" not in named.values():
+            dataset["speed"] = np.hypot(dataset[east], dataset[north])
+            dataset["speed"].attrs, named["speed"] = dataset[east].attrs, "wind_speed"
+    seen = set()
+    for name in sorted(named, key=lambda name: variable_named(str(name)) is None):
+        variable, array = named[name], dataset[name]
+        if variable and variable not in seen and dataset[time].dims[0] in array.dims:
+            seen.add(variable)
+            array = array.transpose(dataset[time].dims[0], ...)
+            yield from _fields(dataset, array, variable=variable, stamps=stamps, calendar=calendar)
+    if not large:
+        dataset.close()
+
+
+def _is_time(name: str, axis: Any) -> bool:
+    dated = " since " in str(axis.attrs.get("units")) and "reference" not in name
+    return axis.ndim == 1 and (dated or (name in ("year", "time") and axis.dims == (name,)))
+
+
+def _variable(name: str, array: Any) -> str | None:
+    found = variable_named(name) or variable_named(str(array.attrs.get("standard_name", "")))
+    extreme = re.search(r"time: (max|min)imum", str(array.attrs.get("cell_methods", "")))
+    return f"{found}_{extreme[1]}" if found == "air_temperature" and extreme and name != "tas" else found
+
+
+def _stamps(dataset: Any, axis: Any) -> tuple[Integers, str]:
+    import cftime
+
+    units, calendar = str(axis.attrs.get("units", "")), str(axis.attrs.get("calendar", "standard")).lower()
+    numbers = axis.to_numpy().astype(float)
+    if not len(numbers) or not np.isfinite(numbers).all():
+        raise Refusal("the time axis is empty or has gaps in it")
+    if " since " not in units:
+        if not ((numbers > 1000) & (numbers < 3000)).all():
+            raise Refusal("the time axis has no units")
+        return numbers.astype(np.int64) * 10**8 + 1010000, calendar
+    if axis.attrs.get("bounds") in dataset.variables:
+        numbers = dataset[axis.attrs["bounds"]].to_numpy().mean(axis=-1)
+    if origin := re.match(r"(month|year)s? since (\d+)-(\d+)", units):
+        months = np.floor(numbers * (1 if origin[1] == "month" else 12)).astype(np.int64) + int(origin[3]) - 1
+        return (int(origin[2]) + months // 12) * 10**8 + (months % 12 + 1) * 10**6 + 10**4, calendar
+    times = cftime.num2date(numbers, units, calendar)
+    stamps = [((t.year * 100 + t.month) * 100 + t.day) * 10**4 + t.hour * 100 + t.minute for t in times]
+    return np.array(stamps, np.int64), calendar
+
+
+def _text(value: Any) -> str:
+    return (value.decode() if isinstance(value, bytes) else str(value)).strip()
+
+
+def _coordinate(dataset: Any, plane: Any, pattern: str) -> Any:
+    for name, axis in dataset.variables.items():
+        if re.fullmatch(pattern, str(name).lower()) and set(axis.dims) <= set(plane):
+            return axis.set_dims(plane).transpose(*plane).to_numpy().ravel()
+    return None
+
+
+def _fields(dataset: Any, array: Any, **about: Any) -> Iterator[Field]:
+    roles = {d: role for d in array.dims for role, names in _ROLES.items() if re.fullmatch(names, d.lower())}
+    if "expver" in array.dims:  # ERA5 keeps its final and its early release side by side.
+        array = array.mean("expver", keep_attrs=True)
+    for level in (d for d in array.dims if re.search("lev|depth|height|pressure", d)):
+        if array.sizes[level] > 1:
+            return
+        array = array.squeeze(level)
+    plane = {d: array.sizes[d] for d in array.dims[1:] if d not in roles}
+    count = int(np.prod(list(plane.values())))
+    longitude, latitude = (_coordinate(dataset, plane, f"(nav_)?{n}") for n in ("lon(gitude)?", "lat(itude)?"))
+    if longitude is None or latitude is None:
+        longitude = latitude = np.full(count, np.nan)
+    about |= {"longitude": (longitude.astype(float) + 180) % 360 - 180, "latitude": latitude.astype(float)}
+    if len(plane) > 1:
+        regular = any(d.lower() in ("lat", "latitude") for d in plane)
+        areas = _coordinate(dataset, plane, "areacell[ao]|cell_area")
+        about["areas"] = np.cos(np.radians(about["latitude"])).clip(1e-12) if regular else np.ones(count)
+        about |= {"shape": tuple(plane.values())} | ({} if areas is None else {"areas": np.nan_to_num(areas)})
+    else:
+        found = (_coordinate(dataset, plane, p) for p in (r"\w*name", "location|station(_id)?|site|city|region"))
+        about["names"] = tuple(map(_text, next((names for names in found if names is not None), ())))
+    units = str(array.attrs.get("units", "")).strip()
+    if about["variable"] in RAIN and array.name in ("tp", "cp") and units == "m":
+        # ERA5's depths are of one hour, or of one day in its monthly means.
+        units = {"hour": "m/hour", "month": "m/day"}.get(step_of(about["stamps"]), units)
+    attributes = dataset.attrs | array.attrs
+    stated = {r: next((_text(attributes[k]) for k in keys if k in attributes), "") for r, keys in _ATTRIBUTES.items()}
+    values = array.transpose(*roles, array.dims[0], *plane).data
+    labels = {d: [_text(label) for label in array[d].to_numpy()] for d in roles}
+    for index in np.ndindex(*(array.sizes[d] for d in roles)):
+        part = values[index].reshape(len(about["stamps"]), count)
+        if roles and isinstance(part, np.ndarray) and np.isnan(part).all():
+            continue
+        own = stated | {roles[d]: labels[d][i] for d, i in zip(roles, index, strict=True)}
+        own["scenario"] = scenario_named(own["scenario"])
+        own["model"] = own["model"] or ("model" if own["scenario"] else "")
+        yield Field(units=units, load=columns_of(part), **about, **own)

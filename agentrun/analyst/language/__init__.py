@@ -1,0 +1,1 @@
+"""Reading questions, wording answers and checking them."""
