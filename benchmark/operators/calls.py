@@ -46,7 +46,9 @@ class Arguments(Record):
     months: tuple[Annotated[int, Field(ge=1, le=12)], ...] = Field(
         ALL_MONTHS, min_length=1, max_length=12, description="In the season's order: winter is 12, 1, 2."
     )
-    statistic: Statistic | None = Field(None, description="Of each year. By default rain's total, or the mean.")
+    statistic: Statistic | None = Field(
+        None, description="Of each year. By default rain's total, or the mean."
+    )
     base_start_year: Year | None = None
     base_end_year: Year | None = None
     threshold: float | None = Field(None, ge=-1e6, le=1e6, description="In degC, mm a day, m s-1 or hPa.")

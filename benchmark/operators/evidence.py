@@ -19,7 +19,13 @@ def variable_of(name: str) -> str | None:
 
 
 def _daily_rate(name: str, hours: Any) -> Any:
-    return 24.0 if name == "precipitation_rate" else 24 / np.where(hours > 0, hours, np.nan) if name in RAIN else 1
+    return (
+        24.0
+        if name == "precipitation_rate"
+        else 24 / np.where(hours > 0, hours, np.nan)
+        if name in RAIN
+        else 1
+    )
 
 
 def station_values(rows: "pd.DataFrame", name: str) -> "pd.DataFrame":

@@ -97,7 +97,9 @@ def return_level(
             reason = "too_rare" if sign * wanted >= sign * level_at(most) else "too_common"
             raise CannotCompute(f"Its return period is not between 1 and {most} years.", reason, most=most)
         period = float(brentq(lambda years: level_at(years) - wanted, 1.01, most))
-    low, high = sorted(centre + sign * spread * _profile_bound(sample, best, period, side) for side in (-1, 1))
+    low, high = sorted(
+        centre + sign * spread * _profile_bound(sample, best, period, side) for side in (-1, 1)
+    )
     periods = np.geomspace(1.05, max(2 * period, 1.5 * len(sample)), 40).round(3).tolist()
     return ReturnLevel(
         **basis(data),
@@ -147,7 +149,11 @@ class ThresholdCount(Result):
 
 def threshold_count(passed: Any, counts: Yearly, **about: Any) -> ThresholdCount:
     if len(counts.years):
-        about |= {"per_year": counts.values.mean(), "fewest": counts.values.min(), "most": counts.values.max()}
+        about |= {
+            "per_year": counts.values.mean(),
+            "fewest": counts.values.min(),
+            "most": counts.values.max(),
+        }
     return ThresholdCount(
         **about, count=int(passed.sum()), days_with_data=len(passed), share_percent=100 * passed.mean()
     )

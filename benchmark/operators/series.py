@@ -40,9 +40,13 @@ def month_lengths(calendar: str, year: Any, month: Any) -> Integers:
     year, month = np.broadcast_arrays(year, month)
     if calendar == "360_day":
         return np.full(year.shape, 30)
-    leap = {"noleap": False, "365_day": False, "all_leap": True, "366_day": True, "julian": year % 4 == 0}.get(
-        calendar, (year % 4 == 0) & ((year % 100 != 0) | (year % 400 == 0))
-    )
+    leap = {
+        "noleap": False,
+        "365_day": False,
+        "all_leap": True,
+        "366_day": True,
+        "julian": year % 4 == 0,
+    }.get(calendar, (year % 4 == 0) & ((year % 100 != 0) | (year % 400 == 0)))
     return np.asarray(_LENGTHS[month] + ((month == 2) & leap))
 
 

@@ -17,12 +17,22 @@ _NAMES = {
     "air_temperature_min": r"tasmin|t ?min|tn|mn2t\d*|min\w* (air )?temp\w*|temp\w*( 2m)? min\w*|low( temp\w*)?|最低[气]?温度?",
     "air_temperature": r"tas|t2m|2t|t|tg|tavg|t ?mean|air|(air |surface )?temp(erature)?( 2m)?|气温|温度",
     RAIN[1]: r"prc|cp|convective (precip|rain)\w*( flux| amount)?|对流性?降[水雨]量?",
-    RAIN[0]: r"pr|tp|prcp|prcptot|ppt|rr|prate|pre|prec(ip\w*)?( flux| amount| rate)?|rain(fall)?|降[水雨]量?|雨量",
+    RAIN[
+        0
+    ]: r"pr|tp|prcp|prcptot|ppt|rr|prate|pre|prec(ip\w*)?( flux| amount| rate)?|rain(fall)?|降[水雨]量?|雨量",
     "wind_speed": r"sfcwind|si10|ws|wspd|awnd|wind( ?speed)?( 10m)?|风速",
     "air_pressure_at_sea_level": r"psl|m?slp?|prmsl|sea level pressure|(air )?pressure( at sea level| msl)?|(海平面)?气压",
 }
 _QUALIFIERS = r"\b(daily|monthly|annual|yearly|mean|average|avg|total|sum)\b|^[日月年]|平均|总"
-_SPELLINGS = {"℃": "degC", "摄氏度": "degC", "℉": "degF", "华氏度": "degF", "毫米": "mm", "米/秒": "m/s", "百帕": "hPa"}
+_SPELLINGS = {
+    "℃": "degC",
+    "摄氏度": "degC",
+    "℉": "degF",
+    "华氏度": "degF",
+    "毫米": "mm",
+    "米/秒": "m/s",
+    "百帕": "hPa",
+}
 _SPELLINGS |= {"degrees c": "degC", "degrees f": "degF", "ms": "m/s", "mm d-1": "mm/day", "英寸": "inch"}
 LIMITS = {"degC": (-95.0, 65.0), "mm": (-0.1, 2000.0), "m s-1": (0.0, 120.0), "hPa": (850.0, 1100.0)}
 
@@ -80,7 +90,9 @@ class Field:
             return values * known[units]
         depth, _, period = units.casefold().replace(" per ", "/").partition("/")
         if period in ("month", "mon", "year", "yr"):
-            return values * conversion(depth, RAIN[0])[0] / self._days("month" if period[0] == "m" else "year")
+            return (
+                values * conversion(depth, RAIN[0])[0] / self._days("month" if period[0] == "m" else "year")
+            )
         if re.search(r"\b(s|sec|h|hr|hour|d|day)\b", units):
             return values * conversion(re.sub(r"^in\b", "inch", units), "precipitation_rate")[0] * 24
         return values * conversion(units, RAIN[0])[0] / self._days(self.step)

@@ -104,7 +104,9 @@ def _fields(dataset: Any, array: Any, **about: Any) -> Iterator[Field]:
         array = array.squeeze(level)
     plane = {d: array.sizes[d] for d in array.dims[1:] if d not in roles}
     count = int(np.prod(list(plane.values())))
-    longitude, latitude = (_coordinate(dataset, plane, f"(nav_)?{n}") for n in ("lon(gitude)?", "lat(itude)?"))
+    longitude, latitude = (
+        _coordinate(dataset, plane, f"(nav_)?{n}") for n in ("lon(gitude)?", "lat(itude)?")
+    )
     if longitude is None or latitude is None:
         longitude = latitude = np.full(count, np.nan)
     about |= {"longitude": (longitude.astype(float) + 180) % 360 - 180, "latitude": latitude.astype(float)}
@@ -114,14 +116,19 @@ def _fields(dataset: Any, array: Any, **about: Any) -> Iterator[Field]:
         about["areas"] = np.cos(np.radians(about["latitude"])).clip(1e-12) if regular else np.ones(count)
         about |= {"shape": tuple(plane.values())} | ({} if areas is None else {"areas": np.nan_to_num(areas)})
     else:
-        found = (_coordinate(dataset, plane, p) for p in (r"\w*name", "location|station(_id)?|site|city|region"))
+        found = (
+            _coordinate(dataset, plane, p) for p in (r"\w*name", "location|station(_id)?|site|city|region")
+        )
         about["names"] = tuple(map(_text, next((names for names in found if names is not None), ())))
     units = str(array.attrs.get("units", "")).strip()
     if about["variable"] in RAIN and array.name in ("tp", "cp") and units == "m":
         # ERA5's depths are of one hour, or of one day in its monthly means.
         units = {"hour": "m/hour", "month": "m/day"}.get(step_of(about["stamps"]), units)
     attributes = dataset.attrs | array.attrs
-    stated = {r: next((_text(attributes[k]) for k in keys if k in attributes), "") for r, keys in _ATTRIBUTES.items()}
+    stated = {
+        r: next((_text(attributes[k]) for k in keys if k in attributes), "")
+        for r, keys in _ATTRIBUTES.items()
+    }
     values = array.transpose(*roles, array.dims[0], *plane).data
     labels = {d: [_text(label) for label in array[d].to_numpy()] for d in roles}
     for index in np.ndindex(*(array.sizes[d] for d in roles)):

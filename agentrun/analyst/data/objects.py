@@ -100,7 +100,9 @@ def of_snapshot(snapshot: Snapshot) -> Iterator[Field]:
         items = [item for item in snapshot.objects_of(source, name) if item.issue_time is None]
         if items and (variable := evidence.variable_of(name)):
             rank = (items[0].kind == "table", len(items))
-            best[variable] = max(best.get(variable, ((False, 0), [])), (rank, items), key=lambda pair: pair[0])
+            best[variable] = max(
+                best.get(variable, ((False, 0), [])), (rank, items), key=lambda pair: pair[0]
+            )
     for _, items in best.values():
         if items[0].kind == "table":
             rows = pd.concat([snapshot.table(item) for item in items], ignore_index=True)

@@ -79,19 +79,19 @@ def _finished(fields: Iterable[Field], name: str, key: str) -> list[Field]:
     ]
 
 
+def check_file(path: Path, name: str) -> list[Field]:
+    """Reads without keeping the fields, as a file that is about to move needs."""
+    try:
+        if fields := _read(path):
+            return fields
+        raise Refusal("it holds no surface temperature, rain, wind speed or sea-level pressure in time")
+    except Refusal as refusal:
+        raise Refusal(f"{name}: {refusal}") from refusal
+
+
 def read_file(path: Path, name: str = "", sha256: str = "") -> list[Field]:
-    key = sha256 or checksum(path)
-
-    def read() -> list[Field]:
-        try:
-            fields = _read(path)
-            if not fields:
-                raise Refusal("it holds no surface temperature, rain, wind speed or sea-level pressure in time")
-        except Refusal as refusal:
-            raise Refusal(f"{name or path}: {refusal}") from refusal
-        return _finished(fields, name or path.name, key)
-
-    return _files.get((key, name or path.name), read)
+    key, label = sha256 or checksum(path), name or path.name
+    return _files.get((key, path, label), lambda: _finished(check_file(path, name or str(path)), label, key))
 
 
 def open_files(paths: Iterable[str | Path], cache: Path | None = None) -> Data:

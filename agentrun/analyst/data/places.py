@@ -142,7 +142,14 @@ def read_outline(content: bytes, name: str) -> str:
     try:
         document = json.loads(content)
         parts = [shape(item.get("geometry", item)) for item in document.get("features", [document])]
-    except (ValueError, AttributeError, KeyError, TypeError, RecursionError, shapely.errors.ShapelyError) as error:
+    except (
+        ValueError,
+        AttributeError,
+        KeyError,
+        TypeError,
+        RecursionError,
+        shapely.errors.ShapelyError,
+    ) as error:
         raise Refusal(f"{name}: this is not GeoJSON ({str(error)[:100]})") from error
     parts = [part for part in parts if part.geom_type in ("Polygon", "MultiPolygon") and not part.is_empty]
     if not parts or shapely.get_num_coordinates(parts).sum() > MAX_VERTICES:

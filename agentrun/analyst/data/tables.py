@@ -51,7 +51,9 @@ def _stamps(table: Table, keys: dict[str, str]) -> Integers:
         if name in keys and keys[name] != first and parts[position].isna().all():
             parts[position] = table.counts(keys[name])
     year, month, day = parts.fillna(1).to_numpy(np.int64).T
-    wrong = (month < 1) | (month > 12) | (day < 1) | (day > month_lengths("standard", year, month.clip(1, 12)))
+    wrong = (
+        (month < 1) | (month > 12) | (day < 1) | (day > month_lengths("standard", year, month.clip(1, 12)))
+    )
     if wrong.any():
         table.refuse(first, (text == text) & wrong, "is not a date")
     return np.asarray(((year * 100 + month) * 100 + day) * 10**4)
@@ -64,7 +66,9 @@ def read(file: InputFile) -> Iterator[Field]:
     keys: dict[str, str] = {}
     for key, heading in table.headings.items():
         bare = re.sub(r"\s*[(\[（].*", "", heading.casefold().replace("_", " ")).strip()
-        keys |= {role: key for role, names in _COLUMNS.items() if role not in keys and re.fullmatch(names, bare)}
+        keys |= {
+            role: key for role, names in _COLUMNS.items() if role not in keys and re.fullmatch(names, bare)
+        }
     measured = {key: _heading(heading) for key, heading in table.headings.items() if key not in keys.values()}
     measured = {key: found for key, found in measured.items() if found[0]}
     if table.cells.empty:

@@ -42,10 +42,18 @@ def word(model: Any, question: str, call: Json, draft: list[Any]) -> tuple[str, 
     prompt = {"question": question, "draft": template, "fields": leaves(call["result"])}
     text = model.chat(json.dumps(prompt, ensure_ascii=False), system=_WORD).text.strip()
     found = checker.objections(text, call)
-    found += [f"it leaves out {p.field}" for p in draft if re.search(_MUST_KEEP, p.field) and p.text.lstrip("+") not in text]
+    found += [
+        f"it leaves out {p.field}"
+        for p in draft
+        if re.search(_MUST_KEEP, p.field) and p.text.lstrip("+") not in text
+    ]
     if call["data"]["simulated"] and not re.search("simulated|模拟", text, re.I):
         found.append("it does not say that the data is simulated")
     chinese = is_chinese(question)
-    if not text or len(text) > (CHINESE_LIMIT if chinese else 500) or len(re.findall(r"[。!?]|\.(?: |$)", text)) > 3:
+    if (
+        not text
+        or len(text) > (CHINESE_LIMIT if chinese else 500)
+        or len(re.findall(r"[。!?]|\.(?: |$)", text)) > 3
+    ):
         found.append("it is not three short sentences")
     return text, found

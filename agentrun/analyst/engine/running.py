@@ -19,9 +19,37 @@ from benchmark.operators import calls
 from benchmark.operators.series import RAIN, UNITS, CannotCompute
 from benchmark.readers.units import conversion
 
-_UNIT_OPTIONS = {"degC": ["K", "°C", "°F"], "mm": ["mm/day", "kg m-2 s-1", "mm", "inches"], "m s-1": ["m/s", "knots"], "hPa": ["Pa", "hPa"]}
-_LEVELS = {"value", "level", "mean", "highest", "lowest", "maximum", "minimum", "base_mean", "early_mean", "late_mean", "low", "high"}
-_DIFFERENCES = {"slope_per_decade", "slope_low", "slope_high", "anomaly", "standard_deviation", "base_standard_deviation", "median", "lower_quartile", "upper_quartile"}
+_UNIT_OPTIONS = {
+    "degC": ["K", "°C", "°F"],
+    "mm": ["mm/day", "kg m-2 s-1", "mm", "inches"],
+    "m s-1": ["m/s", "knots"],
+    "hPa": ["Pa", "hPa"],
+}
+_LEVELS = {
+    "value",
+    "level",
+    "mean",
+    "highest",
+    "lowest",
+    "maximum",
+    "minimum",
+    "base_mean",
+    "early_mean",
+    "late_mean",
+    "low",
+    "high",
+}
+_DIFFERENCES = {
+    "slope_per_decade",
+    "slope_low",
+    "slope_high",
+    "anomaly",
+    "standard_deviation",
+    "base_standard_deviation",
+    "median",
+    "lower_quartile",
+    "upper_quartile",
+}
 _OF_SINGLE_VALUES = ("return_level", "quantile", "threshold_count")
 
 
@@ -34,7 +62,12 @@ def variable_for(name: str | None, query: Query, data: Data) -> str:
     if name == TEMPERATURE:
         counted = query.threshold is not None
         cold = query.statistic == "min" or query.focus == "minimum" or (counted and "<" in query.comparison)
-        hot = query.statistic == "max" or query.focus == "maximum" or counted or query.operator == "return_level"
+        hot = (
+            query.statistic == "max"
+            or query.focus == "maximum"
+            or counted
+            or query.operator == "return_level"
+        )
         order = (LOW, MEAN, HIGH) if cold else (HIGH, MEAN, LOW) if hot else (MEAN, HIGH, LOW)
         name = next((variable for variable in (*order, "sea_surface_temperature") if variable in held), MEAN)
     if name not in held:
@@ -62,10 +95,14 @@ def _fields(query: Query, variable: str, data: Data) -> Sequence[Field]:
     fields = [own for own in data.fields if own.variable == variable]
     observed, last = [own for own in fields if not own.model], query.end_year or query.target_year or 0
     if query.model:
-        fields = observed if query.model == "observed" else [own for own in fields if own.model == query.model]
+        fields = (
+            observed if query.model == "observed" else [own for own in fields if own.model == query.model]
+        )
     elif observed and len(observed) < len(fields):
         later = query.future or last > max(own.stamps.max() for own in observed) // 10**8
-        modelled = query.operator == "multi_model" or query.scenario or (later and query.operator != "extrapolation")
+        modelled = (
+            query.operator == "multi_model" or query.scenario or (later and query.operator != "extrapolation")
+        )
         fields = [own for own in fields if own.model] if modelled else observed
     futures = sorted({own.scenario for own in fields} - {"", "historical"})
     if not fields or (query.scenario and query.scenario not in (*futures, "historical")):
@@ -76,12 +113,18 @@ def _fields(query: Query, variable: str, data: Data) -> Sequence[Field]:
         past = [own for own in fields if own.scenario == "historical"]
         if past and 0 < last <= 2005:
             return past
-        if query.operator == "extrapolation" or not (query.future or last > 2005) or len({f.model for f in fields}) < 2:
+        if (
+            query.operator == "extrapolation"
+            or not (query.future or last > 2005)
+            or len({f.model for f in fields}) < 2
+        ):
             raise Unclear("scenario", futures)
     return fields
 
 
-def _select(query: Query, variable: str, place: Place | None, data: Data, units: Mapping[str, str]) -> Selection:
+def _select(
+    query: Query, variable: str, place: Place | None, data: Data, units: Mapping[str, str]
+) -> Selection:
     try:
         return data.select(_fields(query, variable, data), place, units)
     except UnknownUnits as error:
@@ -105,12 +148,25 @@ def _in_time(query: Query, found: Selection, variable: str, this_year: int) -> Q
     if (query.future or operator in ("extrapolation", "multi_model")) and not (target or end or start):
         if operator == "multi_model" or loose or operator == "extrapolation":
             raise Unclear("period", "future")
-    elif operator == "extrapolation" or (ahead and (target or end or 0) > last + 1 and (loose or operator == "trend") and (start or 9999) > last):
+    elif operator == "extrapolation" or (
+        ahead
+        and (target or end or 0) > last + 1
+        and (loose or operator == "trend")
+        and (start or 9999) > last
+    ):
         spanned = bool(target) or (end or 0) <= last
         if not target and (end or 0) <= last and (end or 0) < this_year:
             raise Unclear("period", "future")
         fit = (start, end) if spanned and target else (None, min(last, this_year - 1))
-        return query.model_copy(update={"operator": "extrapolation", "start_year": fit[0], "end_year": fit[1], "target_year": target or end, "focus": None})
+        return query.model_copy(
+            update={
+                "operator": "extrapolation",
+                "start_year": fit[0],
+                "end_year": fit[1],
+                "target_year": target or end,
+                "focus": None,
+            }
+        )
     if models and ahead and loose and not query.focus and (target or (start or 0) > this_year - 10):
         operator = "multi_model" if len(models) > 1 else "anomaly"
     elif operator == "trend" and query.vague_change and target:
@@ -132,7 +188,9 @@ def _in_time(query: Query, found: Selection, variable: str, this_year: int) -> Q
         raise Unclear("scenario", sorted({member.scenario for member in found.members}))
     if len(models) > 1 and (operator in _OF_SINGLE_VALUES or query.focus in ("maximum", "minimum")):
         raise Unclear("model", sorted(models))
-    return query.model_copy(update={"operator": operator, "start_year": start, "end_year": end, "target_year": target})
+    return query.model_copy(
+        update={"operator": operator, "start_year": start, "end_year": end, "target_year": target}
+    )
 
 
 def _require(query: Query) -> None:
@@ -154,7 +212,9 @@ def _converted(result: Json, operator: str, units: str, variable: str) -> Json:
         if name in _LEVELS | _DIFFERENCES:
             level = name in _LEVELS and not (operator == "anomaly" and name in ("low", "high"))
             if not (operator == "correlation" and name in ("low", "high")):
-                found[path] = (value - offset * (level or (name, operator) == ("median", "quantile"))) / factor
+                found[path] = (
+                    value - offset * (level or (name, operator) == ("median", "quantile"))
+                ) / factor
     return found
 
 
@@ -183,7 +243,11 @@ def run(query: Query, data: Data, units: Mapping[str, str], this_year: int, chin
     elif query.operator == "correlation":
         raise Unclear("second", [name for name in data.variables if name != variable])
     given: dict[str, Any] = query.model_dump(include=set(calls.Arguments.model_fields))
-    stated_units = query.threshold_units or (query.answer_units if query.threshold is not None else "") or UNITS[variable]
+    stated_units = (
+        query.threshold_units
+        or (query.answer_units if query.threshold is not None else "")
+        or UNITS[variable]
+    )
     if query.threshold is not None:
         factor, offset = _scale(stated_units, variable)
         given["threshold"] = round(query.threshold * factor + offset, 6)
@@ -211,7 +275,8 @@ def run(query: Query, data: Data, units: Mapping[str, str], this_year: int, chin
     facts = found.facts()
     facts |= {
         "origin": " ".join([member.model if facts["models"] == 1 else "", *sorted(scenarios)]).strip(),
-        "projection": args.operator == "extrapolation" or bool(member.model and result["end_year"] > (2005 if scenarios else this_year)),
+        "projection": args.operator == "extrapolation"
+        or bool(member.model and result["end_year"] > (2005 if scenarios else this_year)),
         "outline": bool(place and len(place.outline) > 2 and place in built_in()),
         "southern": southern,
         "simulated": data.simulated,

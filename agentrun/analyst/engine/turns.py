@@ -22,7 +22,16 @@ from benchmark.operators.series import CannotCompute
 MAX_QUESTION = 500
 _STICKY = {"variable", "place", "model", "scenario"}
 _WHEN = {"start_year", "end_year", "last_years", "months", "season"}
-_OWN_TO_OPERATOR = {"statistic", "focus", "threshold", "threshold_units", "comparison", "percentile", "return_period", "vague_change"}
+_OWN_TO_OPERATOR = {
+    "statistic",
+    "focus",
+    "threshold",
+    "threshold_units",
+    "comparison",
+    "percentile",
+    "return_period",
+    "vague_change",
+}
 _BARE_NUMBER = {"threshold": "above {}", "percentile": "p{}", "return_period": "{}-year"}
 _calls: Memo[Json] = Memo(512)
 
@@ -34,7 +43,9 @@ def _names(keys: Any, chinese: bool) -> list[str]:
 def _refused(reason: str, context: Context, **facts: Any) -> Reply:
     facts |= {key: ", ".join(_names(facts[key], context.chinese)) for key in ("held",) if key in facts}
     facts |= {key: _names([facts[key]], context.chinese)[0] for key in ("variable",) if key in facts}
-    return Reply(status="refused", answer=phrases.REFUSALS[reason][context.chinese].format(**facts), context=context)
+    return Reply(
+        status="refused", answer=phrases.REFUSALS[reason][context.chinese].format(**facts), context=context
+    )
 
 
 def _clarify(doubt: Unclear, query: Query, context: Context, data: Data) -> Reply:
@@ -53,7 +64,9 @@ def _merged(heard: Heard, context: Context) -> Query:
     slots, scan = dict(heard.slots), heard.scan
     earlier = context.query.model_dump() if context.query else {}
     follows = "operator" not in slots or scan.has(words.FOLLOW_UP) or context.pending == "operator"
-    follows = follows or bool(context.pending and slots["operator"] == earlier.get("operator") and not heard.variables)
+    follows = follows or bool(
+        context.pending and slots["operator"] == earlier.get("operator") and not heard.variables
+    )
     keep = set(earlier) if follows else _STICKY | (_WHEN if scan.has(words.REFERS_BACK) else set())
     if slots.get("operator", earlier.get("operator")) != earlier.get("operator"):
         keep -= _OWN_TO_OPERATOR | {"other_variable", "other_place"}
@@ -65,7 +78,13 @@ def _merged(heard: Heard, context: Context) -> Query:
         slots["other_variable"] = heard.variables[-1]
     elif heard.variables:
         slots |= {"variable": heard.variables[0], "other_variable": (*heard.variables, None)[1]}
-        keep -= {"answer_units", "threshold", "threshold_units"} if context.pending != "variable" and heard.variables[0] != earlier.get("variable") and not context.pending else set()
+        keep -= (
+            {"answer_units", "threshold", "threshold_units"}
+            if context.pending != "variable"
+            and heard.variables[0] != earlier.get("variable")
+            and not context.pending
+            else set()
+        )
     if heard.places:
         slots |= {"place": heard.places[0], "other_place": (*heard.places, None)[1]}
     if scan.has(words.FUTURE) or heard.slots.keys() & {"start_year"}:
@@ -97,11 +116,15 @@ def _answered(call: Json, context: Context, layer: str = "") -> Reply:
     wording = Wording(call, context.chinese)
     layers = wording.layers()
     shown = LAYERS if layer == "all" else (layer,)
-    pieces = [p for name in shown for p in (*layers[name], *wording.fill(" "))][:-1] if layer else wording.answer()
+    pieces = (
+        [p for name in shown for p in (*layers[name], *wording.fill(" "))][:-1] if layer else wording.answer()
+    )
     if faults := checker.objections(text_of(pieces), call, whole_answer=not layer):
         return _refused("invalid", context, cause="; ".join(faults))
     context = context.model_copy(update={"call": call, "pending": ""})
-    return Reply(status="answered", answer=text_of(pieces), pieces=pieces, calls=[call], layers=layers, context=context)
+    return Reply(
+        status="answered", answer=text_of(pieces), pieces=pieces, calls=[call], layers=layers, context=context
+    )
 
 
 def answer_query(
@@ -127,22 +150,35 @@ def _by_rules(heard: Heard, data: Data, context: Context, this_year: int) -> Rep
         if not (heard.doubt and (context.pending or heard.scan.has(words.FOLLOW_UP)) and context.query):
             return _refused("outside", context)
     elif not (heard.variables or heard.places or context.query) and heard.slots.get("operator") == "describe":
-        about_data = r"data|average|mean|summar|describe|overview|statistic|est\b|max|min|数据|平均|概|描述|最"
+        about_data = (
+            r"data|average|mean|summar|describe|overview|statistic|est\b|max|min|数据|平均|概|描述|最"
+        )
         if len(heard.slots) == 1 and not heard.scan.has(about_data):
             return _refused("outside", context)
     query = _merged(heard, context)
-    declares = heard.scan.has(r"\bunits? (is|are)|(data|values|file) (is|are) in|单位[是为]") or heard.units in ("K", "kg m-2 s-1", "mm/day")
+    declares = heard.scan.has(
+        r"\bunits? (is|are)|(data|values|file) (is|are) in|单位[是为]"
+    ) or heard.units in ("K", "kg m-2 s-1", "mm/day")
     if heard.units and not declares and not context.pending.startswith("units"):
         query = query.model_copy(update={"answer_units": heard.units})
     reply = answer_query(query, data, context, this_year, lambda: _doubts(heard, query, data))
-    if heard.units and reply.context.pending.startswith("units") and (declares or context.pending.startswith("units")):
+    if (
+        heard.units
+        and reply.context.pending.startswith("units")
+        and (declares or context.pending.startswith("units"))
+    ):
         units = context.units | {reply.context.pending.partition(":")[2]: heard.units}
         return answer_query(query, data, context.model_copy(update={"units": units}), this_year)
     return reply
 
 
 def ask(
-    question: str, data: Data, context: Context | None = None, *, model: Any = None, this_year: int | None = None
+    question: str,
+    data: Data,
+    context: Context | None = None,
+    *,
+    model: Any = None,
+    this_year: int | None = None,
 ) -> Reply:
     """`model` is a language model from `agentrun.llm`, or None for the rules alone."""
     question, context, this_year = question.strip(), context or Context(), this_year or datetime.now(UTC).year
@@ -164,7 +200,9 @@ def ask(
     return _with_model(model, question, heard, data, context, this_year)
 
 
-def _with_model(model: Any, question: str, heard: Heard, data: Data, context: Context, this_year: int) -> Reply:
+def _with_model(
+    model: Any, question: str, heard: Heard, data: Data, context: Context, this_year: int
+) -> Reply:
     from agentrun.llm import BadReply
 
     try:
@@ -182,4 +220,6 @@ def _with_model(model: Any, question: str, heard: Heard, data: Data, context: Co
         text, faults = "", ["the language model did not answer"]
     if faults:
         return reply.model_copy(update={"objections": faults})
-    return reply.model_copy(update={"answer": text, "pieces": checker.linked(text, reply.calls[0]), "worded_by": "model"})
+    return reply.model_copy(
+        update={"answer": text, "pieces": checker.linked(text, reply.calls[0]), "worded_by": "model"}
+    )

@@ -23,7 +23,14 @@ _DENIED = r"(?:not|n't|no) (?:statistically |a )?significant|insignificant|non-?
 _UP = r"\b(ris(e|es|en|ing)|rose|increas\w+|warm(ing|ed|er)|hotter|wetter|upward)\b|上升|增[加多]|升[高温]|变[暖热湿]|偏[高多暖]"
 _DOWN = r"\b(fall(s|en|ing)|fell|decreas\w+|declin\w+|drop\w*|cool(ing|ed|er)|colder|drier|downward)\b|下降|减少|降[低温]|变[冷干]|偏[低少冷]"
 _NOT_A_FORECAST = r"not a (weather )?forecast|[非是]预报"
-_UNITS = {"degC": r"° ?C|℃|摄氏", "degF": r"° ?F|℉|华氏", "mm": r"mm\b|毫米", "inch": r"inch|英寸", "hPa": "hPa|百帕", "m s-1": "m/s"}
+_UNITS = {
+    "degC": r"° ?C|℃|摄氏",
+    "degF": r"° ?F|℉|华氏",
+    "mm": r"mm\b|毫米",
+    "inch": r"inch|英寸",
+    "hPa": "hPa|百帕",
+    "m s-1": "m/s",
+}
 _NO_UNIT = r"year|percent|p_value|samples|models|count$|rank|agreeing|_values$|points|runs|outliers|period|stride|factor|days_with|\.(s|r|variance_s|z_\w+|shape|autocorrelation)$"
 
 
@@ -53,8 +60,16 @@ def _fits(path: str, before: str, after: str, call: Json) -> bool:
 def _numbers(text: str, call: Json) -> Iterator[tuple[re.Match[str], str]]:
     """Each number with the field that it rounds from, or with no field."""
     fields = leaves(call)
-    numeric = {p: v for p, v in fields.items() if isinstance(v, int | float) and not isinstance(v, bool) and ".months." not in p}
-    for name in sorted((v for v in fields.values() if isinstance(v, str) and re.search(r"\d", v) and not v.isdigit()), key=len, reverse=True):
+    numeric = {
+        p: v
+        for p, v in fields.items()
+        if isinstance(v, int | float) and not isinstance(v, bool) and ".months." not in p
+    }
+    for name in sorted(
+        (v for v in fields.values() if isinstance(v, str) and re.search(r"\d", v) and not v.isdigit()),
+        key=len,
+        reverse=True,
+    ):
         text = re.sub(re.escape(name), "_" * len(name), text, flags=re.I)
     for found in _NUMBER.finditer(text):
         written = found[0].replace(",", "").replace("−", "-")
@@ -65,7 +80,11 @@ def _numbers(text: str, call: Json) -> Iterator[tuple[re.Match[str], str]]:
         matches = (
             path
             for path, own in numeric.items()
-            if (abs(own - value) <= slack or (unsigned and abs(own + value) <= slack) or (bound and own < value <= 0.05))
+            if (
+                abs(own - value) <= slack
+                or (unsigned and abs(own + value) <= slack)
+                or (bound and own < value <= 0.05)
+            )
             and _fits(path, before, after, call)
         )
         yield found, next(matches, "")
@@ -75,7 +94,9 @@ def _claims(text: str, call: Json) -> Iterator[str]:
     result: dict[str, Any] = call["result"]
     directions = {part.get("direction") for part in (result, *result.get("scenarios", ()))}
     record = result.get("record")
-    opposite = _has(r"low|cold|dri|新低|最[低冷干]" if record == "high" else r"high|hot|warm|wet|新高|最[高热暖湿]", text)
+    opposite = _has(
+        r"low|cold|dri|新低|最[低冷干]" if record == "high" else r"high|hot|warm|wet|新高|最[高热暖湿]", text
+    )
     allowed = {
         _SPELLED: False,
         _NEVER: False,

@@ -75,9 +75,13 @@ def _county(heard: Heard) -> None:
         if counties := find_counties(name):
             after = re.search(r"(?:county|parish),? (?:in )?(\w+)( \w+)?", scan.rest, re.I)
             tries = [after[1] + (after[2] or ""), after[1]] if after else []
-            state = next((text for text in tries if (len(text) > 2 or text.isupper()) and find_state(text)), None)
+            state = next(
+                (text for text in tries if (len(text) > 2 or text.isupper()) and find_state(text)), None
+            )
             scan.take(rf"{re.escape(name)} (county|parish)" + (rf",? (in )?{state}" if state else ""))
-            options = [f"{c.name} County, {c.state}" for c in (find_counties(name, state) if state else counties)]
+            options = [
+                f"{c.name} County, {c.state}" for c in (find_counties(name, state) if state else counties)
+            ]
             if len(options) == 1:
                 heard.places += options
             else:
@@ -97,7 +101,9 @@ def _places(heard: Heard, data: Data) -> None:
     text = scan.rest.casefold()
     present = sorted((name for name in names if folded(name).casefold() in text), key=len, reverse=True)
     taken = [name for name in present if scan.take_name(name)]
-    heard.places += dict.fromkeys(names[n] for n in sorted(taken, key=lambda n: text.find(folded(n).casefold())))
+    heard.places += dict.fromkeys(
+        names[n] for n in sorted(taken, key=lambda n: text.find(folded(n).casefold()))
+    )
     if scan.take(words.EVERYWHERE) and not heard.places:
         heard.places.append("")
 
@@ -124,12 +130,17 @@ def _amounts(heard: Heard) -> None:
     elif not scan.has(words.OPERATORS["multi_model"]) and scan.take(r"\bmedian\b|中位数"):
         slots["percentile"] = 50.0
     signs = {">=": words.AT_LEAST, "<=": words.AT_MOST, ">": words.ABOVE, "<": words.BELOW}
-    patterns = [(sign, rf"(?:{before}) ?(?!{times.YEAR}(?! ?(?:mm|毫米))){_AMOUNT}") for sign, before in signs.items()]
+    patterns = [
+        (sign, rf"(?:{before}) ?(?!{times.YEAR}(?! ?(?:mm|毫米))){_AMOUNT}") for sign, before in signs.items()
+    ]
     patterns += [(">=", rf"(){_AMOUNT} ?(?:or (?:more|above|higher|hotter)|及?以上)")]
     patterns += [("<=", rf"(){_AMOUNT} ?(?:or (?:less|below|lower|colder)|及?以下)")]
     for sign, pattern in [*patterns, ("", rf"()(?<![\d.])({NUMBER}) ?({_UNIT}|degrees?|°|度)")]:
         if found := scan.take(pattern):
-            slots |= {"threshold": float(found[2]), "threshold_units": _unit_named(found[0]) if found[3] else ""}
+            slots |= {
+                "threshold": float(found[2]),
+                "threshold_units": _unit_named(found[0]) if found[3] else "",
+            }
             slots |= {"comparison": sign} if sign else {}
             heard.variables += [words.TEMPERATURE] if found[3] and re.search("deg|°|度", found[3]) else []
             return
@@ -145,7 +156,13 @@ def _variables(heard: Heard) -> None:
             found.append((heard.scan.whole.find(match[0]), variable))
     named = list(dict.fromkeys(variable for _, variable in sorted(found)))
     unit = heard.slots.get("threshold_units")
-    implied = {"degC": words.TEMPERATURE, "degF": words.TEMPERATURE, "mm": RAIN[0], "inch": RAIN[0], "mm/day": RAIN[0]}
+    implied = {
+        "degC": words.TEMPERATURE,
+        "degF": words.TEMPERATURE,
+        "mm": RAIN[0],
+        "inch": RAIN[0],
+        "mm/day": RAIN[0],
+    }
     named = named or ([implied[unit]] if unit in implied else heard.variables)
     if len(named) > 1 and any("temperature" in name and name != words.TEMPERATURE for name in named):
         named = [name for name in named if name != words.TEMPERATURE]
@@ -156,19 +173,31 @@ def _operator(heard: Heard) -> None:
     scan, slots = heard.scan, heard.slots
     named = next((name for name, pattern in words.OPERATORS.items() if scan.has(pattern)), None)
     # "Maximum temperature" names a variable, and only "highest maximum temperature" an extreme.
-    bare = Scan(re.sub(f"{words.VARIABLES[words.HIGH]}|{words.VARIABLES[words.LOW]}", " ", scan.whole, flags=re.I))
+    bare = Scan(
+        re.sub(f"{words.VARIABLES[words.HIGH]}|{words.VARIABLES[words.LOW]}", " ", scan.whole, flags=re.I)
+    )
     side = "max" if bare.has(words.TOP) else "min" if bare.has(words.BOTTOM) else None
-    if not side and scan.has(r"(历史|极端)上?的?最[高低]|最[高低]气?温度?(纪录|记录|.*哪一?天)|(annual|yearly) m(ax|in)imum(?! temp)"):
+    if not side and scan.has(
+        r"(历史|极端)上?的?最[高低]|最[高低]气?温度?(纪录|记录|.*哪一?天)|(annual|yearly) m(ax|in)imum(?! temp)"
+    ):
         side = "min" if scan.has("最低|minimum") else "max"
-    counting = scan.has(r"how (many|often|frequent)|number of|\bdays\b|\bnights\b|多少天|几天|天数|日数|多少次|频率|日子")
-    of_years = scan.has(r"\b(which|what) (year|summer|winter|spring|autumn)|est (year|summer|winter|spring|autumn|fall)|哪[一1个]?年|年份|的[一1]年|哪个[春夏秋冬]")
+    counting = scan.has(
+        r"how (many|often|frequent)|number of|\bdays\b|\bnights\b|多少天|几天|天数|日数|多少次|频率|日子"
+    )
+    of_years = scan.has(
+        r"\b(which|what) (year|summer|winter|spring|autumn)|est (year|summer|winter|spring|autumn|fall)|哪[一1个]?年|年份|的[一1]年|哪个[春夏秋冬]"
+    )
     if "return_period" in slots:
         named = "return_level"
     elif "percentile" in slots or scan.has("percentile|quantile|分位"):
         named = "quantile"
     elif named is None and "base_start_year" in slots:
         named = "anomaly"
-    elif named is None and scan.has(words.CHANGE) and not re.search(r"(than|rose|ris\w+|drop\w*|fall\w*) (above |below )?-?\d{1,3}\b", scan.whole):
+    elif (
+        named is None
+        and scan.has(words.CHANGE)
+        and not re.search(r"(than|rose|ris\w+|drop\w*|fall\w*) (above |below )?-?\d{1,3}\b", scan.whole)
+    ):
         named, slots["vague_change"] = "trend", True
     elif named is None and counting and ("threshold" in slots or not scan.has("how much|average temp")):
         named = "threshold_count"
@@ -182,7 +211,9 @@ def _operator(heard: Heard) -> None:
         slots["statistic"] = side
     elif named == "quantile" and scan.has(r"annual|yearly|年降水|年平均|年总"):
         slots["statistic"] = "mean"
-    if named not in ("return_level", "threshold_count", None) and ("threshold" in slots or (counting and scan.has(r"(hot|wet|rainy|cold) days|number of|[天日]数"))):
+    if named not in ("return_level", "threshold_count", None) and (
+        "threshold" in slots or (counting and scan.has(r"(hot|wet|rainy|cold) days|number of|[天日]数"))
+    ):
         slots["statistic"] = "count"
     if named:
         slots["operator"] = named
@@ -191,7 +222,16 @@ def _operator(heard: Heard) -> None:
 def _leftovers(heard: Heard) -> None:
     """An unknown name or number must not be passed over in silence."""
     rest = re.sub(rf"{words.VAGUE_PLACE}|{words.VAGUE_TIME}", " ¦ ", heard.scan.rest, flags=re.I)
-    known = "|".join([*words.OPERATORS.values(), *words.LAYERS.values(), words.CHANGE, words.TOP, words.BOTTOM, words.FUTURE])
+    known = "|".join(
+        [
+            *words.OPERATORS.values(),
+            *words.LAYERS.values(),
+            words.CHANGE,
+            words.TOP,
+            words.BOTTOM,
+            words.FUTURE,
+        ]
+    )
     if not heard.places:
         placed = re.findall(r"\b(?:in|at|near|around|across) (?:the )?([a-z]{3,})", rest, re.I | re.A)
         named = re.findall(r"(?<![.?!,:] )(?<!^)\b([A-Z][a-z]{2,})|^([A-Z][a-z]{2,})(?:'s| ¦)", rest, re.A)
@@ -201,7 +241,9 @@ def _leftovers(heard: Heard) -> None:
         unknown += re.findall(r"[一-鿿]{2,}", opening) + re.findall(r"[一-鿿]{2}(?:省|市|县|流域)", rest)
         if unknown:
             heard.doubt = heard.doubt or ("unknown_place", unknown[0], [])
-    if number := re.search(r"(?<![A-Za-z\d.])\d+(?:\.\d+)?", re.sub(r"95 ?%|\b[12] ?-?(m\b|day)|[每1]0?[年日]", "", rest)):
+    if number := re.search(
+        r"(?<![A-Za-z\d.])\d+(?:\.\d+)?", re.sub(r"95 ?%|\b[12] ?-?(m\b|day)|[每1]0?[年日]", "", rest)
+    ):
         heard.doubt = heard.doubt or ("number", number[0], [])
 
 

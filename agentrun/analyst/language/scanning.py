@@ -6,7 +6,10 @@ from agentrun.analyst.data.places import folded
 
 _WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _SMALL = {word: n for n, word in enumerate(f"{_WORDS} seventeen eighteen nineteen".split(), 1)}
-_TENS = {w: 10 * n for n, w in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2)}
+_TENS = {
+    w: 10 * n
+    for n, w in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2)
+}
 _DIGITS = {character: n for n, character in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _SCALES = {"十": 10, "百": 100, "千": 1000}
 NUMBER = r"-?\d+(?:\.\d+)?"
@@ -35,7 +38,11 @@ def in_digits(text: str) -> str:
     text = re.sub(small, lambda found: str(_SMALL[found[1].lower()]), text, flags=re.I)
     text = re.sub(r"\b(?:(\d) )?(hundred|thousand)\b", _scaled, text, flags=re.I)
     text = re.sub("零下|minus ", "-", text)
-    return re.sub("(?<![哪这那每同])[零〇一二两三四五六七八九十百千]+(?=年|月|度|毫米|摄氏|英寸|世纪|[到至].{1,2}月|百?分位)", _chinese_number, text)
+    return re.sub(
+        "(?<![哪这那每同])[零〇一二两三四五六七八九十百千]+(?=年|月|度|毫米|摄氏|英寸|世纪|[到至].{1,2}月|百?分位)",
+        _chinese_number,
+        text,
+    )
 
 
 def _tens(found: re.Match[str]) -> str:

@@ -13,7 +13,9 @@ VARIABLES = {
     HIGH: r"\bt(as)?max\b|\bmax(imum|\.)? (daily |air )?temp\w*|daily (max\w*|highs?)|\bhighs\b|daytime|\bafternoons?|最高气?温度?|白天",
     LOW: r"\bt(as)?min\b|\bmin(imum|\.)? (daily |air )?temp\w*|daily (min\w*|lows?)|\blows\b|\b(over)?night\w*|最低气?温度?|夜[间晚里]",
     RAIN[1]: r"convective (rain|precip)\w*|\bprc\b|对流性?降[水雨]量?",
-    RAIN[0]: r"\b(rain|precip|downpour|wet|dri)\w*|\b(dry\w*|pr|prcp)\b|降[水雨]量?|雨|湿润|变[湿干]|干燥|[更最偏越][湿干]",
+    RAIN[
+        0
+    ]: r"\b(rain|precip|downpour|wet|dri)\w*|\b(dry\w*|pr|prcp)\b|降[水雨]量?|雨|湿润|变[湿干]|干燥|[更最偏越][湿干]",
     "wind_speed": r"\b(sfc)?wind(?!ow)\w*|风(?!险)[速力]?",
     "air_pressure_at_sea_level": r"(sea[- ]level )?pressure|\b(psl|m?slp)\b|(海平面)?气压",
     TEMPERATURE: r"\b(temp|warm|hot|heat|cold|cool|chill|frost|freez|mild)\w*|\b(tas|t2m|tg_mean)\b|气温|温度|[升增降高低]温|[热暖冷寒]|霜",
@@ -49,7 +51,9 @@ CHANGE = (
     r"变[化暖热冷湿干多少大小强弱得了]|[上]升|升[高温]|下降|降[低温]|增[加多温强大长]|减[少弱小]|更[热冷暖湿干多少]|显著"
 )
 DESCRIBE = r"\b(average|mean|typical\w*|usual\w*|describe|summar\w+|overview|statistics|climatology|total|what (is|was|were|are)|what's|how (much|hot|warm|cold|wet|windy|high|low|strong))\b|平均|均值|概况|描述|多少|总结|概括|一般|通常|情况|怎么?样|如何|多[热冷高大]"
-FUTURE = r"\bwill\b|future|going to|project\w*|predict\w*|forecast|expect|未来|将来|将会|今后|预[测估计]|会不会"
+FUTURE = (
+    r"\bwill\b|future|going to|project\w*|predict\w*|forecast|expect|未来|将来|将会|今后|预[测估计]|会不会"
+)
 VAGUE_TIME = r"recent(ly| years| decades| times)|lately|these days|nowadays|(last|past) (few|several|couple of) (years|decades)|近些?年来?|最近|这[几些]年|近几十?年|近期|前[几些]年"
 VAGUE_PLACE = r"\bhere\b|this (area|region|place|city|station)|our (area|region|city|town)|\bmy (area|city|town)|这里|这儿|这一带|这边|该地区|本地|当地"
 EVERYWHERE = r"(whole|entire|all(?: the)?) (data ?set|data|area|region|domain|stations|sites)|everywhere|overall|整个(数据集|区域)|全部(数据|站点)|所有站点|全区域"
@@ -59,7 +63,10 @@ TOP = r"\b(hott|warm|wett|raini|windi|high|heavi|larg|bigg|strong|great)est\b|\b
 BOTTOM = r"\b(cold|cool|dri|low|small|weak|calm)est\b|\bleast rain|\bmin(imum)?\b|record low|最[冷干低小少弱]"
 ABOVE = r"above|over|exceed\w*|(?:more|greater|higher|hotter|warmer|wetter|stronger) than|top(?:s|ped)?|超过|高于|大于|>"
 BELOW = r"below|under|(?:less|lower|colder|cooler) than|低于|小于|不足|少于|<"
-AT_LEAST, AT_MOST = r"at least|reach\w*|hit|不低于|不少于|至少|达到|大于等于|>=|≥", r"at most|不超过|不高于|小于等于|<=|≤"
+AT_LEAST, AT_MOST = (
+    r"at least|reach\w*|hit|不低于|不少于|至少|达到|大于等于|>=|≥",
+    r"at most|不超过|不高于|小于等于|<=|≤",
+)
 UNITS = {
     "kg m-2 s-1": r"kg ?m-2 ?s-1|kg/m\^?2/s",
     "mm/day": r"mm ?(?:/|per |a )day|mm d(?:ay)?-1|毫米[/每][天日]",
@@ -77,13 +84,7 @@ UNITS = {
     "Pa": r"(?<![a-z])pa\b|pascals?",
 }
 PLAIN_ENGLISH = frozenset(
-    """a about all an and annual any are as at average be been both by can celsius change changes climate cmip compute could
-    data dataset day days daily decade degrees describe detail did do does each era estimate every extreme fact find for
-    from future general gev ghcn give has have heavy here history how i if in is it its kendall least list long mann many me mean
-    model models month most much my normal of ok on one or our over particular percent percentage period place please range
-    recent record records region area city town relation same scenario season sen show since site sites station stations tell terms that the theil
-    there these this those time to total trend trends typical units us was we were what when which whole will with year yearly
-    years you last past next coming previous which general file series observations historical given single base baseline""".split()
+    ["a", "about", "all", "an", "and", "annual", "any", "are", "as", "at", "average", "be", "been", "both", "by", "can", "celsius", "change", "changes", "climate", "cmip", "compute", "could", "data", "dataset", "day", "days", "daily", "decade", "degrees", "describe", "detail", "did", "do", "does", "each", "era", "estimate", "every", "extreme", "fact", "find", "for", "from", "future", "general", "gev", "ghcn", "give", "has", "have", "heavy", "here", "history", "how", "i", "if", "in", "is", "it", "its", "kendall", "least", "list", "long", "mann", "many", "me", "mean", "model", "models", "month", "most", "much", "my", "normal", "of", "ok", "on", "one", "or", "our", "over", "particular", "percent", "percentage", "period", "place", "please", "range", "recent", "record", "records", "region", "area", "city", "town", "relation", "same", "scenario", "season", "sen", "show", "since", "site", "sites", "station", "stations", "tell", "terms", "that", "the", "theil", "there", "these", "this", "those", "time", "to", "total", "trend", "trends", "typical", "units", "us", "was", "we", "were", "what", "when", "which", "whole", "will", "with", "year", "yearly", "years", "you", "last", "past", "next", "coming", "previous", "which", "general", "file", "series", "observations", "historical", "given", "single", "base", "baseline"]
 )
 PLAIN_CHINESE = (
     r"请问?|帮我?|麻烦|给我?|我们?|你|想|要|知道|告诉|看+|查询?|分析|计?算|估[计算]|统计|描述|总结|概括|找出?|一下|那么?|这[个些份]?|该|是不?是?否?|有没?有?|"

@@ -26,7 +26,11 @@ def leaves(value: Any, path: str = "") -> Json:
     """A call's scalar fields by path, without the points of its chart."""
     if isinstance(value, dict | list | tuple):
         items = value.items() if isinstance(value, dict) else enumerate(value)
-        inner = (leaves(item, f"{path}.{key}".lstrip(".")) for key, item in items if key not in ("series", "curve", "pairs"))
+        inner = (
+            leaves(item, f"{path}.{key}".lstrip("."))
+            for key, item in items
+            if key not in ("series", "curve", "pairs")
+        )
         return {key: leaf for found in inner for key, leaf in found.items()}
     return {} if value is None else {path: value}
 
@@ -57,12 +61,16 @@ class Wording:
         elif self.args["statistic"] in ("max", "min") and self.call["operator"] != "return_level":
             what = self.name(self.args["statistic"]).format(what)
         names = phrases.CHINESE_MONTHS if self.chinese else MONTHS
-        season = "–".join(dict.fromkeys((names[months[0] - 1], names[months[-1] - 1]))) if len(months) < 12 else ""
+        season = (
+            "–".join(dict.fromkeys((names[months[0] - 1], names[months[-1] - 1]))) if len(months) < 12 else ""
+        )
         if len(months) == 3 and months[0] in phrases.SEASONS:
             season = phrases.SEASONS[months[0]][self.chinese] if not self.data["southern"] else season
         if self.chinese:
             return "{place_name}" + season + what
-        return (f"{what} in {season}" if season and what.startswith("the ") else f"{season} {what}".strip()) + " for {place_name}"
+        return (
+            f"{what} in {season}" if season and what.startswith("the ") else f"{season} {what}".strip()
+        ) + " for {place_name}"
 
     def _medians(self) -> str:
         count = len(self.result["scenarios"])
@@ -91,9 +99,17 @@ class Wording:
                 single = result["start_year"] == result["end_year"]
                 return ("{start_year}" if single else "{start_year}–{end_year}") + "年" * zh
             case "percent":
-                return "" if result["anomaly_percent"] is None else (" ({anomaly_percent}%)", "（{anomaly_percent}%）")[zh]
+                return (
+                    ""
+                    if result["anomaly_percent"] is None
+                    else (" ({anomaly_percent}%)", "（{anomaly_percent}%）")[zh]
+                )
             case "condition":
-                parts = (self.name(args["comparison"]), "{stated_threshold}", self._unit(args["stated_units"]))
+                parts = (
+                    self.name(args["comparison"]),
+                    "{stated_threshold}",
+                    self._unit(args["stated_units"]),
+                )
                 return ("" if zh else " ").join(parts)
             case "other":
                 elsewhere = "{other_place_name}" if "arguments.other_place_name" in self.fields else ""
@@ -103,7 +119,9 @@ class Wording:
                 return (" and {other}", "和{other}")[zh] if args["other_variable"] else ""
             case "a_year":
                 total = args["statistic"] == "total"
-                return ((" a year", "年均") if len(args["months"]) == 12 else (" in total", "平均总量"))[zh] * total
+                return ((" a year", "年均") if len(args["months"]) == 12 else (" in total", "平均总量"))[
+                    zh
+                ] * total
             case "medians":
                 return self._medians()
             case "under":
@@ -111,14 +129,20 @@ class Wording:
         return None
 
     def _field(self, key: str) -> list[Piece]:
-        name = {"slope_size": "slope_per_decade"}.get(key, key).replace(".-1.", f".{len(self.result.get('scenarios', ())) - 1}.")
+        name = {"slope_size": "slope_per_decade"}.get(key, key).replace(
+            ".-1.", f".{len(self.result.get('scenarios', ())) - 1}."
+        )
         if key.endswith("est_quartile"):
             pick, end = (min, "lower_quartile") if key.startswith("low") else (max, "upper_quartile")
             spreads = self.result["scenarios"]
             name = f"scenarios.{spreads.index(pick(spreads, key=lambda spread: spread[end]))}.{end}"
         if key == "files":
             return [Piece(text=", ".join(self.data["files"][:6]) + "…" * (len(self.data["files"]) > 6))]
-        path = next(p for root in ("result.converted", "result", "arguments", "data") if (p := f"{root}.{name}") in self.fields)
+        path = next(
+            p
+            for root in ("result.converted", "result", "arguments", "data")
+            if (p := f"{root}.{name}") in self.fields
+        )
         value = self.fields[path]
         if isinstance(value, str):
             return [Piece(text=value, field=path if "date" in name else "")]
@@ -126,7 +150,12 @@ class Wording:
             sign, text = ("<", "0.001") if value < 0.001 else ("=", f"{value:.3f}")
             return [Piece(text=sign if self.chinese else f"{sign} "), Piece(text=text, field=path)]
         signed = re.search(r"^anomaly|scenarios\.\d+\.median", name) and value > 0
-        return [Piece(text="+" * bool(signed) + figure(abs(value) if key == "slope_size" else value, name), field=path)]
+        return [
+            Piece(
+                text="+" * bool(signed) + figure(abs(value) if key == "slope_size" else value, name),
+                field=path,
+            )
+        ]
 
     def fill(self, template: str) -> list[Piece]:
         pieces = []
@@ -151,7 +180,11 @@ class Wording:
     def _sentences(self) -> list[str]:
         first, basis, doubt = (pair[self.chinese] for pair in phrases.ANSWERS[self._kind()])
         pooled = self.data["models"] > 1 and self.call["operator"] != "multi_model"
-        for note, applies in (("model_mean", pooled), ("coarse", self.data["stride"] > 1), ("simulated", self.data["simulated"])):
+        for note, applies in (
+            ("model_mean", pooled),
+            ("coarse", self.data["stride"] > 1),
+            ("simulated", self.data["simulated"]),
+        ):
             basis += phrases.NOTES[note][self.chinese] * applies
         if self.data["origin"] and not self.chinese and self.call["operator"] != "multi_model":
             basis += " ({origin})"
@@ -161,11 +194,19 @@ class Wording:
 
     def _prose(self, sentences: list[str]) -> list[Piece]:
         pieces = self.fill("。".join(sentences) + "。" if self.chinese else ". ".join(sentences) + ".")
-        return [pieces[0].model_copy(update={"text": pieces[0].text[:1].upper() + pieces[0].text[1:]}), *pieces[1:]]
+        return [
+            pieces[0].model_copy(update={"text": pieces[0].text[:1].upper() + pieces[0].text[1:]}),
+            *pieces[1:],
+        ]
 
     def answer(self) -> list[Piece]:
         sentences = self._sentences()
-        for long, short in (("", ""), ("，剔除{years_left_out}年", ""), ("的{years}个完整年", ""), ("（p{p_value}）", "")):
+        for long, short in (
+            ("", ""),
+            ("，剔除{years_left_out}年", ""),
+            ("的{years}个完整年", ""),
+            ("（p{p_value}）", ""),
+        ):
             sentences = [sentence.replace(long, short) for sentence in sentences]
             pieces = self._prose(sentences)
             if not self.chinese or (excess := len(text_of(pieces)) - CHINESE_LIMIT) <= 0:
@@ -180,15 +221,20 @@ class Wording:
         source = "".join(pair[zh] for key, pair in phrases.SOURCE.items() if optional.get(key, True))
         compared = {key: pair[zh] for key, pair in phrases.COMPARISONS.items()}
         if operator == "multi_model":
-            comparison = "".join(compared["scenario"].replace("#", f"scenarios.{n}") for n in range(len(result["scenarios"])))
+            comparison = "".join(
+                compared["scenario"].replace("#", f"scenarios.{n}") for n in range(len(result["scenarios"]))
+            )
         elif operator == "anomaly":
             comparison = compared["base"] + compared["rank"] * bool(result["rank"])
         else:
             comparison = compared["none" if result["early_mean"] is None else "ends"]
-            comparison = comparison.replace("{u}", self._unit("days")) if operator == "threshold_count" else comparison
+            comparison = (
+                comparison.replace("{u}", self._unit("days")) if operator == "threshold_count" else comparison
+            )
         return {
             "source": self.fill(source),
             "method": self.fill(phrases.METHODS[operator][zh] + phrases.COMPLETENESS[zh]),
-            "uncertainty": self._prose(self._sentences()[2:]) + self.fill(" " * (not zh) + phrases.CAVEATS[operator][zh]),
+            "uncertainty": self._prose(self._sentences()[2:])
+            + self.fill(" " * (not zh) + phrases.CAVEATS[operator][zh]),
             "comparison": self.fill(comparison),
         }

@@ -13,10 +13,19 @@ class Command(WrbCommand):
     def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("question")
         parser.add_argument(
-            "--data", nargs="+", action="extend", required=True, metavar="FILE", help="netCDF, GRIB, GHCN-Daily, CSV or Excel"
+            "--data",
+            nargs="+",
+            action="extend",
+            required=True,
+            metavar="FILE",
+            help="netCDF, GRIB, GHCN-Daily, CSV or Excel",
         )
-        parser.add_argument("--units", help="the units of a variable whose file states none, such as K or mm/day")
-        parser.add_argument("--polygon", metavar="FILE", help="a GeoJSON outline, which the question names by the file's stem")
+        parser.add_argument(
+            "--units", help="the units of a variable whose file states none, such as K or mm/day"
+        )
+        parser.add_argument(
+            "--polygon", metavar="FILE", help="a GeoJSON outline, which the question names by the file's stem"
+        )
 
     def run(self, **options: Any) -> dict[str, Any]:
         from dataclasses import replace
@@ -34,7 +43,9 @@ class Command(WrbCommand):
             file = Path(options["polygon"])
             if not file.is_file():
                 raise Refusal(f"{file}: there is no such file")
-            data = replace(data, regions=[Place((file.stem,), geojson=read_outline(file.read_bytes(), str(file)))])
+            data = replace(
+                data, regions=[Place((file.stem,), geojson=read_outline(file.read_bytes(), str(file)))]
+            )
         context = Context(units=dict.fromkeys(data.variables, options["units"]) if options["units"] else {})
         reply = ask(options["question"], data, context, model=connect() if configured() else None)
         layers = {name: "".join(piece.text for piece in pieces) for name, pieces in reply.layers.items()}
