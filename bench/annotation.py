@@ -49,6 +49,7 @@ def main() -> None:
         client.force_login(user)
         url, taken = f"/queue/seats/{seats.claim(rater, campaign).pk}/", []
         client.get(url)
+        cpu = time.process_time()
         for _ in range(SUBMITS):
             start = time.perf_counter()
             url = client.post(f"{url}seal/", {"draft": {"rating": 4}}, "application/json").json()["next"]
@@ -59,3 +60,4 @@ def main() -> None:
             f"median {statistics.median(taken):.0f} ms, "
             f"95th percentile {statistics.quantiles(taken, n=20)[-1]:.0f} ms (target {TARGET_MS} ms)"
         )
+        print(f"CPU time outside PostgreSQL: {1000 * (time.process_time() - cpu) / SUBMITS:.0f} ms a submit")

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import re
 from datetime import timedelta
 
@@ -14,6 +15,7 @@ from annotation.gold.models import Campaign, Seat
 from annotation.gold.rubric import Question
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import Sighting
+from benchmark.evidence.simulation import simulate
 from benchmark.labels.models import Label
 from benchmark.labels.services import add_label, standing_labels
 from wrb_web.accounts.services import issue_token
@@ -199,7 +201,7 @@ def test_no_route_tells_a_seated_person_what_they_must_not_know(
     assert demo.simulated and raters.minutes_of(newcomer.user.rater) > 0
 
 
-def test_gold_and_a_calibrated_judge_count_and_an_uncalibrated_one_does_not(run, wrb):
+def test_gold_and_a_calibrated_judge_count_and_an_uncalibrated_one_does_not(run, wrb, client_as):
     def published():
         return {item["position"]: item for item in gather([run])[0].items if item["track"] == "T4"}
 
@@ -234,6 +236,28 @@ def test_gold_and_a_calibrated_judge_count_and_an_uncalibrated_one_does_not(run,
     assert item["ratings"] == {"communication_rigour": {"value": 0, "tier": "C", "by": "judge"}}
     verdict = next(v for v in run_checks([run]) if v.title == "Judges that count are calibrated")
     assert rest and "neither gold nor a calibrated judge" in verdict.faults[0]
+    assert "Calibrated: counts in T4" in client_as("admin").get("/campaigns/judges/").text
+
+
+def test_an_admins_own_rubric_compares_two_runs_answers(wrb, client_as, join):
+    simulate("trial", events=1, seed=1)
+    tasks = ("--cube", "trial", "--track", "T4", "--limit", 1)
+    runs = [wrb("run", "--agent", name, *tasks)["run"] for name in ("fixed-sop", "all-sources")]
+    questions = [
+        {"key": "better", "text": "Which is better?", "kind": "pairwise"},
+        {"key": "sure", "text": "How sure?", "kind": "numeric", "tolerance": 0.3},
+    ]
+    rubric = {"name": "duel", "title": "Duel", "unit": "message", "guidance": "Pick.", "questions": questions}
+    admin = client_as("admin")
+    admin.post("/campaigns/rubrics/risk_tier/", {"document": json.dumps(rubric)})
+    sample = {"size": 5, "overlap_percent": 0, "overlap_raters": 3, "seed": 0}
+    admin.post("/campaigns/new/", {"name": "Duel", "rubric": "duel", "runs": runs, **sample})
+    campaign = Campaign.objects.get()
+    for sure in ("0.5", "0,7"):
+        page = join(campaign).post(f"/queue/{campaign.pk}/start/", follow=True)
+        assert page.text.count("<blockquote") == 2
+        seats.seal(page.context["seat"], {"better": "second", "sure": sure})
+    assert campaign.items.get().gold == {"better": 3, "sure": pytest.approx(0.6)}
 
 
 def test_names_are_withheld_and_drawn_answers_compared():

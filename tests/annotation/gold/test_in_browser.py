@@ -79,6 +79,7 @@ def test_two_experts_and_an_arbitrator_go_from_invitation_to_gold(live_server, p
     ready()
     page.keyboard.press(page.locator(".sides > div", has_text="Faithful").locator("kbd").inner_text().lower())
     page.keyboard.type("It matches the claims.")
+    expect(page.locator(".sides")).to_contain_text(f"“{seat.item.result.answer['text'][:4]}”")
     shot("arbitration")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#messages")).to_contain_text("Nothing is left", **SLOW)
