@@ -3,6 +3,7 @@ from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView, get_object_or_404
+from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,6 +15,7 @@ from wrb_web.accounts.models import Role
 
 class AnalystView(GenericAPIView[Any]):
     permission_classes = [HasRole(Role.ANALYST, Role.RESEARCHER)]
+    parser_classes = [JSONParser, MultiPartParser]
     pagination_class = None
 
     def own(self, model: Any, pk: UUID) -> Any:

@@ -13,9 +13,7 @@ from benchmark.evidence.services import visible_cubes
 def valid(form: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
     filled = form(data=data)
     if not filled.is_valid():
-        raise Refusal(
-            "; ".join(f"{name}: {next(iter(faults))!s}" for name, faults in filled.errors.items())
-        )
+        raise Refusal("; ".join(f"{name}: {next(iter(faults))!s}" for name, faults in filled.errors.items()))
     return dict(filled.validated_data)
 
 

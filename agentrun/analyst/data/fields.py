@@ -1,5 +1,7 @@
 """What every kind of file is read into, and the names and units that files use."""
 
+# ruff: noqa: E501  # Patterns and outlines stay on one line each.
+
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

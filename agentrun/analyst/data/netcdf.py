@@ -135,7 +135,7 @@ def _fields(dataset: Any, array: Any, **about: Any) -> Iterator[Field]:
         part = values[index].reshape(len(about["stamps"]), count)
         if roles and isinstance(part, np.ndarray) and np.isnan(part).all():
             continue
-        own = stated | {roles[d]: labels[d][i] for d, i in zip(roles, index, strict=True)}
+        own: dict[str, Any] = stated | {roles[d]: labels[d][i] for d, i in zip(roles, index, strict=True)}
         own["scenario"] = scenario_named(own["scenario"])
         own["model"] = own["model"] or ("model" if own["scenario"] else "")
         yield Field(units=units, load=columns_of(part), **about, **own)

@@ -1,5 +1,7 @@
 """The gazetteer. Built-in regions are coarse outlines, and the source layer says so."""
 
+# ruff: noqa: E501  # Patterns and outlines stay on one line each.
+
 import json
 import unicodedata
 from dataclasses import dataclass

@@ -1,5 +1,7 @@
 """A CSV or Excel table: a date, or year, month and day, and variables with their units in the headings."""
 
+# ruff: noqa: E501  # Patterns and outlines stay on one line each.
+
 import re
 from collections.abc import Iterator
 from typing import Any

@@ -15,8 +15,8 @@ _CHOOSE = (
     "the previous query. Never guess a place, a year or a threshold. Leave `operator` null if none of them answers it."
 )
 _WORD = (
-    "Reword the draft in its own language, in three short sentences: conclusion, basis, uncertainty. Keep its years, its "
-    "interval and any note that it is simulated or not a forecast. Write numbers in digits. Add no number and no claim "
+    "Reword the draft in its own language, in three short sentences: conclusion, basis, uncertainty. Keep its "
+    "years, its interval and any note that it is simulated or not a forecast. Write numbers in digits. Add no number and no claim "
     f"that is not a field. In Chinese use at most {CHINESE_LIMIT} characters."
 )
 _MUST_KEEP = r"(start_year|end_year|low|high|_quartile|stride)$"

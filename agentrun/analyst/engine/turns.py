@@ -67,6 +67,7 @@ def _merged(heard: Heard, context: Context) -> Query:
     follows = follows or bool(
         context.pending and slots["operator"] == earlier.get("operator") and not heard.variables
     )
+    follows = follows or slots.keys() == {"operator", "base_start_year", "base_end_year"}
     keep = set(earlier) if follows else _STICKY | (_WHEN if scan.has(words.REFERS_BACK) else set())
     if slots.get("operator", earlier.get("operator")) != earlier.get("operator"):
         keep -= _OWN_TO_OPERATOR | {"other_variable", "other_place"}

@@ -1,5 +1,7 @@
 """Every number and every claim about the data must be a field of the call."""
 
+# ruff: noqa: E501  # Patterns and outlines stay on one line each.
+
 import re
 from collections.abc import Iterator
 from typing import Any

@@ -1,5 +1,7 @@
 """Reads one utterance into the slots that it fills. It knows nothing of earlier turns."""
 
+# ruff: noqa: E501  # Patterns and outlines stay on one line each.
+
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -51,7 +53,7 @@ def find_place(name: str, data: Data) -> Place | None:
 def _box(scan: Scan) -> str | None:
     if found := scan.take(r"(?:box|bbox|范围|矩形)[ :(\[]*" + r"[ ,]+".join([f"({NUMBER})"] * 4)):
         return "box " + " ".join(found.groups())
-    ends = []
+    ends: list[list[str]] = []
     for plus, minus, chinese in (("n", "s", "([北南])纬"), ("e", "w", "([东西])经")):
         side, dash = rf" ?[°度]? ?([{plus}{minus}])", r" ?(?:-|–|~|to|到|至) ?"
         if found := scan.take(rf"(\d[\d.]*)(?:{side})?°?{dash}(\d[\d.]*){side}\b"):
@@ -115,7 +117,7 @@ def _unit_named(text: str) -> str:
 def _amounts(heard: Heard) -> None:
     scan, slots = heard.scan, heard.slots
     returns = (
-        r"(?:1|once)[- ]in[- ](?:a |every )?(\d+)(?:[- ]years?)?|once every (\d+) years|(\d+) ?年[一1]遇|"
+        r"(?:1|once)[- ]in[- ](?:a |every )?(\d+)(?:[- ]years?)?|once every (\d+) years|(\d+) ?年(?:[一1]遇|.{0,3}一次)|"
         r"return period (?:of )?(\d+)(?: years)?|重现期[为是]?(\d+)年|(\d+) ?年的?重现|(\d+)[- ](?:year|yr)s? return|"
         r"(?<!last )(?<!past )(?<!next )\b(\d+)[- ](?:year|yr)\b(?! (?:trend|mean|average|period|change))"
     )

@@ -39,7 +39,7 @@ def in_digits(text: str) -> str:
     text = re.sub(r"\b(?:(\d) )?(hundred|thousand)\b", _scaled, text, flags=re.I)
     text = re.sub("零下|minus ", "-", text)
     return re.sub(
-        "(?<![哪这那每同])[零〇一二两三四五六七八九十百千]+(?=年|月|度|毫米|摄氏|英寸|世纪|[到至].{1,2}月|百?分位)",
+        "(?<![哪这那每同0-9])(?!百分位)[零〇一二两三四五六七八九十百千]+(?=年|月|度|毫米|摄氏|英寸|世纪|[到至].{1,2}月|百?分位)",
         _chinese_number,
         text,
     )

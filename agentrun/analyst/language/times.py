@@ -1,5 +1,7 @@
 """Years, base periods and seasons, in both languages."""
 
+# ruff: noqa: E501  # Patterns and outlines stay on one line each.
+
 import re
 from typing import Any
 
