@@ -49,6 +49,7 @@ class Episode:
         brief: Json = {
             "closed": self.closed,
             "mode": self.case.mode,
+            "has_memory": "memory" in self.case.services,
             "position": work.position,
             "outline": [{"track": task.track, "contract": task.contract} for task in self.case.tasks],
             "budget": work.account.budget.model_dump(),

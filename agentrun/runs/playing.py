@@ -10,6 +10,7 @@ from django.utils import timezone
 from agentrun.agents.registry import AgentOptions, AgentSpec, find_agent
 from agentrun.episode.conduct import PlatformFault, conduct
 from agentrun.runs.cases import stage
+from agentrun.runs.equipment import equip, prepare
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.runs.recording import Addition, addition, save
 from benchmark.tasks.models import StoredTask
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 def play_batch(run: Run, first: int, stop: int, progress: Callable[[int, int], None]) -> None:
     spec = find_agent(run.agent)
+    prepare(run, spec)
     pending: list[Addition] = []
     saved_at = time.monotonic()
     unclosed = (
@@ -35,7 +37,7 @@ def play_batch(run: Run, first: int, stop: int, progress: Callable[[int, int], N
         )
         for row in rows:
             pending.append(_play_with_retries(row, [tasks[pk] for pk in row.task_ids], spec))
-            if spec.in_order or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
+            if spec.in_order or run.memory != "frozen" or time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
                 save(pending)
                 pending, saved_at = [], time.monotonic()
                 progress(row.position + 1 - first, stop - first)
@@ -59,8 +61,9 @@ def _play_with_retries(row: StoredEpisode, tasks: Sequence[StoredTask], spec: Ag
 
 def _play(row: StoredEpisode, tasks: Sequence[StoredTask], spec: AgentSpec) -> Addition:
     staged = stage(row, tasks)
-    answer = spec.make(AgentOptions(seed=row.seed, model=row.run.model))
-    row.opened_at, started = timezone.now(), time.monotonic()
-    episode = conduct(staged.case, answer)
+    with equip(row, staged, spec) as resources:
+        answer = spec.make(AgentOptions(seed=row.seed, model=row.run.model, resources=resources))
+        row.opened_at, started = timezone.now(), time.monotonic()
+        episode = conduct(staged.case, answer)
     row.wall_seconds = time.monotonic() - started
     return addition(row, episode, staged)

@@ -62,7 +62,11 @@ class BlendModels(Play):
 
     def finish(self, hand: Hand, forecast: Json) -> Json | None:
         for step in ("smooth",) if targets_of(hand)["grid"] else ("correct_bias", "calibrate"):
-            forecast = hand.attempt(step, forecast=forecast["artifact"]) or forecast
+            remembers = hand.brief["has_memory"] and step != "smooth"
+            recalled = (
+                hand.attempt(step, forecast=forecast["artifact"], record="memory") if remembers else None
+            )
+            forecast = recalled or hand.attempt(step, forecast=forecast["artifact"]) or forecast
         return forecast
 
 

@@ -1,12 +1,14 @@
 """Tools for T2: from model runs to a distribution."""
 
-from typing import Annotated
+from datetime import timedelta
+from typing import Annotated, Literal, cast
 
 import numpy as np
 from pydantic import Field
 
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import tool
+from agentrun.episode.tools.memory import recall
 from agentrun.episode.tools.threats import threat_question
 from agentrun.episode.workspace import Workspace
 from benchmark.contracts.base import Record
@@ -94,26 +96,44 @@ def past_verification(work: Workspace, args: PastVerification) -> Json:
 
 class FromRecord(Record):
     forecast: Name = Field(description="A distribution artifact.")
-    record: Horizon = Field("recent", description="recent forgets old days, and so follows a drifting bias.")
+    record: Literal["recent", "whole", "memory"] = Field(
+        "recent",
+        description="recent follows a drifting bias. memory is this run's own, and needs no observations.",
+    )
+
+
+def _record(work: Workspace, forecast: Distribution, record: str) -> list[Moments]:
+    targets = forecast.targets
+    if record != "memory":
+        _buy_verification(work, targets)
+        return methods.history(forecast, work.snapshot, cast(Horizon, record), work.protocol.short_term)
+    sources = sorted(part.source for part in forecast.blend)
+    request = {
+        **targets.model_dump(include={"variable", "window_hours", "stations"}),
+        "blend": forecast.blend,
+        "leads_hours": [targets.lead(time) / timedelta(hours=1) for time in targets.times],
+        "model_version": ",".join(
+            work.snapshot.objects_of(name, targets.variable)[-1].model_version for name in sources
+        ),
+    }
+    if not (items := recall(work, request)["items"]):
+        raise ToolError("the memory has too few verified days of this blend", "not_found")
+    return [Moments(*np.array(item["moments"], float)) for item in items]
 
 
 @tool()
 def correct_bias(work: Workspace, args: FromRecord) -> Json:
     """Takes out the bias that this blend has shown at each station and lead."""
     forecast = work.get(args.forecast, Distribution)
-    _buy_verification(work, forecast.targets)
-    corrected = methods.correct_bias(forecast, work.snapshot, args.record, work.protocol.short_term)
-    return work.keep(corrected, [args.forecast])
+    return work.keep(methods.correct_bias(forecast, _record(work, forecast, args.record)), [args.forecast])
 
 
 @tool()
 def calibrate(work: Workspace, args: FromRecord) -> Json:
     """Gives a distribution the spread that this blend's past errors call for."""
     forecast = work.get(args.forecast, Distribution)
-    _buy_verification(work, forecast.targets)
-    return work.keep(
-        methods.calibrate(forecast, work.snapshot, args.record, work.protocol.short_term), [args.forecast]
-    )
+    calibrated = methods.calibrate(forecast, _record(work, forecast, args.record), work.protocol.short_term)
+    return work.keep(calibrated, [args.forecast])
 
 
 class Smooth(Record):

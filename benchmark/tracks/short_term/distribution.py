@@ -60,6 +60,13 @@ class Distribution(StorableProduct):
         spread = errors * (2 * np.cumsum(shares, axis=-1) - shares - 1)
         return np.asarray((shares * (np.abs(errors) - spread)).sum(axis=-1))
 
+    def from_sources(self) -> Any:
+        """Of a plain blend: where a source has a value. Elsewhere it holds climatology, in its last members."""
+        filled = len(self.targets.climatology)
+        if self.members.shape[-1] < filled:
+            return np.ones(self.targets.shape, bool)
+        return ~np.isclose(self.members[..., -filled:], self.targets.climatology, atol=1e-3).all(axis=-1)
+
     @property
     def gaps(self) -> int:
         return int(np.count_nonzero(self.shares().sum(axis=-1) < 0.5))

@@ -42,10 +42,9 @@ class HazardOutlook(ThreatContract):
             question.threats[0],
         )
         runs = list(recent_runs(snapshot, targets.variable, protocol).values())
-        forecast = methods.correct_bias(
-            methods.blend(runs, [1.0] * len(runs), targets), snapshot, "recent", rules
-        )
-        forecast = methods.calibrate(forecast, snapshot, "recent", rules)
+        forecast = methods.blend(runs, [1.0] * len(runs), targets)
+        record = methods.history(forecast, snapshot, "recent", rules)
+        forecast = methods.calibrate(methods.correct_bias(forecast, record), record, rules)
         return list(methods.exceedance(forecast, first.threshold, first.direction)[0].round(3).tolist())
 
     def happened(self, question: ThreatQuestion, truth: Truth) -> Sequence[bool]:

@@ -66,7 +66,7 @@ def blend(forecasts: Sequence[Sequence[Piece]], weights: Sequence[float], target
     return pooled.changed("blend", pooled.members)
 
 
-def _history(
+def history(
     forecast: Distribution, snapshot: Snapshot, horizon: Horizon, rules: ShortTermRules
 ) -> list[Moments]:
     if not forecast.blend:
@@ -95,13 +95,11 @@ def _correction(past: Moments, quantity: str) -> tuple[Values | float, Values | 
     return slope, bias + (slope - 1) * past.f / days
 
 
-def correct_bias(
-    forecast: Distribution, snapshot: Snapshot, horizon: Horizon, rules: ShortTermRules
-) -> Distribution:
+def correct_bias(forecast: Distribution, record: Sequence[Moments]) -> Distribution:
     if "correct_bias" in forecast.steps:
         raise Refusal("this distribution's bias is already corrected")
     members = forecast.members.copy()
-    for row, past in enumerate(_history(forecast, snapshot, horizon, rules)):
+    for row, past in enumerate(record):
         slope, bias = (np.reshape(term, (-1, 1)) for term in _correction(past, forecast.targets.quantity))
         members[row] = (
             members[row] * slope ** (2 if forecast.targets.quantity == "precipitation" else 1) - bias
@@ -109,16 +107,14 @@ def correct_bias(
     return forecast.changed("correct_bias", members)
 
 
-def calibrate(
-    forecast: Distribution, snapshot: Snapshot, horizon: Horizon, rules: ShortTermRules
-) -> Distribution:
+def calibrate(forecast: Distribution, record: Sequence[Moments], rules: ShortTermRules) -> Distribution:
     """A normal distribution about the mean, as wide as past errors say. Rain's is in square roots, cut at zero."""
     quantity, rain = forecast.targets.quantity, forecast.targets.quantity == "precipitation"
     working = to_working_scale(forecast.members, quantity)
     centre = forecast.expectation(working)
     disagreement = forecast.expectation((working - centre[..., None]) ** 2)
     variance = np.empty_like(centre)
-    for row, past in enumerate(_history(forecast, snapshot, horizon, rules)):
+    for row, past in enumerate(record):
         corrected = "correct_bias" in forecast.steps
         squares = past.squared_residual(*(_correction(past, quantity) if corrected else (1.0, 0.0)))
         exposure = past.f + _DRIZZLE * past.pairs if rain else past.pairs

@@ -22,21 +22,25 @@ _RECENT_GRIDS = 8
 _by_valid_time: Memo[list[SourceObject]] = Memo(64)
 
 
-def observed(targets: Targets, truth: Truth) -> Values:
-    """Shaped (time, site), with NaN where there is no truth. Suspect values stay: truth is never repaired."""
+def observed_pieces(targets: Targets, time: datetime, truth: Truth) -> list[Piece]:
+    """The objects that can bear on one of the targets' times."""
     series = (targets.observed_by, targets.variable)
     items = _by_valid_time.get(
         truth.prefix(*series).key, lambda: sorted(truth.objects_of(*series), key=lambda item: item.valid_time)
     )
+    bounds = (time - timedelta(hours=targets.window_hours) - TOLERANCE, time + timedelta(hours=1, seconds=1))
+    first, stop = (bisect_left(items, bound, key=lambda item: item.valid_time) for bound in bounds)
+    return [Piece.of(truth, item) for item in items[first:stop] if item.issue_time is None]
+
+
+def observed(targets: Targets, truth: Truth, *, keep_suspect: bool = True) -> Values:
+    """Shaped (time, site), with NaN where there is no truth. For scoring, suspect values stay."""
     values, sites = np.full(targets.shape, np.nan), targets.sites()
     for row, time in enumerate(targets.times):
-        bounds = (
-            time - timedelta(hours=targets.window_hours) - TOLERANCE,
-            time + timedelta(hours=1, seconds=1),
-        )
-        first, stop = (bisect_left(items, bound, key=lambda item: item.valid_time) for bound in bounds)
-        pieces = [Piece.of(truth, item) for item in items[first:stop] if item.issue_time is None]
-        if (found := sample(pieces, sites, time, targets.window_hours, keep_suspect=True)) is not None:
+        pieces = observed_pieces(targets, time, truth)
+        if (
+            found := sample(pieces, sites, time, targets.window_hours, keep_suspect=keep_suspect)
+        ) is not None:
             values[row] = found[:, 0]
     return values
 

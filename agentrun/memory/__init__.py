@@ -1,0 +1,1 @@
+"""What an agent keeps between episodes, under the same time rule as evidence."""
