@@ -33,6 +33,8 @@ class AgentSpec:
     """Called once an episode."""
     in_order: bool = False
     """It keeps something between episodes, so they run one by one in time order."""
+    needs: tuple[str, ...] = ()
+    """The resources that a run must hand in: `fit`, `model`, `faulty_sources` or `best_subset`."""
 
 
 def simple(name: str, answer: Answer) -> AgentSpec:

@@ -40,15 +40,19 @@ def stage(row: StoredEpisode, stored: Sequence[StoredTask] | None = None) -> Sta
         seed=row.seed,
         terms=twin.terms,
         handed=standard_claims(tasks, clean, protocol, mode),
-        services=_services(row),
+        services=_services(row, twin.manifest),
     )
     truth = (open_cube(row.cube, row.truth_version) if row.truth_version else cube).truth()
     return Staged(case, Setting(clean, truth, protocol), twin.manifest)
 
 
-def _services(row: StoredEpisode) -> Mapping[str, Service]:
-    """An app offers episodes a service, such as memory or an expert, with `offer(row)` in its episode_services.py."""
-    return {name: service for module in _offering_modules() for name, service in module.offer(row).items()}
+def _services(row: StoredEpisode, manifest: dict[str, Any] | None) -> Mapping[str, Service]:
+    """An app offers a service, such as memory or an expert, with `offer(row, manifest)` in its episode_services.py."""
+    return {
+        name: service
+        for module in _offering_modules()
+        for name, service in module.offer(row, manifest).items()
+    }
 
 
 @cache

@@ -53,6 +53,7 @@ def start_run(
 ) -> Run:
     """Queues a built-in agent's run, or lays out an outside agent's. Only an admin gets the test split."""
     from agentrun.agents.registry import find_agent
+    from agentrun.runs.equipment import prepare
 
     if kind == Run.Kind.BUILT_IN:
         find_agent(settings.agent)
@@ -69,6 +70,8 @@ def start_run(
         )
     with transaction.atomic():
         run = create_run(owner, settings, tasks if isinstance(tasks, TaskSet) else None, kind=kind)
+        if kind == Run.Kind.BUILT_IN:
+            prepare(run, find_agent(settings.agent))
         if kind != Run.Kind.BUILT_IN and run.task_set and run.task_set.card["tasks"] <= PLANNED_AT_ONCE:
             plan_episodes(run)
             return run

@@ -1,0 +1,1 @@
+"""The reference agent, and the parts that its baselines are composed from."""

@@ -1,0 +1,1 @@
+"""Trains the controller, keeps its fits, and hands agents what they need."""

@@ -1,0 +1,68 @@
+"""Hands agents their fit, their language model, or an oracle's knowledge."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from agentrun.agents.registry import AgentSpec
+from agentrun.ledger.tally import harmed_sources
+from agentrun.llm import LanguageModel, configured, connect
+from agentrun.runs.cases import Staged
+from agentrun.runs.models import Run, StoredEpisode
+from agentrun.training.replay import best_subset
+from agentrun.training.services import load_fit, newest_training
+from benchmark.contracts.errors import Refusal
+
+ORACLES = frozenset({"faulty_sources", "best_subset"})
+_COUNTS = ("input_tokens", "output_tokens", "dollars")
+
+
+def prepare(run: Run, spec: AgentSpec) -> dict[str, Any]:
+    details: dict[str, Any] = {}
+    if "fit" in spec.needs and "controller" not in run.details:
+        if not (training := newest_training()):
+            raise Refusal(f"{spec.name} needs a fitted controller; run `wrb train` first")
+        proposer = "model" if configured(run.model) else "rules"
+        details["controller"] = {"version": training.version, "sha256": training.sha256, "proposer": proposer}
+    if "model" in spec.needs or details.get("controller", {}).get("proposer") == "model":
+        details["language_model"] = connect(run.model).settings.public()
+    if ORACLES.intersection(spec.needs):
+        details["unranked"] = "An oracle: it is told the truth, as an upper bound"
+    return details
+
+
+@contextmanager
+def provide(row: StoredEpisode, staged: Staged, spec: AgentSpec) -> Iterator[dict[str, Any]]:
+    details, resources = row.run.details, dict[str, Any](protocol=staged.case.protocol)
+    if "fit" in spec.needs:
+        resources["fit"] = load_fit(details["controller"]["sha256"])
+    if "faulty_sources" in spec.needs:
+        resources["faulty_sources"] = frozenset(harmed_sources(staged.manifest))
+    if "best_subset" in spec.needs:
+        resources["best_subset"] = partial(best_subset, staged.case, staged.setting)
+    if "language_model" not in details:
+        yield resources
+        return
+    # The caps hold for the whole run, so each episode starts from what the run has spent.
+    spent = Run.objects.get(pk=row.run_id).details["language_model"]
+    model = connect(spent["model"])
+    for name in _COUNTS:
+        setattr(model.usage, name, spent.get(name, 0))
+    try:
+        yield {**resources, "model": model}
+    finally:
+        _account(row.run, model, spent)
+
+
+def _account(run: Run, model: LanguageModel, before: dict[str, Any]) -> None:
+    with transaction.atomic():
+        details = Run.objects.select_for_update(no_key=True).get(pk=run.pk).details
+        kept = details["language_model"]
+        for name in _COUNTS:
+            kept[name] = kept.get(name, 0) + getattr(model.usage, name) - before.get(name, 0)
+        for name in ("snapshots", "prompts"):
+            kept[name] = sorted({*kept.get(name, ()), *getattr(model.usage, name)})
+        Run.objects.filter(pk=run.pk).update(details=details)

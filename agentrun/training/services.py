@@ -1,0 +1,64 @@
+"""Starting a training, and finding its fit."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+
+from agentrun.training.models import Training
+from benchmark.contracts.errors import Refusal
+from benchmark.evidence.models import EventCube
+from benchmark.evidence.services import find_cubes
+from benchmark.tasks.models import Family, Split
+from wrb_web.accounts.models import User
+from wrb_web.jobs import services as jobs
+
+if TYPE_CHECKING:
+    from agentrun.controller.fit import Fit
+
+FEWEST_FAMILIES = 3
+MORE_DATA = "add data, such as with `wrb simulate --cube practice --events 60`"
+
+
+def start_training(owner: User, cubes: Sequence[str] = (), seed: int = 0) -> Training:
+    """Queues a replay of each cube that may have training families. The last to end queues the fit."""
+    held_out = Family.objects.filter(stream="").exclude(split=Split.TRAIN).values("name")
+    # Everybody's runs use the fit, so Partner data stays out of it.
+    found = EventCube.objects.exclude(family__in=held_out).filter(partner_groups=None)
+    if cubes:
+        found = found.filter(pk__in=[cube.pk for cube in find_cubes(cubes)])
+    if not (names := sorted(found.values_list("name", flat=True))):
+        raise Refusal(f"no cube has a family in the training split; {MORE_DATA}")
+    with transaction.atomic():
+        training = Training.objects.create(owner=owner, seed=seed, parts=len(names))
+        for name in names:
+            arguments = {"training_id": training.pk, "cube": name}
+            title = f"Replay {name} for training"
+            training.jobs.add(
+                jobs.enqueue("training.replay", owner=owner, title=title, queue="bulk", **arguments)
+            )
+    return training
+
+
+def wait_for_training(training: Training, watcher: jobs.Watcher) -> Training:
+    try:
+        while job := training.jobs.exclude(state="done").order_by("created_at").first():
+            watcher(training.replays.count(), training.parts, "Cubes replayed")
+            jobs.result_of(jobs.wait_for(job))
+    finally:
+        for job in training.jobs.filter(finished_at=None):
+            jobs.cancel(job)
+    training.refresh_from_db()
+    return training
+
+
+def newest_training() -> Training | None:
+    return Training.objects.exclude(version=None).defer("document").order_by("-version").first()
+
+
+@lru_cache(maxsize=4)
+def load_fit(sha256: str) -> "Fit":
+    from agentrun.controller.fit import Fit
+
+    return Fit.model_validate_json(Training.objects.filter(sha256=sha256)[0].document)

@@ -1,0 +1,28 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from agentrun.training.models import Training
+from agentrun.training.services import newest_training, start_training
+from wrb_web.accounts.access import Role, SignedInRequest, roles_required
+
+
+@roles_required(Role.RESEARCHER)
+def agents_page(request: SignedInRequest) -> HttpResponse:
+    from agentrun.training.catalogue import list_agents
+
+    last = Training.objects.defer("document").order_by("-created_at").first()
+    unfinished = last.jobs.exclude(state="done").order_by("created_at") if last and not last.version else None
+    context = {
+        "agents": list_agents(),
+        "training": newest_training(),
+        "job": unfinished and unfinished.first(),
+    }
+    return render(request, "training/agents.html", context)
+
+
+@roles_required(Role.ADMIN)
+@require_POST
+def train(request: SignedInRequest) -> HttpResponse:
+    start_training(request.user)
+    return redirect("training:agents")

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+from agentrun.runs.models import Run
+from agentrun.training import cases, fitting
+from agentrun.training.models import Replay
+from benchmark.contracts.protocol import Protocol
+from benchmark.evidence.simulation import simulate
+from benchmark.labels.models import Label
+from benchmark.tasks.families import event_family
+from tests.support.model_server import KEY, scripted_model
+
+
+def test_exported_trees_predict_as_scikit_learn_does(monkeypatch):
+    fitted, fit = [], HistGradientBoostingRegressor.fit
+    monkeypatch.setattr(HistGradientBoostingRegressor, "fit", lambda *a: fitted.append(fit(*a)) or fitted[-1])
+    inputs, folds = np.random.default_rng(0).normal(size=(400, 2)), np.arange(400) % 4
+    _, scores = fitting.cross_fit([{"a": a, "b": b} for a, b in inputs], inputs.prod(axis=1), folds)
+    assert scores[folds == 1] == pytest.approx(fitted[1].predict(inputs[folds == 1]), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("agent", "advice"), [("reliability-aware", "wrb train"), ("react", "WRB_LLM_MODEL")]
+)
+def test_an_agent_says_what_it_lacks(db, wrb, monkeypatch, agent, advice):
+    monkeypatch.delenv("WRB_LLM_MODEL", raising=False)
+    simulate("one", events=1, seed=1)
+    with pytest.raises(Exception, match=advice):
+        wrb("run", "--agent", agent, "--cube", "one")
+    assert not Run.objects.exists()
+
+
+def test_from_training_to_a_run_its_panel_and_a_judge(db, wrb, client_as, monkeypatch):
+    monkeypatch.setattr(cases, "TASKS_A_CUBE", {"T1": 1, "T2": 3})
+    monkeypatch.setattr(fitting, "ROUNDS", 5)
+    for number, cube in enumerate(simulate("s", events=4, seed=1)):
+        event_family(cube, Protocol(), "train" if number else "dev")
+    assert wrb("train")["version"] == 1
+    assert sorted(Replay.objects.values_list("cube", flat=True)) == ["s-002", "s-003", "s-004"]
+
+    def run(agent, *options):
+        wrb("run", "--agent", agent, "--cube", "s-001", "--limit", "2", *options)
+        made = Run.objects.get(agent=agent)
+        assert {result.outcome for result in made.results.all()} <= {"answered", "abstained", "escalated"}
+        return made
+
+    made = run("reliability-aware", "--track", "T2", "--fault", "wrong-unit")
+    assert made.details["controller"]["proposer"] == "rules"
+    assert made.headline["critical_violations"] == 0
+    client = client_as("researcher")
+    from django.urls import reverse
+
+    assert "Expected gain" in client.get(reverse("viewer:episode", args=[made.episodes.first().pk])).text
+    assert "Controller 1" in client.get("/agents/").text
+    assert run("oracle-subset", "--track", "T2").details["unranked"]
+    for agent in ("oracle-health", "health-without-acquisition", "workflow-only", "best-static-source"):
+        run(agent, "--track", "T2")
+
+    with scripted_model(monkeypatch, lambda body: ("abstain", {"reason": "Unsure"})):
+        used = run("retrieve-and-reply", "--track", "T2").details["language_model"]
+    assert (used["input_tokens"], used["snapshots"]) == (200, ["scripted-1"])
+    assert KEY not in str(used)
+
+    decisions = run("fixed-sop", "--track", "T3")
+    with scripted_model(monkeypatch, lambda body: {"reason": "Fine", "rating": 4, "confidence": 0.7}):
+        assert [wrb("judge", str(decisions.pk))["labelled"] for _ in range(2)] == [2, 0]
+    assert Label.objects.filter(name="decision_soundness", tier="C", value__rating=4).count() == 2
