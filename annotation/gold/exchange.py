@@ -57,7 +57,8 @@ def released_seats(campaign: Campaign) -> QuerySet[Seat]:
 def export_rows(campaign: Campaign, user: User) -> Iterator[Row]:
     released = list(released_seats(campaign).order_by("item", "number"))
     raters.note_seen(user, (seat.item.subject_id for seat in released))
-    rubric, golden = campaign.rubric, {}
+    rubric = campaign.rubric
+    golden: dict[object, Row] = {}
     for seat in released:
         assert seat.rater
         item, answers, place = seat.item, seat.current, seat.rater.institution.casefold()

@@ -88,7 +88,7 @@ def claim(
             raise Refusal(f"Finish or hand back your item in {seat.campaign.name} first.")
         _vacate(seat, Pass.Why.RETURNED)
     mine = mine.filter(Q(number=ARBITRATION) if arbitrating else ~Q(number=ARBITRATION))
-    if held := mine.exclude(pk=after.pk if after else None).order_by("opened_at").first():
+    if held := mine.exclude(pk__in=[after.pk] if after else []).order_by("opened_at").first():
         return held
     free = open_to(rater, campaign, arbitrating=arbitrating).filter(rater=None).order_by("key")
     free, start = free.select_for_update(skip_locked=True, of=["self"]), random_key()
