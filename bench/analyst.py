@@ -1,19 +1,19 @@
 """The analyst's speed on 151 years of daily model output."""
 
-from bench.measure import real_data, report, wall_seconds
+from bench.measure import cpu_seconds, real_data, report
 
 
 def main() -> None:
-    import xarray  # noqa: F401  A server pays for this once.
-
     from agentrun.analyst.data.opening import open_files
     from agentrun.analyst.engine.turns import ask
 
-    file = real_data() / "climate/cmip/CanESM2_1950-2100.nc"
+    folder = real_data() / "climate"
     trend, level = "Is Vancouver getting hotter in summer?", "The 100-year daily rainfall in Amos"
-    for what, question in (
-        ("first question, with reading", trend),
-        ("new question", level),
-        ("repeat", level),
+    for what, question, file in (
+        ("first question of a process, with its imports", level, "observed/ahccd_1950-2013.nc"),
+        ("new question, reading the 151-year file", trend, "cmip/CanESM2_1950-2100.nc"),
+        ("another new question", level, "cmip/CanESM2_1950-2100.nc"),
+        ("repeated question", level, "cmip/CanESM2_1950-2100.nc"),
     ):
-        report(f"analyst, {what}", wall_seconds(lambda asked=question: ask(asked, open_files([file]))))
+        seconds = cpu_seconds(lambda asked=question, own=file: ask(asked, open_files([folder / own])))
+        report(f"{what} (CPU)", seconds)

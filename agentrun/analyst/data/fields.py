@@ -83,6 +83,8 @@ class Field:
     def converted(self, values: Floats, units: str) -> Floats:
         """In the operators' units. Raises `Refusal` for units of another quantity."""
         units = _SPELLINGS.get(units.casefold(), units)
+        if units == "K" and UNITS[self.variable] == "degC":  # The usual case skips loading Pint.
+            return values - 273.15
         if self.variable not in RAIN:
             like = "air_temperature" if UNITS[self.variable] == "degC" else self.variable
             factor, offset = conversion(units, like)

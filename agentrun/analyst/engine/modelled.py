@@ -16,7 +16,8 @@ _CHOOSE = (
 )
 _WORD = (
     "Reword the draft in its own language, in three short sentences: conclusion, basis, uncertainty. Keep its "
-    "years, its interval and any note that it is simulated or not a forecast. Write numbers in digits. Add no number and no claim "
+    "years, its interval and any note that it is simulated or not a forecast. "
+    "Write numbers in digits. Add no number and no claim "
     f"that is not a field. In Chinese use at most {CHINESE_LIMIT} characters."
 )
 _MUST_KEEP = r"(start_year|end_year|low|high|_quartile|stride)$"

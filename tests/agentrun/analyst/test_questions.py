@@ -7,6 +7,7 @@ import pytest
 import xarray as xr
 from scipy import stats
 
+from agentrun.analyst.charts import chart_of
 from agentrun.analyst.data.opening import open_files
 from agentrun.analyst.engine.turns import ask
 from agentrun.analyst.language.checker import objections
@@ -118,7 +119,7 @@ def is_right(reply, kind, *details):
     return found == pytest.approx(value, rel=1e-3 if kind == "level" else 1e-5)
 
 
-@pytest.mark.parametrize(("name", "count", "least"), [("questions", 100, 95), ("further_questions", 20, 14)])
+@pytest.mark.parametrize(("name", "count", "least"), [("questions", 100, 95), ("further_questions", 20, 19)])
 def test_questions_are_answered_with_supported_numbers(files, name, count, least):
     lines = [
         line.split("|")
@@ -135,6 +136,7 @@ def test_questions_are_answered_with_supported_numbers(files, name, count, least
             context = reply.context
             wrong += [] if is_right(reply, *line[2].split()) else [f"{line[language]} -> {reply.answer}"]
             for call in reply.calls:
+                assert len(call["result"]["series"]) == 1 or chart_of(call, bool(language))["dots"]
                 texts = [reply.answer, *("".join(p.text for p in layer) for layer in reply.layers.values())]
                 assert not [
                     fault for text in texts for fault in objections(text, call, whole_answer=False)
