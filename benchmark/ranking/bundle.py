@@ -49,13 +49,17 @@ def read_manifest(folder: Path) -> Json:
     return manifest
 
 
-def file_faults(folder: Path, manifest: Json) -> Iterator[str]:
+def file_faults_of(folder: Path, checksums: Json) -> Iterator[str]:
     present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-    for name, sha256 in manifest["files"].items():
+    for name, sha256 in checksums.items():
         if name not in present:
             yield f"{name} is missing"
         elif file_sha256(folder / name) != sha256:
             yield f"{name} was altered: its checksum is not the manifest's"
+
+
+def file_faults(folder: Path, manifest: Json) -> Iterator[str]:
+    yield from file_faults_of(folder, manifest["files"])
     if manifest["files"]["version.json"] != manifest["version_sha256"]:
         yield "version.json is not the published version that the manifest names"
 

@@ -154,7 +154,7 @@ def test_hidden_answers_stay_out_until_released(wrb, tmp_path, client_as):
     item = json.loads((folder / "items.jsonl").read_text().splitlines()[0])
     assert (item["answer"], item["metrics"], (folder / "ledgers.jsonl").read_text()) == (None, [], "")
     assert bundles.check(folder)["faults"] == []
-    reader, address = client_as("forecaster"), f"/leaderboard/v1/episodes/{item['episode']}/"
+    reader, address = client_as("expert"), f"/leaderboard/v1/episodes/{item['episode']}/"
     assert reader.get(address).status_code == 404
     client_as("admin").post("/versions/v1/release/", {"labels": ""})
     assert reader.get(address).status_code == 200

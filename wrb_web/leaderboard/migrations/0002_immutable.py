@@ -2,7 +2,8 @@ from django.db import migrations
 
 TRIGGERS = {
     "leaderboard_version": "UPDATE OR DELETE OR TRUNCATE ON {} FOR EACH STATEMENT",
-    "leaderboard_version_runs": "UPDATE OR DELETE OR TRUNCATE ON {} FOR EACH STATEMENT",
+    # By row, since deleting any run sends a DELETE here that matches nothing.
+    "leaderboard_version_runs": "UPDATE OR DELETE ON {} FOR EACH ROW",
     "leaderboard_system": "UPDATE OR DELETE ON {} FOR EACH ROW WHEN (OLD.sealed_at IS NOT NULL)",
     "leaderboard_release": (
         "UPDATE ON {} FOR EACH ROW WHEN (OLD.labels_public_at IS NOT NULL "
