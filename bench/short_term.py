@@ -31,9 +31,10 @@ def main() -> None:
             assumed = ["--assumed"] if case == "innsbruck" else []
             wrb("ingest", cases / case / "forecasts.csv.gz", "--cube", case, "--latency", "7h", *assumed)
             wrb("ingest", cases / case / "observations.csv.gz", "--cube", case, "--latency", "1h")
-            started = time.perf_counter()
+            started, used = time.perf_counter(), time.process_time()
             run = wrb("run", "--agent", "fixed-sop", "--cube", case, "--track", "T2", "--all")
-            print(f"{case}: {run['episodes']} episodes in {time.perf_counter() - started:.0f} s")
+            took = f"{time.perf_counter() - started:.0f} s ({time.process_time() - used:.0f} s of CPU)"
+            print(f"{case}: {run['episodes']} episodes in {took}", flush=True)
             for row in run["tracks"]["T2"]["metrics"]:
                 if row["name"] == "crps" and "lead_minutes" in row:
                     print(
