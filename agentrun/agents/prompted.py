@@ -28,8 +28,10 @@ def _retrieved(episode: EpisodeInterface) -> str:
 
 def prompted(name: str, description: str, manner: Manner) -> AgentSpec:
     def make(options: AgentOptions) -> Answer:
-        model = options.resources["model"]
-        return lambda e: Conversation(e, model, manner, _retrieved(e) if manner.retrieves else "").run()
+        model, tools = options.resources["model"], options.resources["tools"]
+        return lambda e: Conversation(
+            e, model, manner, tools, _retrieved(e) if manner.retrieves else ""
+        ).run()
 
     return AgentSpec(name, description, make, needs=("model",))
 

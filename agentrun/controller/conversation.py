@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from agentrun.controller.metering import metered
 from agentrun.episode.interface import EpisodeInterface, Json, ToolError
-from agentrun.episode.toolbox import all_tools
 from agentrun.llm import LanguageModel, Message, Reply, ToolCall
 from benchmark.contracts.base import canonical_json
 
@@ -33,15 +32,21 @@ class Manner:
 
 class Conversation:
     def __init__(
-        self, episode: EpisodeInterface, model: LanguageModel, manner: Manner, given: str = ""
+        self,
+        episode: EpisodeInterface,
+        model: LanguageModel,
+        manner: Manner,
+        tools: list[Json],
+        given: str = "",
     ) -> None:
         self.episode, self.model, self.manner = episode, model, manner
         self.messages = [Message(role="user", text=canonical_json(episode.brief()) + given)]
         self.audits = 2 * manner.audited
         self.tools = [
-            tool.describe()
-            for name, tool in all_tools().items()
-            if name != "report_tokens" and (manner.tools is None or name in (*manner.tools, *CLOSING))
+            tool
+            for tool in tools
+            if tool["name"] != "report_tokens"
+            and (manner.tools is None or tool["name"] in (*manner.tools, *CLOSING))
         ]
 
     def run(self) -> None:

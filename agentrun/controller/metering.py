@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from agentrun.episode.conduct import PlatformFault
-from agentrun.episode.interface import EpisodeInterface, ToolError
+from agentrun.episode.interface import EpisodeInterface, PlatformFault, ToolError
 from agentrun.llm import LanguageModel, ModelUnavailable
 
 

@@ -89,8 +89,10 @@ class Selector:
         low = float(gain.mean() - tuning.caution * gain.std())
         score = low - tuning.per_credit * offer.cost - tuning.per_second * offer.latency
         score += tuning.workflow_weight * log(offer.prior)
-        figures = (round(figure, 4) for figure in (float(gain.mean()), low, risk, offer.cost, score))
-        return Candidate(action, plan[0], *figures, then=tuple(plan[1:]))  # type: ignore[misc]
+        value, low, risk, cost, score = (
+            round(x, 4) for x in (float(gain.mean()), low, risk, offer.cost, score)
+        )
+        return Candidate(action, plan[0], value, low, risk, cost, score, tuple(plan[1:]))
 
     def purchases(self, offers: Mapping[str, Offer], credits: float, seconds: float) -> list[Candidate]:
         """For each source that the budget allows, the best plan that the beam finds with it."""

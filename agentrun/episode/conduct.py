@@ -5,17 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from agentrun.episode.engine import Episode
-from agentrun.episode.interface import EpisodeInterface, Json, ToolError
+from agentrun.episode.interface import EpisodeInterface, Json, PlatformFault, ToolError
 from agentrun.episode.workspace import Case
 from benchmark.contracts.claims import Claim
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.snapshot import Snapshot
 from benchmark.contracts.task import Mode, Task
 from benchmark.tracks.registry import contracts
-
-
-class PlatformFault(BaseException):
-    """A tool failed, which is never the agent's fault. An agent's `except Exception` does not hide it."""
 
 
 class _OutOfTime(BaseException):

@@ -14,6 +14,10 @@ class ToolError(Exception):
         self.code = code
 
 
+class PlatformFault(BaseException):
+    """A tool failed, which is never the agent's fault. An agent's `except Exception` does not hide it."""
+
+
 class EpisodeInterface(Protocol):
     def brief(self) -> Json:
         """The open task with its answer's schema and readable claims, and what is left of the budget. Free."""

@@ -8,7 +8,8 @@ from django.db import Error as DatabaseError
 from django.utils import timezone
 
 from agentrun.agents.registry import AgentOptions, AgentSpec, find_agent
-from agentrun.episode.conduct import PlatformFault, conduct
+from agentrun.episode.conduct import conduct
+from agentrun.episode.interface import PlatformFault
 from agentrun.runs.cases import stage
 from agentrun.runs.equipment import equip, prepare
 from agentrun.runs.models import Run, StoredEpisode

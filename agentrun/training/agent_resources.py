@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from agentrun.agents.registry import AgentSpec
+from agentrun.episode.toolbox import all_tools
 from agentrun.ledger.tally import harmed_sources
 from agentrun.llm import LanguageModel, configured, connect
 from agentrun.runs.cases import Staged
@@ -52,7 +53,7 @@ def provide(row: StoredEpisode, staged: Staged, spec: AgentSpec) -> Iterator[dic
     for name in _COUNTS:
         setattr(model.usage, name, spent.get(name, 0))
     try:
-        yield {**resources, "model": model}
+        yield {**resources, "model": model, "tools": [tool.describe() for tool in all_tools().values()]}
     finally:
         _account(row.run, model, spent)
 

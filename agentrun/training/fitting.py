@@ -179,7 +179,7 @@ def fit_controller(
     risk, risks = _classifier(rows, critical, folds)
     gains, _ = _classifier(rows[::3], np.array(utility[::3]) > 0, folds[::3])
     for name, actual, predicted in (("value", utility, expected), ("ranking", centred, ranked)):
-        explained = 1 - np.mean((predicted - actual) ** 2) / max(np.var(actual), 1e-12)
+        explained = 1 - np.mean((predicted - actual) ** 2) / max(float(np.var(actual)), 1e-12)
         measured[f"Variance explained, {name}"] = round(float(explained), 3)
     measured["AUROC of critical errors"] = _auroc(critical, risks)
     simulated = len({case["family"] for case in cases if case["simulated"]})
