@@ -121,8 +121,12 @@ def scale_for(variable: str, window_hours: float) -> ColourScale | None:
 
 
 def scale_over(values: NDArray[Any], units: str = "") -> ColourScale:
-    """For a variable with no table of its own: even steps over the range of these values."""
-    known, shades = values[~np.isnan(values)], PROBABILITY.colours
-    low, high = (known.min(), known.max()) if known.size else (0, 1)
-    bounds = np.linspace(float(low), float(high), len(shades))
-    return ColourScale(units=units, bounds=tuple((np.floor(bounds * 100) / 100).tolist()), colours=shades)
+    """For a variable with no table of its own: round steps over the range of these values."""
+    known, shades = values[np.isfinite(values)], PROBABILITY.colours
+    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
+    span = high - low or abs(low) or 1.0
+    power = 10.0 ** np.floor(np.log10(span / len(shades)))
+    steps = (power * factor for factor in (1, 2, 5, 10, 20))
+    step = next(step for step in steps if (np.floor(low / step) + len(shades)) * step > low + span)
+    bounds = tuple(float(f"{(np.floor(low / step) + n) * step:.10g}") for n in range(len(shades)))
+    return ColourScale(units=units, bounds=bounds, colours=shades)

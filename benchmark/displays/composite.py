@@ -102,15 +102,17 @@ def _places(viewing: Viewing) -> Any:
         float
     )
     held = viewing.snapshot
-    outlooks = (
+    # Ended warnings too, so that the map stays when the last of them expires.
+    products = (
         s["polygon"] or []
-        for o in held.objects(variable="outlook")
+        for items in viewing.series("text").values()
+        for o in items[-200:]
         for s in held.document(o).get("segments", [])
     )
     features = (f for items in viewing.series("layer").values() for f in held.document(items[-1])["features"])
     for paths in (
         (path for alert in warnings_in_force(held) for path in outlines.alert_paths(alert)),
-        outlooks,
+        products,
         (path for feature in features for path in outlines.paths_of(feature.get("geometry"))),
     ):
         yield np.array([point[:2] for path in paths for point in path], float).reshape(-1, 2)

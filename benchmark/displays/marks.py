@@ -80,7 +80,7 @@ def mark_layers(viewing: Viewing, url: UrlMaker, on: str, count: int) -> list[La
         return Layer(name=name, frames=frames, marks=True, timing="fixed", **style)
 
     layers = []
-    for what, note in (("stations", "°C, hPa, mm; barbs in knots"), ("flashes", "in 10 min")):
+    for what, note in (("stations", "°C, hPa, mm; barbs in knots"), ("flashes", "over 10 min")):
         for source, items in _tables(viewing, what).items():
             ends = _ends(viewing, items, _PERIODS[what])[: -count - 1 : -1]
             frames = [frame(what, source, end, note, back) for back, end in enumerate(ends)]

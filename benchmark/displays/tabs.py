@@ -125,13 +125,17 @@ def texts(viewing: Viewing, choices: Choices) -> Context:
 def _arrival(viewing: Viewing, item: SourceObject) -> Context:
     arrived = item.available_time or item.valid_time
     run = item.issue_time if item.kind != "text" else None
+    # A run's leads and members may each be an object, and would otherwise be rows that look alike.
+    part = f" ({item.part})" if item.kind == "grid" and item.part else ""
+    single = run and item.kind == "grid" and item.first_valid_time is None
+    lead = f" +{(item.valid_time - run).total_seconds() / 3600:g} h" if run and single else ""
     return {
         "arrived": viewing.label(arrived),
         "source": item.source,
-        "what": title_of(item.variable, item.window_hours),
+        "what": title_of(item.variable, item.window_hours) + part,
         "valid": "–"
         if item.valid_time == TIMELESS
-        else f"run of {viewing.label(run)}"
+        else f"run of {viewing.label(run)}{lead}"
         if run
         else viewing.label(item.valid_time),
         "delay": "–" if item.valid_time == TIMELESS else span_of(arrived - (run or item.valid_time)),

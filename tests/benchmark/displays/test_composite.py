@@ -1,6 +1,7 @@
 import json
 import re
 from datetime import timedelta
+from functools import partial
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 from benchmark.contracts.evidence import Piece
 from benchmark.contracts.snapshot import NoSuchObject
 from benchmark.displays import tabs
-from benchmark.displays.colours import INFRARED
+from benchmark.displays.colours import INFRARED, scale_over
 from benchmark.displays.composite import compose, marks_at
 from benchmark.displays.fields import frame_values, mean_of
 from benchmark.displays.frames import render_frame
@@ -107,3 +108,27 @@ def test_the_skew_t_leans_isotherms_and_draws_barbs():
     steps = re.search(r'd="([^"]*)" transform="[^"]*rotate\(270\)', drawing)[1]
     assert [steps.count(part) for part in ("z", "l10 -3", "l5 -1.5")] == [1, 1, 1]  # 50 + 10 + 5 knots.
     assert figures == {}
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "first", "second"),
+    [(0.0021, 0.0118, 0.002, 0.003), (72, 5665, 0, 1000), (-13, 7, -14, -12), (0, 0, 0, 0.1)],
+)
+def test_a_fitted_scale_has_round_steps_at_any_magnitude(low, high, first, second):
+    scale = scale_over(np.array([low, high, np.nan]))
+    assert scale.bounds[:2] == (first, second)
+
+
+def test_a_map_of_warnings_stays_after_they_end(snapshot):
+    pieces = [Piece(o, partial(snapshot.load, o)) for o in snapshot.objects(variable="warning")]
+    later = Viewing(Selection(pieces, snapshot.card, snapshot.decision_time + timedelta(days=9)))
+    assert marks_at(later, layers(later)["warnings"][0]) == []
+
+
+def test_the_timeline_tells_members_and_leads_apart(snapshot):
+    run = snapshot.objects_of("ensemble", "precipitation_amount")[-1]
+    one = {"first_valid_time": None, "valid_time": run.issue_time + timedelta(hours=24), "part": "p03"}
+    piece = Piece(run.model_copy(update=one), partial(snapshot.load, run))
+    [row] = tabs.timeline(Viewing(Selection([piece], snapshot.card, snapshot.decision_time)), {})["arrivals"]
+    assert row["what"] == "24 h rain (p03)"
+    assert row["valid"].endswith("UTC +24 h")
