@@ -36,6 +36,9 @@ def read_dataset(file: InputFile, options: ReadOptions) -> Iterator[Reading | Ta
         arrays = [v for v in dataset.variables.values() if v.ndim >= 2]
         named, origin = cf_variables.named_variables(arrays), Origin(dataset, file)
         if not named:
+            for array in arrays:
+                with _about(array):
+                    cf_variables.units_of(array, cf_variables.usual_name(array))
             raise Refusal(
                 f"none of its grids ({', '.join(v.name for v in arrays) or 'it has none'}) has a standard_name, "
                 "or the name and units of a weather variable"

@@ -80,6 +80,11 @@ def distinct(named: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
     ]
 
 
+def usual_name(array: Any) -> str:
+    """What an array of this name usually holds, or nothing."""
+    return _USUAL_NAMES.get(array.name.lower(), "")
+
+
 def units_of(variable: Any, name: str) -> str:
     units = text(variable, "units")
     if not units and name in CANONICAL_UNITS:

@@ -19,11 +19,14 @@ def inspect_file(path: str | Path, options: ReadOptions | None = None) -> list[d
     entries: dict[object, dict[str, Any]] = {}
     for header, content in _pieces(path, options):
         if isinstance(content, dict):
-            entries[len(entries)] = _describe(header) | _document(content)
+            undefined = dict.fromkeys(("min", "max", "missing_fraction", "count"))
+            entries[len(entries)] = _describe(header) | undefined | _document(content)
             continue
         totals = {"min": None, "max": None, "count": 0, "missing": 0}
         key = (header.variable, header.window_hours, header.part == "spread")
         entry = entries.setdefault(key, _describe(header) | totals)
+        if header.source not in entry["source"].split(", "):
+            entry["source"] += f", {header.source}"
         if header.kind == "grid" and header.part and header.part not in entry.setdefault("parts", []):
             entry["parts"].append(header.part)
         # A row of value 0 says only that the sensor was watching.

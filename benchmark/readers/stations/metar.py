@@ -14,6 +14,7 @@ _WIND = re.compile(r"E?(\d{3}|VRB|///)P?(\d{2,3})(?:GP?(\d{2,3}))?(KT|MPS|KMH)S?
 _TEMPERATURES = re.compile(r"(M?\d\d|//)/(M?\d\d|//|XX|MM?)?")
 # Remarks whose own numbers look like the coded groups.
 _WORDY_REMARKS = re.compile(r"PK WND \S+|WSHFT \d+|\b(?:CIG|VIS) \S+|WIND \S+ \S+|QFE\S+")
+_MEXICAN = re.compile(r"\s*(?:(?:METAR|SPECI|COR)\s+)*MM[A-Z]{2}\s")
 
 
 def decode(report: str) -> dict[str, float]:
@@ -35,7 +36,8 @@ def decode(report: str) -> dict[str, float]:
                     values[name] = int(cell.replace("M", "-"))
     stamp = re.search(r"\b\d\d(\d\d)(\d\d)Z", report)
     hour = round(int(stamp[1]) + int(stamp[2]) / 60) if stamp else -1
-    return values | _remarks(report.partition(" RMK")[2], hour)
+    # Mexico's numbered remarks are not in the US code: its 61805 is not 18.05 inches of rain.
+    return values | _remarks(report.partition(" RMK")[2], -1 if _MEXICAN.match(report) else hour)
 
 
 def _remarks(remarks: str, hour: int) -> dict[str, float]:

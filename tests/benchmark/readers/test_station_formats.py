@@ -259,3 +259,9 @@ def test_real_mos(real_data):
         assert rows_of(file, "air_temperature")["value"].between(-10, 35).all()
     first = rows_of(real_data / "guidance/mos/NBSUSA_32.txt", "air_temperature_max").iloc[0]
     assert (first["value"], first["valid_time"]) == (5, pd.Timestamp("2020-02-20"))
+
+
+def test_a_mexican_remark_is_not_read_as_inches_of_rain():
+    report = "262047Z 00000KT 4SM -RA 23/23 A2999 RMK 61805"
+    assert decode(f"KLRD {report}")["rain_3"] == pytest.approx(18.05 * 25.4)
+    assert "rain_3" not in decode(f"METAR MMNL {report}")
