@@ -41,11 +41,15 @@ def family_sums(runs: Sequence[Run]) -> bootstrap.FamilySums:
     return bootstrap.FamilySums.of(rows)
 
 
+def _families(sums: bootstrap.FamilySums, score: str) -> int:
+    return sums.families if sums.shows_spread(score) else 1
+
+
 def intervals(run: Run) -> dict[str, Any]:
     assert run.task_set
     sums = family_sums([run])
     scores = sums.scores(run.task_set.protocol.rules.weights)
-    found = {name: bootstrap.interval(draws[0], sums.families) for name, draws in scores.items()}
+    found = {name: bootstrap.interval(draws[0], _families(sums, name)) for name, draws in scores.items()}
     return {"families": sums.families, "reliable": sums.families >= bootstrap.RELIABLE_FAMILIES, "of": found}
 
 
@@ -72,7 +76,7 @@ def compare_runs(reference: Run, others: Sequence[Run]) -> dict[str, Any]:
             "run": run.pk,
             "agent": run.agent,
             "score": name,
-            **asdict(bootstrap.compare(draws[n], draws[0], sums.families)),
+            **asdict(bootstrap.compare(draws[n], draws[0], _families(sums, name))),
         }
         for name, draws in sums.scores(reference.task_set.protocol.rules.weights).items()
         for n, run in enumerate(others, 1)

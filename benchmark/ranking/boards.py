@@ -76,6 +76,7 @@ def _board(by_entry: Mapping[str, list[Json]], entries: Mapping[str, Json], prot
     families = {track: len({tasks[t]["family"] for t in ids}) for track, ids in asked.items()} | {
         "gwas": sums.families
     }
+    families = {name: count if sums.shows_spread(name) else 1 for name, count in families.items()}
     rows = [_row(name, items, entries[name], asked, protocol) for name, items in by_entry.items()]
     for name, by_system in draws.items():
         scored = [

@@ -49,6 +49,17 @@ class FamilySums:
     def families(self) -> int:
         return int(self.sums.shape[2])
 
+    def shows_spread(self, name: str) -> bool:
+        """Whether a scored contract of the track (of every track, for `gwas`) was met in two families.
+
+        If not, every resample repeats the score itself, which would pass for certainty.
+        """
+        if name == "gwas":
+            return all(map(self.shows_spread, set(self.tracks)))
+        met = self.sums.any(axis=(0, 1, 4)).sum(axis=0)
+        scored = self.sums[..., 1].sum(axis=(0, 1, 2)) > NO_RANGE
+        return bool(((np.array(self.tracks) == name) & scored & (met > 1)).any())
+
     def scores(
         self, weights: Mapping[Track, float], resamples: int = RESAMPLES, seed: int = 0
     ) -> dict[str, Values]:

@@ -85,3 +85,10 @@ def test_coverage_and_risk_by_hand():
         (0.6, pytest.approx(1 / 3)),
         (0.8, 0.25),
     ]
+
+
+def test_families_that_share_no_contract_show_no_spread():
+    apart = [(0, 0, 0, "T1", "a", 0.2, 1.0), (0, 1, 0, "T1", "b", 0.8, 1.0)]
+    shared = [(0, 0, 0, "T2", "c", 0.2, 1.0), (0, 1, 0, "T2", "c", 0.8, 1.0)]
+    sums = bootstrap.FamilySums.of(apart + shared)
+    assert [sums.shows_spread(name) for name in ("T1", "T2", "gwas")] == [False, True, False]
