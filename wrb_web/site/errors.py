@@ -33,6 +33,8 @@ def api_exception_handler(exception: Exception, context: dict[str, Any]) -> Http
     from rest_framework.exceptions import ParseError
     from rest_framework.views import exception_handler
 
+    if isinstance(exception, RecursionError) and "JSON" in str(exception):
+        exception = ParseError("The body's JSON is nested too deeply.")
     return exception_handler(
         ParseError(str(exception)) if isinstance(exception, Refusal) else exception, context
     )

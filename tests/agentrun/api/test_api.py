@@ -139,3 +139,8 @@ def test_the_openapi_document_is_valid_and_complete(db, tmp_path):
 
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/episodes/{episode_id}/calls/" in (tmp_path / "schema.yaml").read_text()
+
+
+def test_json_nested_too_deeply_is_refused(api):
+    reply = api.post("/api/runs/", "[" * 100_000 + "]" * 100_000, content_type="application/json")
+    assert (reply.status_code, reply.json()["detail"]) == (400, "The body's JSON is nested too deeply.")
