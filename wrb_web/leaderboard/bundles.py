@@ -1,6 +1,7 @@
 """Writes a version as a folder that anybody can check, and checks one."""
 
 import json
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from benchmark.contracts.errors import Refusal
 from benchmark.evidence.store import get_blob
 from benchmark.ranking import bundle
 from benchmark.ranking.boards import Json
+from wrb_web.formatting import number
 from wrb_web.leaderboard.items import PEOPLE
 from wrb_web.leaderboard.models import Version
 from wrb_web.leaderboard.presentation import citation, present
@@ -101,6 +103,7 @@ def check(folder: Path) -> Json:
         faults += islice(bundle.file_faults(folder, manifest), bundle.MOST_FAULTS)
         items = list(bundle.read_lines(folder / "items.jsonl"))
         faults += islice(bundle.figure_faults(folder, items), 2 * bundle.MOST_FAULTS)
+        faults += islice(_page_faults(folder), bundle.MOST_FAULTS)
         faults += islice(_ledger_faults(folder, items), bundle.MOST_FAULTS)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         faults.append(f"the bundle cannot be recomputed: {type(error).__name__}: {error}")
@@ -112,13 +115,26 @@ def check(folder: Path) -> Json:
     }
 
 
+def _page_faults(folder: Path) -> Iterator[str]:
+    """Most readers open only the page. Its scores are compared, not its markup, which releases change."""
+    page = (folder / "index.html").read_text("utf-8")
+    shown = iter(re.findall(r'<span class="score">([^<]*)</span>', page))
+    for board in json.loads((folder / "version.json").read_bytes())["boards"]:
+        for row, column in ((row, column) for row in board["rows"] for column in board["columns"]):
+            stated, found = number(row["scores"].get(column, {}).get("value"), 3), next(shown, "nothing")
+            if found != stated:
+                yield f"index.html shows {found} for {row['entry']} on {column.upper()}, not {stated}"
+
+
 def _ledger_faults(folder: Path, items: list[Json]) -> Iterator[str]:
     """Each ledger must end in its items' hash, and bear out their outcomes, answers, violations and costs."""
     by_episode: dict[str, list[Json]] = defaultdict(list)
     for item in items:
         by_episode[item["episode"]].append(item)
     for line in bundle.read_lines(folder / "ledgers.jsonl"):
-        own = by_episode.pop(line["episode"])
+        if not (own := by_episode.pop(line["episode"], None)):
+            yield f"ledgers.jsonl holds episode {line['episode']} twice, or without an item"
+            continue
         try:
             ledger = Ledger.read(line["entries"], own[0]["head"])
         except BrokenChain as broken:

@@ -7,11 +7,11 @@ from agentrun.runs.models import Run
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceCard
 from benchmark.contracts.protocol import Protocol
-from benchmark.contracts.task import TRACKS
+from benchmark.contracts.task import TRACK_TITLES, TRACKS
 from benchmark.evidence.models import EventCube
 from benchmark.partners.models import PartnerGroup
 from benchmark.tasks.building import Selection
-from benchmark.tasks.models import Sample
+from benchmark.tasks.models import Sample, TaskSet
 from wrb_web.accounts.models import User
 from wrb_web.leaderboard.models import Feed, Offering, System, Version
 
@@ -58,6 +58,11 @@ class SystemForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = System
         fields = ["name", "container_digest", "model_snapshot", "prompts_sha256", "model_class", "memory"]
+        help_texts = {
+            "container_digest": "sha256: and 64 hexadecimal digits, as docker images --digests shows it.",
+            "prompts_sha256": "64 hexadecimal digits, as sha256sum prints them.",
+            "model_class": "Fixed-Model uses only the server's forecast tools; Open-Model brings its own.",
+        }
 
 
 class ProtocolForm(forms.Form):
@@ -80,7 +85,10 @@ class ProtocolForm(forms.Form):
 class TaskSetForm(forms.Form):
     cubes = forms.CharField(max_length=2000, help_text="Names of cubes or groups, with commas between them.")
     tracks = forms.MultipleChoiceField(
-        choices=[(t, t) for t in TRACKS], widget=forms.CheckboxSelectMultiple, required=False
+        choices=[(track, f"{track} {TRACK_TITLES[track]}") for track in TRACKS],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="With none ticked, all that have tasks.",
     )
     split = forms.ChoiceField(
         choices=[("dev", "Dev"), ("test", "Test"), ("train", "Train"), ("", "All")], required=False
@@ -125,7 +133,16 @@ class CardForm(forms.Form):
             self.fields[name].help_text = "Fixed, since participants are shown it and this cube has tasks."
 
 
+class TaskSetChoice(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, chosen: TaskSet) -> str:
+        """Sets of the same cubes share a title."""
+        splits = ", ".join(chosen.card.get("splits", ()))
+        return f"{chosen} ({chosen.card.get('tasks', 0):,} tasks; {splits}; {chosen.created_at:%Y-%m-%d %H:%M} UTC)"
+
+
 class OfferingForm(forms.ModelForm):  # type: ignore[type-arg]
+    task_set = TaskSetChoice(TaskSet.objects.defer("weights"))
+
     class Meta:
         model = Offering
         fields = ["name", "task_set", "budget", "mode", "fault"]
@@ -149,7 +166,10 @@ class PartnerForm(forms.ModelForm):  # type: ignore[type-arg]
 
 class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
     url = forms.URLField(
-        max_length=500, assume_scheme="https", help_text="Of a page that links to the radar files."
+        label="URL",
+        max_length=500,
+        assume_scheme="https",
+        help_text="Of a page that links to the radar files.",
     )
 
     class Meta:
@@ -165,6 +185,12 @@ class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
             "embargo_days",
             "active",
         ]
+        labels = {
+            "every_minutes": "Minutes between rounds",
+            "answer_minutes": "Minutes to answer",
+            "season_days": "Days in a season",
+            "embargo_days": "Days of embargo",
+        }
 
     def clean_box(self) -> str:
         from wrb_web.leaderboard.feeds import parse_box

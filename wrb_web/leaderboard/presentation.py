@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from benchmark.contracts.task import TRACK_TITLES
 from wrb_web.leaderboard.models import Version
 
 Json = dict[str, Any]
@@ -67,11 +68,12 @@ def present(board: Json, entries: Mapping[str, Json]) -> Json:
         rows.append({**row, **own, "number": number, "cells": cells})
     plotted = [{**row, **row["costs"]} for row in rows if "fronts" in row]
     plots = [_plot(plotted, *plot) for plot in _PLOTS] if len(plotted) > 1 else []
-    flags = {
+    layout = {
+        "headings": [(name, TRACK_TITLES.get(name, "Overall")) for name in board["columns"]],
         "has_gaps": any("mode_gap" in row for row in rows),
         "has_stability": any("stability" in row for row in rows),
     }
-    return {**board, **flags, "title": title_of(board["axes"]), "rows": rows, "plots": plots}
+    return {**board, **layout, "title": title_of(board["axes"]), "rows": rows, "plots": plots}
 
 
 def _plot(rows: list[Json], front: str, x: str, x_title: str, y: str, y_title: str) -> Json:

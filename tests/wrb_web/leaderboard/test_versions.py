@@ -213,3 +213,12 @@ def test_a_version_of_real_data_keeps_its_boards_apart_and_checks_without_a_data
     assert check().returncode == 0
     edit_first_line(folder / "items.jsonl", lambda item: item.update(utility=item["utility"] / 2))
     assert ((done := check()).returncode, "was altered" in done.stdout) == (1, True)
+
+
+def test_the_check_names_an_altered_page_and_a_stray_ledger(bundle):
+    page = bundle / "index.html"
+    page.write_text(page.read_text().replace('class="score">', 'class="score">9', 1))
+    with (bundle / "ledgers.jsonl").open("a") as stream:
+        stream.write('{"episode": "stray", "entries": []}\n')
+    faults = "\n".join(bundles.check(bundle)["faults"])
+    assert "index.html shows 9" in faults and "episode stray twice, or without an item" in faults

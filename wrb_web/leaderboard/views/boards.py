@@ -15,6 +15,7 @@ from django.views.decorators.http import require_safe
 from agentrun.runs.models import StoredEpisode
 from agentrun.viewer.caution import shows_truth
 from agentrun.viewer.timeline import steps_of
+from benchmark.contracts.task import TRACK_TITLES
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.services import record_sighting
 from benchmark.partners.services import log_access
@@ -118,7 +119,7 @@ def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpRes
     ]
     page = Paginator(items, 100).get_page(request.GET.get("page"))
     tracks = [
-        {**one, "name": key, "table": metric_table(one["metrics"])}
+        {**one, "name": key, "title": TRACK_TITLES[key], "table": metric_table(one["metrics"])}
         for key, one in entry["tracks"].items()
         if track in ("", "gwas", key)
     ]

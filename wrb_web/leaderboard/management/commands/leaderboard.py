@@ -77,7 +77,7 @@ class Command(WrbCommand):
         if "folder" in document:
             return f"Wrote {document['files']} files to {document['folder']}. Check them with `wrb leaderboard check`."
         boards = [
-            f"  {b['title']}: {len(b['rows'])} entries"
+            f"  {b['title']}: {len(b['rows'])} {'entry' if len(b['rows']) == 1 else 'entries'}"
             + ("" if b["reliable"] else ", too few families to be reliable")
             for b in document["boards"]
         ]
