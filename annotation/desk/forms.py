@@ -46,11 +46,11 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         ]
 
     def __init__(self, *args: Any) -> None:
-        from agentrun.agents.registry import agent_names
+        from agentrun.agents.registry import agent_names, find_agent
         from benchmark.faults import catalogue
 
         super().__init__(*args)
-        self.fields["agents"].choices = [(name, name) for name in agent_names()]  # type: ignore[attr-defined]
+        self.fields["agents"].choices = [(name, name) for name in agent_names() if not find_agent(name).needs]  # type: ignore[attr-defined]
         self.fields["fault"].choices = [("", "None"), *((kind["name"],) * 2 for kind in catalogue())]  # type: ignore[attr-defined]
         self.fields["task_set"].label_from_instance = lambda found: (  # type: ignore[attr-defined]
             f"{found} ({found.card['tasks']} tasks at {found.card['decision_times']} times)"

@@ -129,15 +129,16 @@ def _scores(case: StudyCase, agent: str) -> Iterator[AgentScore]:
     from agentrun.agents.registry import AgentOptions, find_agent
     from agentrun.episode.conduct import conduct
     from agentrun.runs.cases import stage
+    from agentrun.runs.equipment import equip
     from benchmark.tracks.nowcast.drawing import to_steps
     from benchmark.tracks.nowcast.probabilities import ProbabilityGrid
     from benchmark.tracks.scoring import score_task
 
     row = new_episode(run_for(case, agent=agent), 0, tasks := case.stored_tasks())
     staged = stage(row, tasks)
-    for position, closure in enumerate(
-        conduct(staged.case, find_agent(agent).make(AgentOptions(seed=row.seed))).closures
-    ):
+    with equip(row, staged, spec := find_agent(agent)) as resources:
+        played = conduct(staged.case, spec.make(AgentOptions(seed=row.seed, resources=resources)))
+    for position, closure in enumerate(played.closures):
         submission, blob = closure.submission, ""
         grid = submission.products.get(getattr(submission.answer, "forecast", "")) if submission else None
         if submission and isinstance(grid, ProbabilityGrid):

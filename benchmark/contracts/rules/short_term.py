@@ -31,6 +31,9 @@ class ShortTermRules(Record):
     crps_cap: float = 10.0
     most_cells: int = 30_000
     most_threats: int = 6
+    least_climatology: float = 0.05
+    least_expected_events: float = 0.5
+    """A hazard is asked about if it is that common at the stations, or that many of them are expected to have it."""
     fss_threshold_mm: float = 5.0
     fss_window_cells: int = 5
     hazards: dict[Hazard, HazardRule] = {

@@ -32,8 +32,21 @@ class HazardOutlook(ThreatContract):
         at_stations = {o.targets.variable: o for o in outlooks(setting) if o.targets.stations}
         for hazard, rule in setting.protocol.short_term.hazards.items():
             outlook = next((at_stations[name] for name in rule.variables if name in at_stations), None)
-            if outlook and (question := _question(hazard, rule, outlook, setting)):
+            question = _question(hazard, rule, outlook, setting) if outlook else None
+            if question and self._has_range(question, setting):
                 yield question
+
+    def _has_range(self, question: ThreatQuestion, setting: Setting) -> bool:
+        """Where neither climatology nor the corrected forecast expects the hazard, the floor is all but perfect.
+
+        The score would then divide by next to nothing.
+        """
+        rules = setting.protocol.short_term
+        if np.mean([threat.climatology for threat in question.threats]) >= rules.least_climatology:
+            return True
+        return (
+            sum(self.reference(question, setting.snapshot, setting.protocol)) >= rules.least_expected_events
+        )
 
     def reference(self, question: ThreatQuestion, snapshot: Snapshot, protocol: Protocol) -> Sequence[float]:
         targets, rules, first = (
