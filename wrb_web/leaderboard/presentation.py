@@ -47,6 +47,15 @@ def citation(version: Version, address: str = "") -> str:
     return f"{title}. SHA-256 {version.sha256}. {address}".strip()
 
 
+def gap_notice(board: Json) -> str:
+    """One stray run on other tasks takes a track, and so GWAS, from every entry."""
+    done = {name for row in board["rows"] for name in row["complete"]}
+    tracks = ", ".join(name for name in board["columns"] if name != "gwas" and name not in done)
+    return (
+        tracks and f"{tracks} cannot be scored: the runs are on different tasks, and no entry did them all."
+    )
+
+
 def present(board: Json, entries: Mapping[str, Json]) -> Json:
     shared = {
         name: Counter(row["scores"].get(name, {}).get("rank") for row in board["rows"])
@@ -69,6 +78,7 @@ def present(board: Json, entries: Mapping[str, Json]) -> Json:
     plotted = [{**row, **row["costs"]} for row in rows if "fronts" in row]
     plots = [_plot(plotted, *plot) for plot in _PLOTS] if len(plotted) > 1 else []
     layout = {
+        "gap_notice": gap_notice(board),
         "headings": [(name, TRACK_TITLES.get(name, "Overall")) for name in board["columns"]],
         "has_gaps": any("mode_gap" in row for row in rows),
         "has_stability": any("stability" in row for row in rows),

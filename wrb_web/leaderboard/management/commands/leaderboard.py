@@ -32,7 +32,7 @@ class Command(WrbCommand):
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.runs.services import find_run
         from wrb_web.leaderboard import bundles, publishing
-        from wrb_web.leaderboard.presentation import title_of
+        from wrb_web.leaderboard.presentation import gap_notice, title_of
 
         name, folder = options["names"][0], Path(options["names"][-1])
         if options["action"] == "check":
@@ -54,6 +54,9 @@ class Command(WrbCommand):
         version = publishing.publish(
             self.admin, name, runs, note=options["note"], supersedes=corrected, public=options["public"]
         )
+        for board in version.document["boards"]:
+            if notice := gap_notice(board):
+                self.progress(f"{title_of(board['axes'])}: {notice} Choose runs with --run.")
         boards = [
             {
                 "title": title_of(board["axes"]),
