@@ -90,6 +90,9 @@ PRESSURE = _scale(
     (850, *range(984, 1037, 4)),
     "40004b 762a83 8c55a0 9970ab c2a5cf d9c3df e7d4e8 f2f0ec fee0b6 fdcb8a fdb863 e08214 c96d0c b35806 7f3b08",
 )
+FLASHES = _scale(
+    "flashes", (0.1, 1, 2, 4, 8, 16, 32, 64), "fde187 fec45f fea044 f97a35 ec5136 d22f4b 871674 3b0f70"
+)
 TERRAIN = _scale(
     "m",
     (-500, 1, 100, 200, 400, 700, 1000, 1500, 2000, 2500, 3000),
@@ -112,6 +115,7 @@ SCALES = {
     "wind_speed_of_gust": WIND,
     "air_pressure_at_sea_level": PRESSURE,
     "surface_altitude": TERRAIN,
+    "flash_extent_density": FLASHES,
 }
 """By canonical variable."""
 

@@ -60,7 +60,7 @@ def fields_of(viewing: Viewing) -> dict[str, Field]:
             s[1] not in _LOOPS,
             kinds[s[0]] != "satellite",
             kinds[s[0]] != "radar",
-            s[1] not in colours.SCALES and s[1] != "flash_extent_density",
+            s[1] not in colours.SCALES,
         ),
     ):
         for item in sorted(series[source, variable], key=lambda item: item.valid_time):

@@ -11,7 +11,7 @@ import pytest
 from benchmark.contracts.evidence import Piece
 from benchmark.contracts.snapshot import NoSuchObject
 from benchmark.displays import tabs
-from benchmark.displays.colours import INFRARED, scale_over
+from benchmark.displays.colours import INFRARED, scale_for, scale_over
 from benchmark.displays.composite import compose, marks_at
 from benchmark.displays.fields import frame_values, mean_of
 from benchmark.displays.frames import render_frame
@@ -132,3 +132,7 @@ def test_the_timeline_tells_members_and_leads_apart(snapshot):
     [row] = tabs.timeline(Viewing(Selection([piece], snapshot.card, snapshot.decision_time)), {})["arrivals"]
     assert row["what"] == "24 h rain (p03)"
     assert row["valid"].endswith("UTC +24 h")
+
+
+def test_a_cell_without_flashes_is_blank():
+    assert scale_for("flash_extent_density", 1 / 60).classify(np.array([0, 1])).tolist() == [0, 2]
