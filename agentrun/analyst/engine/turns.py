@@ -41,6 +41,8 @@ def _names(keys: Any, chinese: bool) -> list[str]:
 
 
 def _refused(reason: str, context: Context, **facts: Any) -> Reply:
+    if reason == "too_short" and facts["needed"] == 1:
+        reason = "incomplete"
     facts |= {key: ", ".join(_names(facts[key], context.chinese)) for key in ("held",) if key in facts}
     facts |= {key: _names([facts[key]], context.chinese)[0] for key in ("variable",) if key in facts}
     return Reply(

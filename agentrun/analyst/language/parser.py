@@ -211,6 +211,8 @@ def _operator(heard: Heard) -> None:
         slots["focus"] = {"max": "highest", "min": "lowest"}[side] if of_years else f"{side}imum"
     elif side and named not in ("analogues", "correlation", "anomaly"):
         slots["statistic"] = side
+    elif named in ("trend", "extrapolation") and scan.has(words.HEAVY_RAIN):
+        slots["statistic"] = "max"
     elif named == "quantile" and scan.has(r"annual|yearly|年降水|年平均|年总"):
         slots["statistic"] = "mean"
     if named not in ("return_level", "threshold_count", None) and (
@@ -267,7 +269,8 @@ def hear(text: str, data: Data, this_year: int) -> Heard:
     _places(heard, data)
     scan.rest, scan.whole = in_digits(scan.rest), in_digits(scan.whole)
     _amounts(heard)
-    slots |= times.months(scan) | times.base(scan) | times.period(scan, this_year)
+    slots |= times.months(scan) | times.two_periods(scan)
+    slots |= times.base(scan) | times.period(scan, this_year)
     if unit := scan.take(_UNIT):
         heard.units = _unit_named(unit[0])
     _variables(heard)

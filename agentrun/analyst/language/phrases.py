@@ -116,8 +116,8 @@ ANSWERS = {
     ),
     "threshold_count": (
         (
-            "{subject} is {condition} on {count} days in {span}, or {per_year} a year",
-            "{subject}{condition}共{count}天，年均{per_year}天",
+            "{subject} is {condition} on {count} days in {span}, and on {per_year} in an average complete year",
+            "{subject}{condition}共{count}天，完整年年均{per_year}天",
         ),
         _YEARS,
         ("Single years range from {fewest} to {most} days", "各年为{fewest}至{most}天"),
@@ -399,6 +399,10 @@ REFUSALS = {
     "too_short": (
         "This needs at least {needed} complete years, and the data has {found} for it.",
         "这至少需要{needed}个完整年，而可用的只有{found}个。",
+    ),
+    "incomplete": (
+        "That period has no complete year, which takes 90% of the days and half of each month. Ask about a season or a month.",
+        "该时段没有完整年（需有90%的天数，且每月不少于一半）。可改问某个季节或月份。",
     ),
     "too_long": ("This takes at most {most} years. Name a period.", "最多支持{most}年，请指定时段。"),
     "beyond": (

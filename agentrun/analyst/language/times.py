@@ -13,6 +13,7 @@ _RANGE = (
 )
 _DECADE = r"(?:the )?\b(1[6-9]\d0|2[0-3]\d0|\d0)'?s\b|(?:(上|本|\d\d)个?世纪)?(\d{4}|\d0)年代"
 _AGAINST = r"(?:relative to|compared? (?:to|with)|against|versus|vs\.?|than(?: in| during)?|base(?:line| period)?(?: of| is)?|相对于?|相比于?|相较于?|较|比|与|和|跟|以|基准期?[为是]?) ?(?:the |a )?"
+_COMPARING = r"\bcompare\b|comparison|differ|比较|对比|相差|差别|差异"
 MONTHS = [
     "January",
     "February",
@@ -77,6 +78,23 @@ def base(scan: Scan) -> dict[str, Any]:
     if not span and scan.take(r"pre-?industrial|工业化前"):
         span = (1850, 1900)
     return {"base_start_year": span[0], "base_end_year": span[1]} if span else {}
+
+
+def two_periods(scan: Scan) -> dict[str, Any]:
+    """Of two periods in a question that compares them, the earlier is the base, whatever their order."""
+    if not scan.has(_COMPARING) or len(re.findall(f"{_RANGE}|{_DECADE}", scan.rest, re.I | re.A)) != 2:
+        return {}
+    if scan.has(r"base|normal|climatology|relative to|\bthan\b|compared (to|with)|基准|气候态|相对"):
+        return {}
+    early, late = sorted(filter(None, (_span(scan), _span(scan))))
+    return {
+        "base_start_year": early[0],
+        "base_end_year": early[1],
+        "start_year": late[0],
+        "end_year": late[1],
+        "last_years": None,
+        "target_year": None,
+    }
 
 
 def period(scan: Scan, this_year: int) -> dict[str, Any]:

@@ -26,7 +26,8 @@ OUTSIDE = (
     r"\bcrops?\b|harvest|产量|庄稼|\bstocks?\b|price|股|价格|earthquake|地震|el nino|厄尔尼诺|heat ?waves?|热浪|sunshine|日照|"
     r"\bcloud|云量|soil|土壤|\bice\b|海冰|冰川|tomorrow|tonight|today's weather|next (week|month)|weekend|明天|后天|今天|下周|下个月|"
     r"\bcaus(e|es|ed|ing)\b|blame|due to|responsible for|\bwhy (is|are|has|have|did|was|does) (?!that|this)|原因|导致|造成|为什么.{3}|"
-    r"should (i|we)|该不该|要不要|\bpoem|\bjoke|写.*诗|笑话|consecutive|in a row|\bspell|连续"
+    r"should (i|we)|该不该|要不要|\bpoem|\bjoke|写.*诗|笑话|consecutive|in a row|\bspell|连续|"
+    r"diurnal|日较差|昼夜温差|(more|less) (variable|erratic|volatile)|波动.{0,4}[大小]了|exclud|except|leav\w+ out|排除|除去|(fast|slow)er than"
 )
 LAYERS = {
     "all": r"^(why|explain|tell me more|more detail|details)\W*$|explain (that|this|it)|^为什么\W*$|详细|解释",
@@ -48,7 +49,7 @@ CHANGE = (
     r"\b(getting|gotten|got|becom\w+|grow\w*|increas\w+|decreas\w+|ris(e|es|en|ing)|rose|fall(ing|en)|declin\w+|drop\w*|chang\w+|"
     r"warm(ing|ed)|cool(ing|ed)|dr(ying|ied)|heat(ing|ed) up|(go|goes|going|gone) (up|down)|over time|over the years|"
     r"(hott|warm|cold|cool|wett|dri|windi|raini|mild|strong|weak)er|more (common|frequent|often)|(strength|weak)en\w*|significant\w*|shift\w*)\b|"
-    r"变[化暖热冷湿干多少大小强弱得了]|[上]升|升[高温]|下降|降[低温]|增[加多温强大长]|减[少弱小]|更[热冷暖湿干多少]|显著"
+    r"变[化暖热冷湿干多少大小强弱得了]|[上]升|升[高温]|下降|降[低温]|增[加多温强大长]|减[少弱小]|更[热冷暖湿干多少]|显著|没有?(以前|过去|从前)"
 )
 DESCRIBE = r"\b(average|mean|typical\w*|usual\w*|describe|summar\w+|overview|statistics|climatology|total|what (is|was|were|are)|what's|how (much|hot|warm|cold|wet|windy|high|low|strong))\b|平均|均值|概况|描述|多少|总结|概括|一般|通常|情况|怎么?样|如何|多[热冷高大]"
 FUTURE = (
@@ -61,6 +62,7 @@ FOLLOW_UP = r"^(and|what about|how about|same|now|also|then|but|ok|only|just|ins
 REFERS_BACK = r"\b(that|this|the same) (trend|period|rate|season|year|change)|like (this|that)|(that|this) continue|这个|这样|该趋势|同期|照这"
 TOP = r"\b(hott|warm|wett|raini|windi|high|heavi|larg|bigg|strong|great)est\b|\bmost rain|\bpeak\b|\bmax(imum)?\b|record high|最[热暖湿高大多强]"
 BOTTOM = r"\b(cold|cool|dri|low|small|weak|calm)est\b|\bleast rain|\bmin(imum)?\b|record low|最[冷干低小少弱]"
+HEAVY_RAIN = r"downpour|(heavy|extreme|intense) (daily )?(rain|precip)|(极端|强)降[水雨]|暴雨"
 ABOVE = r"above|over|exceed\w*|(?:more|greater|higher|hotter|warmer|wetter|stronger) than|top(?:s|ped)?|超过|高于|大于|>"
 BELOW = r"below|under|(?:less|lower|colder|cooler) than|低于|小于|不足|少于|<"
 AT_LEAST, AT_MOST = (

@@ -179,3 +179,34 @@ def test_real_files(real_data):
     assert first.status == "clarify"
     assert ask("°C", unitless, first.context).status == "clarify"
     assert "not a forecast" in ask("K", unitless, first.context).answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Compare the 1970s with the 2010s temperature in Amos",
+        "How does Amos temperature differ between 2010-2019 and 1970-1979?",
+        "比较一下阿莫斯70年代和2010年代的气温",
+    ],
+)
+def test_the_earlier_of_two_compared_periods_is_the_base(files, question):
+    reply = ask(question, files[0])
+    assert is_right(reply, "anomaly", "T", "at=Amos", "span=2010-2019", "base=1970-1979"), reply.answer
+
+
+def test_an_incomplete_period_is_refused_with_the_rule(files):
+    assert "half of each month" in ask("Amos temperature anomaly in winter 1962", files[0]).answer
+
+
+@pytest.mark.parametrize("question", ["Are downpours getting worse in Amos?", "阿莫斯的极端降水在增加吗"])
+def test_a_trend_of_heavy_rain_is_of_the_wettest_days(files, question):
+    slope = 10 * stats.theilslopes(VALUES["P"][1].reshape(-1, 365).max(axis=1)).slope
+    assert ask(question, files[0]).calls[0]["result"]["slope_per_decade"] == pytest.approx(slope, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Is temperature getting more variable?", "Is Amos warming faster than before?", "昼夜温差的趋势"],
+)
+def test_another_statistic_is_not_answered_with_the_trend_of_the_mean(files, question):
+    assert ask(question, files[0]).status == "refused"
