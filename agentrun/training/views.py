@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 from agentrun.training.models import Training
 from agentrun.training.services import newest_training, start_training
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
+from wrb_web.jobs.services import Job
 
 
 @roles_required(Role.RESEARCHER)
@@ -13,10 +14,11 @@ def agents_page(request: SignedInRequest) -> HttpResponse:
 
     last = Training.objects.defer("document").order_by("-created_at").first()
     unfinished = last.jobs.exclude(state="done").order_by("created_at") if last and not last.version else None
+    preparing = None if last else Job.objects.filter(kind="training.demo", finished_at=None).first()
     context = {
         "agents": list_agents(),
         "training": newest_training(),
-        "job": unfinished and unfinished.first(),
+        "job": preparing or (unfinished and unfinished.first()),
     }
     return render(request, "training/agents.html", context)
 
