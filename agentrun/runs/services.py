@@ -1,11 +1,12 @@
 """Starting, planning, finishing, cancelling and resuming runs."""
 
 import re
+import time
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from django.db import transaction
-from django.db.models import Avg, Count
+from django.db.models import Avg, Count, QuerySet
 from django.utils import timezone
 from pydantic import Field
 
@@ -241,6 +242,17 @@ def wait_for_run(run: Run, watcher: jobs.Watcher | None = None) -> Run:
         run.refresh_from_db()
         notice_stopped_jobs(run)
     return run
+
+
+def earlier_runs_finished(job: jobs.JobContext) -> QuerySet[Run]:
+    """Waits for the built-in runs that the job's owner started before it, and helps, so that one worker is enough."""
+    runs = Run.objects.filter(owner=job.owner, kind=Run.Kind.BUILT_IN, created_at__lt=job.job.created_at)
+    unfinished = jobs.Job.objects.filter(runs__in=runs, finished_at=None).order_by("state", "created_at")
+    while waiting := unfinished.first():
+        job.progress(0, 0, "Waiting for earlier runs")
+        if not jobs.run_inline(waiting).finished:
+            time.sleep(0.5)
+    return runs
 
 
 def find_run(name: str) -> Run:

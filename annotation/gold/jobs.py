@@ -1,14 +1,14 @@
 import random
-import time
 
 from django.db import transaction
 from django.utils import timezone
 
 from agentrun.runs.models import Result, Run
+from agentrun.runs.services import earlier_runs_finished
 from annotation.gold.campaigns import create_campaign, newest_rubrics
 from annotation.gold.models import Campaign, Rater
 from annotation.gold.resolution import resolve
-from wrb_web.jobs.services import Job, JobContext, job_handler, run_inline
+from wrb_web.jobs.services import JobContext, job_handler
 
 _DEMOS = {
     "Demo: messages": ("communication_rigour", "T4"),
@@ -19,14 +19,7 @@ _DEMOS = {
 
 @job_handler("gold.demo")
 def open_demo(job: JobContext) -> None:
-    """Waits for the demo's runs, and helps with them so that one worker is enough."""
-    demo = Run.objects.filter(owner=job.owner, kind=Run.Kind.BUILT_IN, created_at__lt=job.job.created_at)
-    while (
-        waiting := Job.objects.filter(runs__in=demo, finished_at=None).order_by("state", "created_at").first()
-    ):
-        job.progress(0, 0, "Waiting for the demo's runs")
-        if not run_inline(waiting).finished:
-            time.sleep(0.5)
+    demo = earlier_runs_finished(job)
     runs = list(demo.filter(state=Run.State.FINISHED, task_set__simulated=True))
     for name, (rubric, track) in reversed(_DEMOS.items()):
         answered = Result.objects.filter(run__in=runs, track=track, outcome="answered")

@@ -13,6 +13,7 @@ from pydantic import PositiveInt
 
 from benchmark.contracts.base import Record, UtcTime, derive_seed, digest, iso
 from benchmark.contracts.errors import Refusal
+from benchmark.contracts.objects import TIMELESS
 from benchmark.contracts.snapshot import Cube
 from benchmark.contracts.task import TRACKS, Mode, Track
 from benchmark.evidence.models import EventCube
@@ -224,13 +225,13 @@ def _why_none(cubes: Sequence[EventCube], selection: Selection) -> str:
     when = f" at {iso(selection.at)}" if selection.at else ""
     opening = f"{', '.join(selection.cubes)} gives no {what}{when}"
     held = [item for cube in cubes for item in open_cube(cube).truth().objects()]
-    arrivals = [item.available_time for item in held if item.available_time]
+    arrivals = [item.available_time for item in held if item.available_time and item.valid_time != TIMELESS]
     if not arrivals:
         return f"{opening}: all its objects are retrospective_only. Ingest them again with --latency"
     if selection.sample != "all" or selection.tags or selection.hold_out:
         return f"{opening} under this sample, tag or hold-out; `wrb splits --cube NAME` counts its cases"
     if selection.splits:
-        opening += f" in the split {' or '.join(selection.splits)} (without --split, every split is taken)"
+        opening += f" in the split {' or '.join(selection.splits)}"
     return (
         f"{opening}. Its evidence arrives from {iso(min(arrivals))} to {iso(max(arrivals))}. "
         "A nowcast needs fresh radar and frames at least 30 minutes later; T2 needs forecasts and their observations"

@@ -1,8 +1,8 @@
-import time
 from typing import Any
 
+from agentrun.runs.services import earlier_runs_finished
 from benchmark.tasks.building import Selection, build_task_set
-from wrb_web.jobs.services import Job, JobContext, job_handler
+from wrb_web.jobs.services import JobContext, job_handler
 from wrb_web.leaderboard.models import Version
 
 
@@ -13,19 +13,10 @@ def build(job: JobContext, selection: dict[str, Any]) -> dict[str, Any]:
 
 @job_handler("leaderboard.demo")
 def publish_demo(job: JobContext) -> None:
-    """Waits for the demo's runs, and helps with them so that one worker is enough."""
-    from agentrun.runs.models import Run
-    from wrb_web.jobs.services import run_inline
     from wrb_web.leaderboard.publishing import publish, publishable_runs
 
     assert job.owner
-    demo = Run.objects.filter(owner=job.owner, kind=Run.Kind.BUILT_IN, created_at__lt=job.job.created_at)
-    while (
-        waiting := Job.objects.filter(runs__in=demo, finished_at=None).order_by("state", "created_at").first()
-    ):
-        job.progress(0, 0, "Waiting for the demo's runs")
-        if not run_inline(waiting).finished:
-            time.sleep(0.5)
+    demo = earlier_runs_finished(job)
     runs = list(publishable_runs().filter(pk__in=demo, task_set__simulated=True))
     if runs and not Version.objects.filter(name="demo").exists():
         publish(

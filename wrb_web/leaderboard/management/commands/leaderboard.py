@@ -17,7 +17,10 @@ class Command(WrbCommand):
             "names", nargs="+", metavar="NAME|DIR", help="publish NAME; export NAME DIR; check DIR"
         )
         parser.add_argument(
-            "--run", nargs="+", action="extend", help="default: all under the newest protocol that has some"
+            "--run",
+            nargs="+",
+            action="extend",
+            help="default: all finished under the newest protocol, except outside agents' trials",
         )
         parser.add_argument("--note", default="", help="for a correction, the erratum")
         parser.add_argument("--supersedes", help="the version that this one corrects")
@@ -45,7 +48,7 @@ class Command(WrbCommand):
                 "files": len(manifest["files"]),
                 "sha256": manifest["version_sha256"],
             }
-        finished = list(publishing.publishable_runs())
+        finished = list(publishing.publishable_runs().exclude(kind="outside", submission=None))
         newest = max((run.task_set.protocol_id for run in finished if run.task_set), default=0)
         runs = [find_run(one) for one in options["run"] or ()] or [
             r for r in finished if r.task_set and r.task_set.protocol_id == newest
