@@ -50,23 +50,32 @@ def _shown(request: SignedInRequest, key: UUID) -> Shown:
 
 @rating
 def evidence(request: SignedInRequest, key: UUID) -> HttpResponse:
+    from annotation.gold.twins import changes
     from benchmark.displays.composite import compose
+    from benchmark.displays.fields import fields_of
 
     shown, layers = _shown(request, key), reverse("gold:layer", args=[key])
     record_sighting(request.user, shown.episode.cube, shown.episode.decision_time)
-    maps = []
+    maps, changed, base = [], [], ""
+    if shown.twin:
+        faulty, sound = (showing.viewing_of(shown.episode, clean=clean) for clean in (False, True))
+        changed = changes(faulty.snapshot, sound.snapshot)
+        series = {(change["source"], change["variable"]) for change in changed}
+        grids = {name: field.items[0] for name, field in fields_of(sound).items()}
+        base = next((name for name, item in grids.items() if (item.source, item.variable) in series), "")
     for title, clean in (("With the fault", False), ("Clean", True)) if shown.twin else (("", False),):
         extra = {"clean": "1"} if clean else {}
         composite = compose(
             showing.viewing_of(shown.episode, clean=clean),
             lambda query, extra=extra: f"{layers}?{urlencode({**query, **extra})}",  # type: ignore[misc]
+            base=base,
             frame_count=12,
         )
         maps.append({"title": title, "scene": composite.scene})
     graph = shown.graph()
     position = shown.item.result.position if shown.item and shown.item.result else None
     context = {"maps": maps, "key": key, "graph": lay_out(graph, position) if graph.nodes else None}
-    response = render(request, "gold/evidence.html", context)
+    response = render(request, "gold/evidence.html", context | {"changes": changed})
     patch_cache_control(response, private=True, max_age=PRELOAD_SECONDS)
     return response
 

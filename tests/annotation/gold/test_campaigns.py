@@ -190,6 +190,10 @@ def test_no_route_tells_a_seated_person_what_they_must_not_know(
         )
         shown = client.get(f"/queue/evidence/{page.context['seat'].pk}/")
         assert shown.status_code == (200 if page.context["has_evidence"] else 404), rubric
+        if rubric == "fault_plausibility":
+            changes, manifest = shown.context["changes"], other.items.get().episode.manifest
+            assert {change["source"] for change in changes} == {manifest["source"]}
+            assert "What the fault changed" in shown.text
 
     enqueue("gold.demo", owner=run.owner, title="Demo")
     run_jobs()
