@@ -100,7 +100,7 @@ def _add_day(bank: Bank, row: StoredEpisode, scope: Json, versions: str, day: Ve
         past, stations, day.forecast[kept], day.observed[kept], 1 - policy.forgetting
     )
     content |= {"verified": day.time.isoformat(), "side": side}
-    details = {
+    details: Json = {
         "basis": "truth",
         "episode": row,
         "model_version": versions,
@@ -125,7 +125,7 @@ def _learn_outcome(bank: Bank, row: StoredEpisode, result: Result, hazard: str, 
         name: round(keep * (parent.content[name] if parent else 0) + value, 6)
         for name, value in added.items()
     }
-    details = {"at": at, "basis": "truth", "episode": row}
+    details: Json = {"at": at, "basis": "truth", "episode": row}
     banking.write(
         bank, kind, scope, content, parent=parent, confidence=_confidence(content["cases"]), **details
     )
@@ -151,7 +151,7 @@ def _learn_failures(bank: Bank, row: StoredEpisode, ledger: Ledger) -> None:
     for (source, check), message in sorted(proved.items()):
         parent = banking.latest(bank, Item.Type.FAILURE, scope := {"sources": [source], "check": check})
         content = {"cases": (parent.content["cases"] if parent else 0) + 1, "last": message}
-        details = {"basis": "ledger", "episode": row, "confidence": _confidence(content["cases"])}
+        details: Json = {"basis": "ledger", "episode": row, "confidence": _confidence(content["cases"])}
         banking.write(bank, Item.Type.FAILURE, scope, content, at=row.decision_time, parent=parent, **details)
 
 

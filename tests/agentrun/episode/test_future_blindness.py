@@ -89,4 +89,6 @@ def test_the_property_fails_when_the_gate_is_broken(monkeypatch, leak):
             snapshot._Timeline, "_stands", lambda line, index, _: index not in line.replaced_at
         )
     with pytest.raises(AssertionError):
-        blindness_property(phases=[Phase.explicit, Phase.generate], derandomize=True, report_multiple_bugs=False)()
+        blindness_property(
+            phases=[Phase.explicit, Phase.generate], derandomize=True, report_multiple_bugs=False
+        )()
