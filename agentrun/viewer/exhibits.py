@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmark.contracts.base import with_units
 from benchmark.contracts.evidence import Evidence, Piece
 from benchmark.contracts.grid import Grid
 from benchmark.contracts.products import Product
@@ -45,7 +46,7 @@ def pictures(product: Product) -> list[Picture]:
         question = product.question
         return [
             Picture(
-                f"≥ {asked.threshold:g} {question.units}",
+                f"≥ {with_units(asked.threshold, question.units)}",
                 question.grid,
                 colours.PROBABILITY,
                 partial(product.probability, index),

@@ -6,7 +6,7 @@ from typing import Any
 from agentrun.ledger.graph import ClaimGraph
 
 WIDTH, HEIGHT, ACROSS, DOWN = 168, 44, 204, 54
-_LINE = 26
+_LINE = 23
 
 
 def lay_out(graph: ClaimGraph, task: int | None = None) -> dict[str, Any]:

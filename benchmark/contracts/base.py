@@ -30,3 +30,8 @@ def digest(*parts: object) -> str:
 def derive_seed(*parts: object) -> int:
     """A 63-bit seed that depends on the parts alone, on every machine and in every process."""
     return int(digest(*parts)[:16], 16) >> 1
+
+
+def with_units(value: float, units: str) -> str:
+    """CF writes the unit of a count as "1", which a reader would take for a second number."""
+    return f"{value:g}" if units == "1" else f"{value:g} {units}"

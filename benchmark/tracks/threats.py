@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from benchmark.contracts.base import Record, UtcTime, iso
+from benchmark.contracts.base import Record, UtcTime, iso, with_units
 from benchmark.contracts.claims import RISK_LEVELS, Claim, Name, RiskLevel
 from benchmark.contracts.products import Arrays, StorableProduct
 from benchmark.contracts.protocol import Protocol
@@ -47,7 +47,7 @@ class Threat(Record):
             if self.valid_from == self.valid_to
             else f"{iso(self.valid_from)} to {iso(self.valid_to)}"
         )
-        return f"{self.variable} {sign} {self.threshold:g} {self.units} at {self.place}, {period}"
+        return f"{self.variable} {sign} {with_units(self.threshold, self.units)} at {self.place}, {period}"
 
     def matches(self, claim: Claim) -> bool:
         fields = ("place", "variable", "threshold", "valid_from", "valid_to")

@@ -164,3 +164,9 @@ def test_nonsense_earns_zero(text):
 def test_a_rating_joins_the_weighted_mean():
     checks = dict.fromkeys(PROTOCOL.service.weights, 1.0)
     assert weighted_mean(checks, {"rigour": 0.2}, PROTOCOL.service) == pytest.approx((1 + 0.03) / 1.15)
+
+
+def test_a_claim_about_a_count_states_no_unit():
+    event = {"hazard": "cold", "variable": "storm_report", "threshold": 1, "units": "1"}
+    threat = Threat(place="Hunt", climatology=0.1, valid_from=minute(0), valid_to=minute(0), **event)
+    assert threat.claim(0.4, PROTOCOL).statement.startswith("40% chance of storm_report ≥ 1 at Hunt, ")
