@@ -5,8 +5,8 @@ from typing import Any
 
 from agentrun.ledger.graph import ClaimGraph
 
-WIDTH, HEIGHT, ACROSS, DOWN = 168, 44, 204, 54
-_LINE = 23
+WIDTH, HEIGHT, ACROSS, DOWN = 200, 44, 232, 54
+_LINE = 27
 
 
 def lay_out(graph: ClaimGraph, task: int | None = None) -> dict[str, Any]:
