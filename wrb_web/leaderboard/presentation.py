@@ -77,7 +77,9 @@ def present(board: Json, entries: Mapping[str, Json]) -> Json:
         rows.append({**row, **own, "number": number, "cells": cells})
     plotted = [{**row, **row["costs"]} for row in rows if "fronts" in row]
     plots = [_plot(plotted, *plot) for plot in _PLOTS] if len(plotted) > 1 else []
+    numbers = {row["entry"]: row["number"] for row in rows}
     layout = {
+        "people": [{**paired, "number": numbers[paired["entry"]]} for paired in board["people"]],
         "gap_notice": gap_notice(board),
         "headings": [(name, TRACK_TITLES.get(name, "Overall")) for name in board["columns"]],
         "has_gaps": any("mode_gap" in row for row in rows),

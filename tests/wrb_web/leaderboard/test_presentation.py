@@ -1,4 +1,10 @@
-from wrb_web.leaderboard.presentation import gap_notice
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from benchmark.contracts.protocol import Protocol
+from benchmark.ranking.boards import build_boards
+from tests.support.boards import ENTRY, items_of
+from wrb_web.leaderboard.presentation import gap_notice, present
 
 
 def test_a_track_that_no_entry_finished_is_explained():
@@ -6,3 +12,23 @@ def test_a_track_that_no_entry_finished_is_explained():
     assert gap_notice(board).startswith("T1 cannot be scored")
     board["rows"][1]["complete"] = ["T1"]
     assert gap_notice(board) == ""
+
+
+def test_the_mode_gap_and_the_human_baseline_lead_to_the_entrys_items():
+    items = [
+        *items_of("weak", [0.1, 0.2]),
+        *items_of("strong", [0.8, 0.9]),
+        *items_of("strong", [0.6, 0.7], board={"mode": "chain"}),
+        *items_of("people", [0.5, 0.5]),
+    ]
+    entries = {"weak": ENTRY, "strong": ENTRY, "people": {**ENTRY, "person": True}}
+    chain, oracle = (
+        render_to_string(
+            "leaderboard/board.html",
+            {"board": present(board, entries), "linked": True, "version": {"name": "v1"}, "number": 1},
+        )
+        for board in build_boards(items, entries, Protocol())
+    )
+    strong, weak = (reverse("leaderboard:entry", args=["v1", 1, row]) for row in (1, 2))
+    assert f'<a href="{strong}">strong</a>' in chain.partition("Gap between the modes")[2]
+    assert f'<a href="{weak}?track=T1">weak</a>' in oracle.partition("Human baseline")[2]
