@@ -15,6 +15,7 @@ from benchmark.contracts.task import Score
 from benchmark.evidence.store import put_blob
 from benchmark.tracks.registry import contracts
 from benchmark.tracks.scoring import score_task
+from wrb_web.bulk import copy_rows
 
 _CHANGING = [
     *("state", "head", "length", "manifest", "tally", "wall_seconds", "opened_at", "deadline"),
@@ -39,7 +40,7 @@ def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
     row.state = StoredEpisode.State.CLOSED if episode.closed else StoredEpisode.State.OPEN
     for name, amount in asdict(episode.spent).items():
         setattr(row, name, amount)
-    new = [LedgerEntry(episode=row, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))]
+    new = [LedgerEntry(episode_id=row.pk, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))]
     unscored = row.run.details.get("frontier") or row.run.details.get("practice")  # For now, or for good.
     return Addition(
         row, after, new, results_of(row, episode, staged) if episode.closed and not unscored else []
@@ -82,6 +83,8 @@ def _result(row: StoredEpisode, position: int, closure: Closure, score: Score) -
 
 def save(additions: Sequence[Addition]) -> None:
     """All or nothing. An episode that somebody else has written meanwhile is left as they wrote it."""
+    if not additions:
+        return
     with transaction.atomic():
         rows = StoredEpisode.objects.filter(pk__in=[added.row.pk for added in additions])
         lengths = dict(rows.select_for_update().order_by("pk").values_list("pk", "length"))
@@ -90,7 +93,10 @@ def save(additions: Sequence[Addition]) -> None:
 
 def write(additions: Sequence[Addition]) -> None:
     """For a caller that has locked the rows."""
-    LedgerEntry.objects.bulk_create([entry for added in additions for entry in added.entries], 2000)
-    Result.objects.bulk_create([result for added in additions for result in added.results], 500)
-    for added in additions:
-        added.row.save(update_fields=_CHANGING)
+    copy_rows(LedgerEntry, (entry for added in additions for entry in added.entries))
+    if results := [result for added in additions for result in added.results]:
+        copy_rows(Result, results)
+    # The rows exist, so this is an update of them all in one statement.
+    StoredEpisode.objects.bulk_create(
+        [added.row for added in additions], update_conflicts=True, unique_fields=["id"], update_fields=_CHANGING
+    )

@@ -1,5 +1,6 @@
 """Starting, planning, finishing, cancelling and resuming runs."""
 
+import math
 import re
 import time
 from collections.abc import Iterable, Sequence
@@ -19,9 +20,9 @@ from benchmark.evidence.services import find_cubes
 from benchmark.tasks.building import Selection, group_tasks
 from benchmark.tasks.models import OPEN_SPLITS, StoredTask, TaskSet
 from wrb_web.accounts.models import User
+from wrb_web.bulk import copy_rows
 from wrb_web.jobs import services as jobs
 
-MOST_JOBS = 200
 SMALLEST_BATCH = 4
 PLANNED_AT_ONCE = 5000
 _COSTS = (
@@ -104,8 +105,7 @@ def plan_episodes(run: Run, groups: Iterable[Sequence[StoredTask]] | None = None
         if Run.objects.filter(pk=run.pk, state=Run.State.PREPARING).update(
             state=Run.State.RUNNING, planned=len(attempts), task_set=run.task_set
         ):
-            rows = (new_episode(run, position, *attempt) for position, attempt in enumerate(attempts))
-            StoredEpisode.objects.bulk_create(rows, 2000)
+            copy_rows(StoredEpisode, (new_episode(run, n, *attempt) for n, attempt in enumerate(attempts)))
     run.refresh_from_db()
 
 
@@ -126,8 +126,8 @@ def new_episode(run: Run, position: int, tasks: Sequence[StoredTask], repeat: in
 
 
 def queue_episodes(run: Run, *, in_order: bool) -> None:
-    """Short batches share the workers fairly between runs."""
-    size = run.planned if in_order else max(SMALLEST_BATCH, -(-run.planned // MOST_JOBS))
+    """As many batches as episodes in each: enough to share among workers, and few beside their own cost."""
+    size = run.planned if in_order else max(SMALLEST_BATCH, math.isqrt(run.planned))
     unclosed = run.episodes.exclude(state=StoredEpisode.State.CLOSED).values_list("position", flat=True)
     with transaction.atomic():
         Run.objects.select_for_update().get(pk=run.pk)

@@ -14,6 +14,8 @@ _FIELDS = tuple(SourceObject.model_fields)
 
 def load_cube(cube: EventCube, version: int | None = None) -> Cube:
     """As it stood at a version, or as it is now."""
+    if version is not None and version <= cube.version:
+        return _cube_at_version(cube.pk, version)
     # The caller's row may be older than the last ingest.
     latest = EventCube.objects.values_list("version", flat=True).get(pk=cube.pk)
     return _cube_at_version(cube.pk, latest if version is None else min(version, latest))

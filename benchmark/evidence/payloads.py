@@ -53,7 +53,8 @@ def load(location: Location) -> Payload:
 def select(content: Any, location: Location) -> Payload:
     """One object's share of a stored file."""
     if location.row_start is not None:
-        content = content.iloc[location.row_start : location.row_stop].reset_index(drop=True)
+        content = content.iloc[location.row_start : location.row_stop]
+        content.reset_index(drop=True, inplace=True)  # The slice is a new frame, so a second is not needed.
     payload: Payload = content
     return payload
 

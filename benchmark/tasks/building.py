@@ -30,6 +30,7 @@ from benchmark.truth import open_cube
 Progress = Callable[[int, int, str], None]
 _Group = list[StoredTask]
 _SNAPSHOTS_FOR_A_LIMIT = 60
+_SNAPSHOTS_AT_ONCE = 16
 
 
 class Selection(Record):
@@ -71,25 +72,30 @@ def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -
         random.Random(selection.seed).shuffle(decisions)
     tasks: list[StoredTask] = []
     tried: set[Track] = set()
-    enough = False
-    for done, decision in enumerate(decisions):
-        if done % max(len(decisions) // 100, 1) == 0:
+    snapshots = episodes = 0
+    at_once = 1 if selection.limit else _SNAPSHOTS_AT_ONCE
+    for done in range(0, len(decisions), at_once):
+        if at_once > 1 or done % max(len(decisions) // 100, 1) == 0:
             progress(done, len(decisions), "Building tasks")
         # Past the limit, only a track that is still untried is worth building, such as T2 among nowcasts.
-        if enough and tried.issuperset(decision.tracks):
+        if _is_enough(snapshots, episodes, selection.limit) and tried.issuperset(decisions[done].tracks):
             continue
-        weight = case_weight(decision.cube, decision.time, decision.thinning, selection, version)
-        if weight is None:
-            continue
-        tried.update(decision.tracks)
-        posed = _tasks_at(decision, version)
-        if hold_outs:
-            posed = admitted_tasks(
-                decision.cube, group_tasks(posed, selection.mode), hold_outs, selection.faults
-            )
-        tasks += posed
-        weights |= {task.pk: weight for task in posed}
-        enough = bool(selection.limit and _is_enough(tasks, selection.mode, selection.limit))
+        drawn = [
+            (decision, weight)
+            for decision in decisions[done : done + at_once]
+            if (weight := case_weight(decision.cube, decision.time, decision.thinning, selection, version))
+            is not None
+        ]
+        found = _tasks_at([decision for decision, _ in drawn], version)
+        for (decision, weight), posed in zip(drawn, found, strict=True):
+            tried.update(decision.tracks)
+            if hold_outs:
+                groups = group_tasks(posed, selection.mode)
+                posed = admitted_tasks(decision.cube, groups, hold_outs, selection.faults)
+            tasks += posed
+            weights |= {task.pk: weight for task in posed}
+            snapshots += bool(posed)
+            episodes += len(group_tasks(posed, selection.mode))
     if not tasks:
         raise Refusal(_why_none(cubes, selection))
     if selection.limit:
@@ -118,33 +124,49 @@ def _decisions(cube: EventCube, selection: Selection, version: ProtocolVersion) 
     return [_Decision(cube, catalogue, families, time, tracks[time], in_all / len(times)) for time in times]
 
 
-def _tasks_at(decision: _Decision, version: ProtocolVersion) -> list[StoredTask]:
-    cube, catalogue = decision.cube, decision.catalogue
-    place = {"cube": cube, "cube_version": cube.version, "protocol": version, "decision_time": decision.time}
-    surveyed = set(Survey.objects.filter(**place).values_list("track", flat=True))
-    if missing := [track for track in decision.tracks if track not in surveyed]:
-        setting = Setting(catalogue.at(decision.time), catalogue.truth(), version.rules)
-        family, split = decision.families.at(decision.time)
-        rows = [
-            StoredTask(
-                **place,
-                family=family,
-                split=split,
-                track=track,
-                contract=task.contract,
-                hazard=task.hazard,
-                order=order,
-                document=task.model_dump_json(),
-            )
-            for track in missing
-            for order, task in enumerate(registry.pose(setting, track))
-        ]
+def _tasks_at(decisions: Sequence[_Decision], version: ProtocolVersion) -> list[list[StoredTask]]:
+    """Each decision's tasks, posed now if they never were."""
+    near = {
+        "protocol": version,
+        "cube__in": {decision.cube.pk for decision in decisions},
+        "decision_time__in": {decision.time for decision in decisions},
+    }
+    surveyed = set(Survey.objects.filter(**near).values_list("cube", "cube_version", "decision_time", "track"))
+    rows, surveys = [], []
+    for decision in decisions:
+        cube, catalogue, time = decision.cube, decision.catalogue, decision.time
+        if missing := [t for t in decision.tracks if (cube.pk, cube.version, time, t) not in surveyed]:
+            place = {"cube": cube, "cube_version": cube.version, "protocol": version, "decision_time": time}
+            setting = Setting(catalogue.at(time), catalogue.truth(), version.rules)
+            family, split = decision.families.at(time)
+            surveys += [Survey(**place, track=track) for track in missing]
+            rows += [
+                StoredTask(
+                    **place,
+                    family=family,
+                    split=split,
+                    track=track,
+                    contract=task.contract,
+                    hazard=task.hazard,
+                    order=order,
+                    document=task.model_dump_json(),
+                )
+                for track in missing
+                for order, task in enumerate(registry.pose(setting, track))
+            ]
+    if surveys:
+        # In one order for all, or two builders of the same tasks could deadlock.
+        rows.sort(key=lambda row: (row.cube_id, row.decision_time, row.track, row.order))
+        surveys.sort(key=lambda row: (row.cube_id, row.decision_time, row.track))
         with transaction.atomic():
             StoredTask.objects.bulk_create(rows, ignore_conflicts=True)
-            Survey.objects.bulk_create(
-                [Survey(**place, track=track) for track in missing], ignore_conflicts=True
-            )
-    return list(StoredTask.objects.filter(**place, track__in=decision.tracks).defer("document"))
+            Survey.objects.bulk_create(surveys, ignore_conflicts=True)
+    stored: dict[object, list[StoredTask]] = defaultdict(list)
+    for task in StoredTask.objects.filter(**near).defer("document"):
+        stored[task.cube_id, task.cube_version, task.decision_time].append(task)
+    return [
+        [task for task in stored[d.cube.pk, d.cube.version, d.time] if task.track in d.tracks] for d in decisions
+    ]
 
 
 def group_tasks(tasks: Iterable[StoredTask], mode: Mode) -> list[list[StoredTask]]:
@@ -155,10 +177,9 @@ def group_tasks(tasks: Iterable[StoredTask], mode: Mode) -> list[list[StoredTask
     return list(groups.values())
 
 
-def _is_enough(tasks: Sequence[StoredTask], mode: Mode, limit: int) -> bool:
+def _is_enough(snapshots: int, episodes: int, limit: int | None) -> bool:
     """One snapshot can give dozens of tasks, but a sample from a single one says little."""
-    snapshots = len({(task.cube_id, task.decision_time) for task in tasks})
-    return snapshots >= min(limit / 4, _SNAPSHOTS_FOR_A_LIMIT) and len(group_tasks(tasks, mode)) >= limit
+    return bool(limit and snapshots >= min(limit / 4, _SNAPSHOTS_FOR_A_LIMIT) and episodes >= limit)
 
 
 def _in_turn(lists: Iterable[list[_Group]]) -> list[_Group]:
