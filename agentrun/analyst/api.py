@@ -11,6 +11,7 @@ from agentrun.analyst import forms, services, sources
 from agentrun.analyst.models import Conversation, DataSet, Notice, Report
 from wrb_web.accounts.api import HasRole
 from wrb_web.accounts.models import Role
+from wrb_web.bodies import takes_files
 
 
 class AnalystView(GenericAPIView[Any]):
@@ -25,6 +26,7 @@ class AnalystView(GenericAPIView[Any]):
         return Response(self.get_serializer(item, many=many).data, status)
 
 
+@takes_files(sources.MAX_USER_MIB)
 class DataSets(AnalystView):
     serializer_class = forms.DataSetSerializer
 
@@ -54,6 +56,7 @@ class DataSetDetail(AnalystView):
         return Response(status=204)
 
 
+@takes_files(sources.MAX_USER_MIB)
 class DataSetFiles(AnalystView):
     serializer_class = forms.DataSetSerializer
 
@@ -66,6 +69,7 @@ class DataSetFiles(AnalystView):
         )
 
 
+@takes_files(sources.MAX_OUTLINE_MIB)
 class Regions(AnalystView):
     serializer_class = forms.RegionSerializer
 

@@ -36,7 +36,7 @@ def visible_regions(user: Any) -> QuerySet[Region]:
 
 
 def _stored(sha256: str) -> str:
-    return f"{store.LAYOUT}/analyst/{sha256[:2]}/{sha256}"
+    return store.path_of("analyst", sha256)
 
 
 def _cache() -> Path:

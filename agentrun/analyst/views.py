@@ -16,6 +16,7 @@ from benchmark.contracts.errors import Refusal
 from benchmark.evidence.services import visible_cubes
 from wrb_web.accounts.access import roles_required
 from wrb_web.accounts.models import Role
+from wrb_web.bodies import takes_files
 
 analysts = roles_required(Role.ANALYST, Role.RESEARCHER)
 _LAYERS = {
@@ -98,6 +99,7 @@ def home(request: Any) -> HttpResponse:
     )
 
 
+@takes_files(sources.MAX_USER_MIB)
 @_action("home")
 def upload(request: Any) -> HttpResponse:
     given = forms.valid(
@@ -108,6 +110,7 @@ def upload(request: Any) -> HttpResponse:
     return redirect("analyst:conversation", services.start(request.user, data_set=data_set).pk)
 
 
+@takes_files(sources.MAX_USER_MIB)
 @_action("home")
 def change_data_set(request: Any, pk: UUID) -> None:
     data_set = _own(request, DataSet, pk)
@@ -120,6 +123,7 @@ def change_data_set(request: Any, pk: UUID) -> None:
         messages.success(request, "The files were added.")
 
 
+@takes_files(sources.MAX_OUTLINE_MIB)
 @_action("home")
 def add_region(request: Any) -> None:
     given = forms.valid(

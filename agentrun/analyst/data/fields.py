@@ -13,6 +13,8 @@ import numpy as np
 from benchmark.operators.series import RAIN, UNITS, Floats, Integers, Step, month_lengths, step_of
 from benchmark.readers.units import conversion
 
+MAX_VALUES = 50_000_000
+"""Of one variable that is held in memory whole."""
 _NAMES = {
     "sea_surface_temperature": r"tos|sst|sea surface temp\w*|海表温度|海温",
     "air_temperature_max": r"tasmax|t ?max|tx|mx2t\d*|max\w* (air )?temp\w*|temp\w*( 2m)? max\w*|high( temp\w*)?|最高[气]?温度?",

@@ -1,5 +1,6 @@
 """CF netCDF as CMIP, ERA5 and station archives write it."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from agentrun.analyst.data.fields import Field, columns_of, scenario_named, variable_named
+from agentrun.analyst.data.fields import MAX_VALUES, Field, columns_of, scenario_named, variable_named
 from benchmark.contracts.errors import Refusal
 from benchmark.operators.series import RAIN, Integers, step_of
 
 EAGER_VALUES = 5_000_000
+MAX_AXIS, MAX_POINTS, MAX_RUNS = 1_000_000, 10_000_000, 5_000
 _ROLES = {
     "model": r"models?|source(_id)?|gcm",
     "scenario": r"scen(ario)?s?|experiment(_id)?|rcp|ssp",
@@ -25,9 +27,28 @@ _ATTRIBUTES = {
 _WINDS = (("uas", "vas"), ("u10", "v10"))
 
 
+def _check_sizes(path: Path, lazy: bool) -> None:
+    """A few bytes can state any size, and xarray reads each axis as it opens a file."""
+    import netCDF4
+
+    with netCDF4.Dataset(path) as dataset:
+        for name, axis in dataset.dimensions.items():
+            if axis.size > MAX_AXIS:
+                raise Refusal(f"the axis {name} is longer than the limit of {MAX_AXIS:,}")
+        for name, variable in dataset.variables.items():
+            if not lazy and math.prod(variable.shape) > MAX_VALUES:
+                raise Refusal(
+                    f"{name} is over the limit of {MAX_VALUES:,} values for a packed file; unpack it"
+                )
+            chunks = variable.chunking()
+            if isinstance(chunks, list) and math.prod(chunks) > MAX_VALUES:
+                raise Refusal(f"a chunk of {name} is over the limit of {MAX_VALUES:,} values")
+
+
 def read(path: Path, *, lazy: bool) -> Iterator[Field]:
     import xarray as xr
 
+    _check_sizes(path, lazy)
     dataset = xr.open_dataset(path, decode_times=False, decode_timedelta=False)
     large = lazy and any(array.size > EAGER_VALUES for array in dataset.data_vars.values())
     dataset = dataset.chunk("auto") if large else dataset
@@ -103,7 +124,9 @@ def _fields(dataset: Any, array: Any, **about: Any) -> Iterator[Field]:
             return
         array = array.squeeze(level)
     plane = {d: array.sizes[d] for d in array.dims[1:] if d not in roles}
-    count = int(np.prod(list(plane.values())))
+    count = math.prod(plane.values())
+    if count > MAX_POINTS or math.prod(array.sizes[d] for d in roles) > MAX_RUNS:
+        raise Refusal(f"{array.name} is over the limit of {MAX_POINTS:,} points or of {MAX_RUNS:,} runs")
     longitude, latitude = (
         _coordinate(dataset, plane, f"(nav_)?{n}") for n in ("lon(gitude)?", "lat(itude)?")
     )

@@ -14,6 +14,7 @@ from shapely.geometry import shape
 
 from agentrun.analyst.data.fields import Field
 from benchmark.contracts.errors import Refusal
+from benchmark.geography.tangles import is_tangled
 from benchmark.operators.series import Integers
 
 STATION_REACH_DEGREES = 0.4
@@ -158,4 +159,6 @@ def read_outline(content: bytes, name: str) -> str:
         raise Refusal(f"{name}: it must hold polygons, with at most {MAX_VERTICES:,} vertices")
     if not (abs(shapely.get_coordinates(parts)) <= (180, 90)).all():
         raise Refusal(f"{name}: coordinates must be longitudes within -180..180 and latitudes within -90..90")
+    if is_tangled(parts):
+        raise Refusal(f"{name}: its edges cross or crowd each other too often; simplify it")
     return str(shapely.to_geojson(shapely.union_all(shapely.make_valid(parts))))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from agentrun.analyst.data.fields import Field, columns_of, scenario_named, variable_named
+from agentrun.analyst.data.fields import MAX_VALUES, Field, columns_of, scenario_named, variable_named
 from benchmark.contracts.errors import Refusal
 from benchmark.operators.series import Integers, month_lengths, stamps_of
 from benchmark.readers.reading import InputFile
@@ -101,6 +101,8 @@ def read(file: InputFile) -> Iterator[Field]:
 
 
 def _field(group: Any) -> Field:
+    if group["stamp"].nunique() * group["station"].nunique() > MAX_VALUES:
+        raise Refusal(f"its dates times its stations are over the limit of {MAX_VALUES:,}; split the file")
     wide = group.groupby(["stamp", "station"])["value"].first().unstack()
     sites, first = group.groupby("station")[["longitude", "latitude"]].first(), group.iloc[0]
     return Field(

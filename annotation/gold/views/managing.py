@@ -21,6 +21,7 @@ from benchmark.evidence.services import record_sighting
 from benchmark.labels.models import PRECEDENCE, Label, Tier
 from benchmark.tasks.models import ProtocolVersion
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
+from wrb_web.bodies import takes_files
 
 admins = roles_required(Role.ADMIN)
 _TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
@@ -122,6 +123,7 @@ def export(request: SignedInRequest, campaign_id: UUID, form: str) -> HttpRespon
     return HttpResponse("\ufeff" * (form == "csv") + text, content_type=_TYPES[form], headers=headers)
 
 
+@takes_files(50)
 @admins
 @require_POST
 def import_file(request: SignedInRequest, campaign_id: UUID) -> HttpResponse:

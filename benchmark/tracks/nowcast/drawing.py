@@ -10,6 +10,7 @@ from pydantic import Field
 from benchmark.contracts.base import Record
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.grid import Grid
+from benchmark.geography.tangles import is_tangled
 from benchmark.tracks.nowcast import radar
 
 Coordinate = Annotated[float, Field(ge=-1e8, le=1e8)]
@@ -40,6 +41,20 @@ def _polygon(number: int, contour: Contour, events: int, levels: Sequence[float]
     return polygon
 
 
+def _covered(shapes: Sequence[tuple[Contour, shapely.Polygon]]) -> dict[int, dict[float, shapely.Geometry]]:
+    """By event and probability."""
+    found = {}
+    for event in {contour.event for contour, _ in shapes}:
+        own = [(contour.probability, polygon) for contour, polygon in shapes if contour.event == event]
+        if is_tangled([polygon for _, polygon in own]):
+            raise Refusal(f"the contours of event {event} cross or crowd each other too often; draw fewer")
+        found[event] = {
+            level: shapely.union_all([polygon for other, polygon in own if other == level])
+            for level in dict(own)
+        }
+    return found
+
+
 def draw(
     contours: Sequence[Contour], grid: Grid, canvas: radar.Field, levels: Sequence[float]
 ) -> radar.Field:
@@ -49,16 +64,11 @@ def draw(
     """
     shapes = [(n, c, _polygon(n, c, len(canvas), levels)) for n, c in enumerate(contours, 1)]
     shapes.sort(key=lambda shape: shape[1].probability)
-    painted = canvas.copy()
+    painted, covered = canvas.copy(), _covered([shape[1:] for shape in shapes])
     for number, contour, polygon in shapes:
-        lower = [
-            (c.probability, p)
-            for _, c, p in shapes
-            if c.event == contour.event and 0 < c.probability < contour.probability
-        ]
-        for level in {probability for probability, other in lower if other.intersects(polygon)}:
-            around = shapely.union_all([other for probability, other in lower if probability == level])
-            if polygon.difference(around).area > _NESTING_SLACK * polygon.area:
+        for level, around in covered[contour.event].items():
+            lower = 0 < level < contour.probability and around.intersects(polygon)
+            if lower and polygon.difference(around).area > _NESTING_SLACK * polygon.area:
                 raise Refusal(
                     f"contour {number} ({contour.probability:.0%}) must lie inside the {level:.0%} contour it meets"
                 )

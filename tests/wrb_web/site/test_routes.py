@@ -1,28 +1,21 @@
-"""Walks the URL configuration, so a new route is covered the moment it exists."""
+"""Holds the URL configuration to access.txt, so that a new route fails until somebody says who may open it."""
 
 import json
 import re
 import uuid
+from pathlib import Path
 
 import pytest
+from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve
-from rest_framework.permissions import AllowAny
 
-from wrb_web.accounts.access import AccessMiddleware, is_rest_view
-from wrb_web.accounts.api import DenyAll
+from annotation.gold.raters import consent
+from wrb_web.accounts.access import AccessMiddleware
 from wrb_web.accounts.links import links_for
 from wrb_web.accounts.models import Role
 
-OPEN_TO_STRANGERS = (
-    "healthz",
-    "sign-in/",
-    "sign-out/",
-    "join/",
-    "leaderboard/",
-    "api/schema/",
-    "api/leaderboard/",
-)
 SAMPLES = {"uuid": str(uuid.uuid4()), "int": "1"}
 
 
@@ -38,30 +31,50 @@ def sample_path(route):
     return path
 
 
-def meant_for_strangers(route, view):
-    """Both listed here and marked public, so that neither slip alone opens a route unnoticed."""
-    if not route.startswith(OPEN_TO_STRANGERS):
-        return False
-    return view.access.strangers if hasattr(view, "access") else AllowAny in view.cls.permission_classes
+def access_table():
+    table = {}
+    for line in Path(__file__).with_name("access.txt").read_text().splitlines():
+        if line.startswith("["):
+            allowed = set(line.strip("[]").split())
+        elif line.startswith("/"):
+            assert line[1:] not in table, f"{line} is listed twice"
+            table[line[1:]] = allowed
+    return table
 
 
-def test_every_route_says_who_may_open_it():
-    def marked(view):
-        return hasattr(view, "access") or (is_rest_view(view) and DenyAll not in view.cls.permission_classes)
-
-    assert [route for route, view in routes() if not marked(view)] == []
+def test_the_table_lists_every_route_and_no_other():
+    assert set(access_table()) == {route for route, _ in routes()}
 
 
-@pytest.mark.parametrize("method", ["get", "post"])
-def test_every_route_refuses_strangers(client, db, method):
-    closed = [sample_path(route) for route, view in routes() if not meant_for_strangers(route, view)]
-    assert "/people/" in closed
-    for path in [*closed, "/api/no-such-thing/"]:
-        response = getattr(client, method)(path)
-        if path.startswith("/api/"):
-            assert response.status_code in (401, 403), path
-        else:
-            assert response.get("Location", "").startswith("/sign-in/?next="), path
+def turned_away(response):
+    return response.status_code in (401, 403) or response.get("Location", "").startswith("/sign-in/?next=")
+
+
+@pytest.mark.parametrize("role", ["stranger", "no role", *Role.values])
+def test_every_route_against_every_role(client, client_as, role):
+    cache.clear()
+    if role != "stranger":
+        client = client_as(*{role} - {"no role"})
+        consent(client.user)
+    held = {"anybody"} if role == "stranger" else {"anybody", "signed-in", role}
+    wrong = []
+    for route, allowed in access_table().items():
+        for method in ("get",) if route == "sign-out/" else ("get", "post"):
+            with transaction.atomic():
+                response = getattr(client, method)(sample_path(route))
+                transaction.set_rollback(True)
+            # A stranger is asked to sign in for a version that is not public, and here none is.
+            unpublished = (
+                role == "stranger" and "leaderboard/" in route and response.status_code in (302, 401)
+            )
+            if not unpublished and turned_away(response) == bool(role == "admin" or held & allowed):
+                wrong.append(f"{method} /{route}: {response.status_code}")
+            assert "default-src 'self'" in response["Content-Security-Policy"], route
+    assert wrong == []
+
+
+def test_a_stranger_cannot_tell_which_api_routes_exist(client, db):
+    assert client.get("/api/no-such-thing/").status_code == 401
 
 
 def test_a_view_without_a_mark_refuses_even_an_admin(rf, make_user):
@@ -77,7 +90,6 @@ def test_every_link_opens_for_those_who_see_it(client_as, role):
     for path in ["/", *(link.url for link in links_for(client.user))]:
         response = client.get(path, follow=True)
         assert response.status_code == 200, path
-        assert "default-src 'self'" in response["Content-Security-Policy"]
 
 
 def test_health_and_the_schema_are_open(client, db):
