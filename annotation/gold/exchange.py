@@ -94,7 +94,7 @@ def export_rows(campaign: Campaign, user: User) -> Iterator[Row]:
     yield from golden.values()
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     if isinstance(value, list | bool):
         return json.dumps(value)
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA) else value
@@ -106,7 +106,7 @@ def export_text(campaign: Campaign, user: User, form: str) -> str:
         return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     # Every text is quoted, so that a spreadsheet that splits on semicolons cannot start a cell inside one.
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([COLUMNS, *([_cell(row[column]) for column in COLUMNS] for row in rows)])
+    writer.writerows([COLUMNS, *([csv_cell(row[column]) for column in COLUMNS] for row in rows)])
     return text.getvalue()
 
 

@@ -54,7 +54,7 @@ class Selection(Record):
 
 
 @dataclass(frozen=True)
-class _Decision:
+class Decision:
     cube: EventCube
     catalogue: Cube
     families: Families
@@ -66,7 +66,7 @@ class _Decision:
 def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -> TaskSet:
     version, cubes = current_protocol(), find_cubes(selection.cubes)
     sample, hold_outs = sample_of(selection, cubes), [HoldOut.parse(text) for text in selection.hold_out]
-    decisions = [decision for cube in cubes for decision in _decisions(cube, selection, version)]
+    decisions = [decision for cube in cubes for decision in decisions_of(cube, selection, version)]
     weights: dict[object, float] = {}
     if selection.limit:
         random.Random(selection.seed).shuffle(decisions)
@@ -86,7 +86,7 @@ def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -
             if (weight := case_weight(decision.cube, decision.time, decision.thinning, selection, version))
             is not None
         ]
-        found = _tasks_at([decision for decision, _ in drawn], version)
+        found = tasks_at([decision for decision, _ in drawn], version)
         for (decision, weight), posed in zip(drawn, found, strict=True):
             tried.update(decision.tracks)
             if hold_outs:
@@ -105,7 +105,7 @@ def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -
     return make_task_set(tasks, title, selection.model_dump(mode="json"), sample, weights)
 
 
-def _decisions(cube: EventCube, selection: Selection, version: ProtocolVersion) -> list[_Decision]:
+def decisions_of(cube: EventCube, selection: Selection, version: ProtocolVersion) -> list[Decision]:
     catalogue, protocol = open_cube(cube, cube.version), version.rules
     wanted = selection.tracks or TRACKS
     clocks = {track: set(registry.decision_times(catalogue, protocol, {track})) for track in TRACKS}
@@ -121,17 +121,19 @@ def _decisions(cube: EventCube, selection: Selection, version: ProtocolVersion) 
         times = sorted(draw.sample(times, protocol.max_decision_times))
     together = selection.at or selection.mode == "chain"
     tracks = {time: tuple(t for t in wanted if together or time in clocks[t]) for time in times}
-    return [_Decision(cube, catalogue, families, time, tracks[time], in_all / len(times)) for time in times]
+    return [Decision(cube, catalogue, families, time, tracks[time], in_all / len(times)) for time in times]
 
 
-def _tasks_at(decisions: Sequence[_Decision], version: ProtocolVersion) -> list[list[StoredTask]]:
+def tasks_at(decisions: Sequence[Decision], version: ProtocolVersion) -> list[list[StoredTask]]:
     """Each decision's tasks, posed now if they never were."""
     near = {
         "protocol": version,
         "cube__in": {decision.cube.pk for decision in decisions},
         "decision_time__in": {decision.time for decision in decisions},
     }
-    surveyed = set(Survey.objects.filter(**near).values_list("cube", "cube_version", "decision_time", "track"))
+    surveyed = set(
+        Survey.objects.filter(**near).values_list("cube", "cube_version", "decision_time", "track")
+    )
     rows, surveys = [], []
     for decision in decisions:
         cube, catalogue, time = decision.cube, decision.catalogue, decision.time
@@ -165,7 +167,8 @@ def _tasks_at(decisions: Sequence[_Decision], version: ProtocolVersion) -> list[
     for task in StoredTask.objects.filter(**near).defer("document"):
         stored[task.cube_id, task.cube_version, task.decision_time].append(task)
     return [
-        [task for task in stored[d.cube.pk, d.cube.version, d.time] if task.track in d.tracks] for d in decisions
+        [task for task in stored[d.cube.pk, d.cube.version, d.time] if task.track in d.tracks]
+        for d in decisions
     ]
 
 

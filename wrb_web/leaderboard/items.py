@@ -33,14 +33,14 @@ _FIELDS = (
 
 
 @dataclass(frozen=True)
-class _CubeFacts:
+class CubeFacts:
     axes: dict[str, str]
     region: str
     bases: tuple[str, ...]
     restricted: bool
 
 
-def _facts(cube: EventCube) -> _CubeFacts:
+def cube_facts(cube: EventCube) -> CubeFacts:
     footprint = Footprint.objects.filter(cube=cube).first()
     region = region_of(footprint.bounds if footprint else None)
     bases = tuple(sorted(set(cube.contents.values_list("basis", flat=True).distinct()) - {"unknown"}))
@@ -50,7 +50,7 @@ def _facts(cube: EventCube) -> _CubeFacts:
     )
     tier = "partner" if cube.partner_groups.exists() else "international" if abroad else "core"
     axes = {"data": "simulated" if cube.simulated else "real", "tier": tier}
-    return _CubeFacts(
+    return CubeFacts(
         {**axes, "availability": "assumed" if "assumed" in bases else "known"}, region, bases, cube.restricted
     )
 
@@ -78,7 +78,9 @@ class Gathered:
 
 def gather(runs: Sequence[Run]) -> tuple[Gathered, Gathered]:
     """What may be public, and what rests on Partner data. Of several results for one task, an entry's first counts."""
-    cubes = {cube.pk: _facts(cube) for cube in EventCube.objects.filter(episodes__run__in=runs).distinct()}
+    cubes = {
+        cube.pk: cube_facts(cube) for cube in EventCube.objects.filter(episodes__run__in=runs).distinct()
+    }
     public, partner = Gathered(), Gathered()
     # Stored results never change, so an app adds later ratings with `adjuster` in its item_adjustments.py.
     adjusters = [module.adjuster(runs) for module in app_modules("item_adjustments")]
@@ -103,7 +105,7 @@ def gather(runs: Sequence[Run]) -> tuple[Gathered, Gathered]:
     return public, partner
 
 
-def _items(run: Run, name: str, cubes: dict[Any, _CubeFacts]) -> Iterator[Json]:
+def _items(run: Run, name: str, cubes: dict[Any, CubeFacts]) -> Iterator[Json]:
     assert run.task_set
     untraced = run.details.get("model_class") == "open" or run.results.filter(traced=False).exists()
     setting = {
@@ -169,7 +171,7 @@ def _withhold_metrics(items: Sequence[Json]) -> list[Json]:
     return list(groups.values())
 
 
-def _card(items: Sequence[Json], cubes: dict[str, _CubeFacts]) -> Json:
+def _card(items: Sequence[Json], cubes: dict[str, CubeFacts]) -> Json:
     tasks = list({item["task"]: item for item in items}.values())
     return {
         "families": len({task["family"] for task in tasks}),

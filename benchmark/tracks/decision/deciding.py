@@ -67,7 +67,7 @@ class DecisionContract(Contract[DecisionAnswer]):
 
     def score(self, task: Task, submission: Submission[DecisionAnswer] | None, setting: Setting) -> Score:
         question = DecisionQuestion.model_validate(task.params)
-        stakes, outcomes = _facts(question, setting)
+        stakes, outcomes = stakes_and_outcomes(question, setting)
         plan = floor = stakes.best([threat.climatology for threat in question.threats])
         values = {}
         if submission:
@@ -97,12 +97,12 @@ class DecisionContract(Contract[DecisionAnswer]):
 
     def worst(self, task: Task, floor: Score, setting: Setting) -> float:
         """The dearest action everywhere, to no effect."""
-        stakes, outcomes = _facts(DecisionQuestion.model_validate(task.params), setting)
+        stakes, outcomes = stakes_and_outcomes(DecisionQuestion.model_validate(task.params), setting)
         futile = WAIT.model_copy(update={"cost": max(option.cost for option in stakes.maker.options)})
         return -stakes.expense([futile] * len(outcomes), outcomes)
 
 
-def _facts(question: DecisionQuestion, setting: Setting) -> tuple[Stakes, list[float]]:
+def stakes_and_outcomes(question: DecisionQuestion, setting: Setting) -> tuple[Stakes, list[float]]:
     exposure, outcomes = setting.remember(
         f"stakes of {question.threats}",
         lambda: (

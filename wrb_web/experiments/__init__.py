@@ -1,0 +1,1 @@
+"""The eight experiments and the four gates."""

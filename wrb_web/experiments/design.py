@@ -1,0 +1,77 @@
+"""A design, and what its analysis is handed. Each module of `designs` has a `DESIGN`."""
+
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from agentrun.ledger.chain import Ledger
+from agentrun.runs.models import Result, Run
+from agentrun.training.models import Training
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.protocol import Protocol
+from benchmark.tasks.models import StoredTask
+from wrb_web.experiments import designs
+from wrb_web.experiments.drawing import draw_tasks
+from wrb_web.experiments.findings import Block
+from wrb_web.experiments.materials import Materials, newest_fit
+from wrb_web.experiments.plan import Arm, Condition, Data, Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CONTROLLER = "reliability-aware"
+NO_MODEL = "a language model (WRB_LLM_URL, and --model or WRB_LLM_MODEL)"
+
+
+@dataclass(frozen=True)
+class Study:
+    """One kind of data. Its rows are those of `items.item_rows`, less twins whose fault did not apply."""
+
+    plan: Plan
+    data: Data
+    protocol: Protocol
+    items: "pd.DataFrame"
+    apart: "pd.DataFrame"
+    """The rows of arms that stay out of comparisons."""
+
+
+def play_run(run: Run, progress: Callable[[int, int], None]) -> None:
+    from agentrun.runs.playing import play_batch
+
+    play_batch(run, 0, run.planned, progress)
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    title: str
+    hypothesis: str
+    arms: Sequence[Arm]
+    conditions: Sequence[Condition]
+    analyse: Callable[[Study], Iterable[Block]]
+    effect_size: float = 0.02
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    """Further numbers to register."""
+    tasks: Callable[[Materials, Condition, Data], Sequence[StoredTask]] = draw_tasks
+    """All arms play them, in time order."""
+    fit: Callable[[Materials], Training] = newest_fit
+    play: Callable[[Run, Callable[[int, int], None]], None] = play_run
+    """Closes the episodes that are still open. It is called again after an interruption."""
+    columns: Callable[[Result, Ledger], dict[str, Any]] = lambda result, ledger: {}
+    """More for a result's item row."""
+
+
+@cache
+def all_designs() -> dict[str, Design]:
+    names = [module.name for module in pkgutil.iter_modules(designs.__path__)]
+    found = [import_module(f"{designs.__name__}.{name}").DESIGN for name in names]
+    return {design.name: design for design in sorted(found, key=lambda design: design.name)}
+
+
+def find_design(name: str) -> Design:
+    if (design := all_designs().get(name.strip().upper())) is None:
+        raise Refusal(f"there is no experiment {name!r}; there are: {', '.join(all_designs())}")
+    return design

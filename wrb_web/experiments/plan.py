@@ -1,0 +1,122 @@
+"""What is registered before an experiment runs."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from agentrun.runs.net_utility import PRICE_PER_CREDIT
+from benchmark.contracts.base import Record
+from benchmark.contracts.protocol import BudgetName
+from benchmark.contracts.task import Mode, Track
+
+Data = Literal["real", "assumed", "simulated"]
+DATA_TITLES: dict[Data, str] = {
+    "real": "Real data",
+    "assumed": "Real data, assumed availability",
+    "simulated": "Simulated data",
+}
+Trait = Literal["natural_fault", "threat", "regime", "hazard", "stream", "tier", "new_region"]
+ALPHA = 0.05
+
+
+class Arm(Record):
+    agent: str
+    name: str = ""
+    """The agent's, if left out."""
+    proposer: bool = False
+    """It plays with rules, and again with each language model as its proposer."""
+    memory: Literal["frozen", "autonomous", "governed"] = "frozen"
+    details: dict[str, Any] = {}
+    """Put into the details of its runs."""
+    only: tuple[str, ...] = ()
+    """The conditions that it plays; all, if empty."""
+    apart: str = ""
+    """Why it stays out of comparisons and gates, as an oracle does."""
+
+    def label(self, model: str = "") -> str:
+        return (self.name or self.agent) + (f" ({model})" if model else "")
+
+
+class Condition(Record):
+    """Conditions that share a name are reported as one."""
+
+    name: str
+    fault: str = ""
+    severity: float = 0.7
+    mode: Mode = "oracle"
+    budget: BudgetName = "standard"
+    tracks: tuple[Track, ...] = ("T1", "T2")
+    whole_chains: bool = False
+    """It takes all five tracks at a snapshot, so that both modes can play the same tasks."""
+    where: dict[Trait, tuple[str | bool, ...]] = {}
+    needs: str = ""
+    """What is missing, if it finds no task."""
+    options: dict[str, Any] = {}
+    """For a design that draws its own tasks."""
+
+
+class Size(Record):
+    name: str
+    split: Literal["dev", "test"]
+    training_events: int
+    events: int
+    stream_days: int
+    families: int
+    """The most that a condition takes."""
+    times: int
+    """Decision times a family, on each clock."""
+    core_only: bool
+    """A few contracts, so that each is met in every family."""
+    repeats: int
+    """Where a language model plays."""
+
+
+SIZES = {
+    "small": Size(
+        name="small",
+        split="dev",
+        training_events=5,
+        events=7,
+        stream_days=13,
+        families=10,
+        times=1,
+        core_only=True,
+        repeats=1,
+    ),
+    "full": Size(
+        name="full",
+        split="test",
+        training_events=60,
+        events=70,
+        stream_days=210,
+        families=200,
+        times=2,
+        core_only=False,
+        repeats=3,
+    ),
+}
+
+
+class Plan(Record):
+    format: Literal[1] = 1
+    design: str
+    title: str
+    hypothesis: str
+    arms: tuple[Arm, ...]
+    conditions: tuple[Condition, ...]
+    size: Size
+    effect_size: float
+    """The least gain in score that counts."""
+    thresholds: dict[str, float] = {}
+    alpha: float = ALPHA
+    credit_price: float = PRICE_PER_CREDIT
+    seed: int = Field(ge=0, lt=2**32)
+    models: tuple[str, ...]
+    cubes: tuple[str, ...]
+    """Unless one of them is simulated, the experiment simulates its own events too."""
+    protocol: int
+
+    @property
+    def repeats(self) -> int:
+        """The same for all arms, since a repeat's seed also draws its fault."""
+        return self.size.repeats if self.models else 1

@@ -1,0 +1,158 @@
+"""Registering, starting, following, cancelling and resuming experiments."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Sum
+
+from agentrun.runs.models import Run, StoredEpisode
+from benchmark.contracts.base import canonical_json, digest
+from benchmark.contracts.errors import Refusal
+from benchmark.evidence.services import find_cubes, visible_cubes
+from benchmark.tasks.protocols import current_protocol
+from wrb_web.accounts.models import User
+from wrb_web.experiments.models import Experiment, Registration
+from wrb_web.experiments.plan import SIZES, Plan
+from wrb_web.jobs import services as jobs
+
+State = Experiment.State
+MOST_MODELS = 8
+
+
+def make_plan(
+    owner: User,
+    name: str,
+    size: str = "small",
+    *,
+    seed: int = 0,
+    models: Sequence[str] = (),
+    cubes: Sequence[str] = (),
+) -> Plan:
+    """Without `cubes` it takes every real cube that the owner may run."""
+    from wrb_web.experiments.design import find_design
+
+    design = find_design(name)
+    if SIZES[size].split == "test" and not owner.is_admin:
+        raise Refusal("the full size plays the test split, which only an admin may run")
+    if not 0 <= seed < 2**32:
+        raise Refusal(f"--seed must be from 0 to {2**32 - 1}")
+    allowed = visible_cubes(owner) if owner.is_admin else visible_cubes(owner).filter(partner_groups=None)
+    chosen = find_cubes(cubes) if cubes else allowed.filter(simulated=False)
+    names = allowed.filter(pk__in=[cube.pk for cube in chosen]).values_list("name", flat=True)
+    if cubes and not names:
+        raise Refusal(f"{', '.join(cubes)} holds only test or Partner data, which only an admin may run")
+    return Plan(
+        design=design.name,
+        title=design.title,
+        hypothesis=design.hypothesis,
+        arms=tuple(design.arms),
+        conditions=tuple(design.conditions),
+        size=SIZES[size],
+        effect_size=design.effect_size,
+        thresholds=dict(design.thresholds),
+        seed=seed,
+        models=_usable(models),
+        cubes=tuple(sorted(names)),
+        protocol=current_protocol().number,
+    )
+
+
+def _usable(models: Sequence[str]) -> tuple[str, ...]:
+    from agentrun.llm import Settings, configured
+
+    names = list(dict.fromkeys(name.strip() for name in models))
+    if len(names) > MOST_MODELS or not all(0 < len(name) <= 200 and name.isprintable() for name in names):
+        raise Refusal(f"--model takes up to {MOST_MODELS} names, each of 1 to 200 printable characters")
+    return tuple(Settings.from_environment(name).model for name in names or [""] * configured())
+
+
+def start_experiment(owner: User, plan: Plan) -> Experiment:
+    """Takes up the owner's unfinished experiment with the same plan, if there is one."""
+    document = canonical_json(plan.model_dump(mode="json"))
+    with transaction.atomic():
+        Registration.objects.get_or_create(sha256=digest(document), defaults={"document": document})
+        registration = Registration.objects.select_for_update().get(pk=digest(document))
+        experiment = registration.experiments.filter(owner=owner).first()
+        if experiment and experiment.state != State.FINISHED:
+            notice_stopped_jobs(experiment)
+            if experiment.state != State.RUNNING:
+                resume(experiment)
+            return experiment
+        experiment = registration.experiments.create(
+            design=plan.design, owner=owner, hidden=plan.size.split == "test"
+        )
+        advance(experiment)
+    return experiment
+
+
+def advance(experiment: Experiment) -> None:
+    """Queues what comes next: the preparation, the parts that are not played, or the report."""
+    with transaction.atomic():
+        now = Experiment.objects.select_for_update(no_key=True).defer("document").get(pk=experiment.pk)
+        unplayed = now.parts.filter(items__isnull=True)
+        kind = "prepare" if now.layout is None else "play" if unplayed.exists() else "report"
+        if now.state != State.RUNNING or now.jobs.filter(kind=f"experiments.{kind}").exists():
+            return
+        if kind != "play":
+            title = f"{now.design}: {'prepare data and tasks' if kind == 'prepare' else 'write the report'}"
+            now.jobs.add(
+                jobs.enqueue(f"experiments.{kind}", owner=now.owner, title=title, experiment_id=now.pk)
+            )
+        for part in unplayed.select_related("run"):
+            job = jobs.enqueue(
+                "experiments.play", owner=now.owner, title=str(part), queue="bulk", part_id=part.pk
+            )
+            now.jobs.add(job)
+            part.run.jobs.set([job])
+
+
+def stop(experiment: Experiment, state: str = State.CANCELLED, error: str = "") -> None:
+    """Closed episodes are kept."""
+    with transaction.atomic():
+        if Experiment.objects.filter(pk=experiment.pk, state=State.RUNNING).update(state=state, error=error):
+            for job in experiment.jobs.filter(finished_at=None):
+                jobs.cancel(job)
+            Run.objects.filter(part__experiment=experiment, state=Run.State.RUNNING).update(
+                state=Run.State.CANCELLED
+            )
+    experiment.refresh_from_db()
+
+
+def resume(experiment: Experiment) -> None:
+    with transaction.atomic():
+        stopped = Experiment.objects.filter(pk=experiment.pk, state__in=[State.FAILED, State.CANCELLED])
+        if not stopped.update(state=State.RUNNING, error=""):
+            raise Refusal("only an experiment that was cancelled or failed can be resumed")
+        experiment.jobs.clear()
+        runs = Run.objects.filter(part__experiment=experiment).exclude(state=Run.State.FINISHED)
+        runs.update(state=Run.State.RUNNING, error="")
+        advance(experiment)
+    experiment.refresh_from_db()
+
+
+def notice_stopped_jobs(experiment: Experiment) -> None:
+    stopped = experiment.jobs.filter(state__in=["failed", "cancelled"]).order_by("finished_at")
+    if experiment.state == State.RUNNING and (job := stopped.first()):
+        stop(experiment, job.state, job.error and f"{job.title}: {job.error}")
+
+
+def progress_of(experiment: Experiment) -> tuple[int, int, str]:
+    if planned := experiment.parts.aggregate(episodes=Sum("run__planned"))["episodes"]:
+        closed = StoredEpisode.objects.filter(run__part__experiment=experiment, state="closed").count()
+        return closed, planned, "Episodes" if closed < planned else "Writing the report"
+    job = experiment.jobs.first()
+    return (job.done, job.total, job.progress_text or "Queued") if job else (0, 0, "Queued")
+
+
+def wait_for_experiment(experiment: Experiment, watcher: jobs.Watcher) -> Experiment:
+    """Follows it to its end, playing it here if there is no worker. Raises what stopped it."""
+    try:
+        while job := experiment.jobs.exclude(state="done").order_by("created_at").first():
+            jobs.result_of(jobs.wait_for(job, watcher))
+    except KeyboardInterrupt:
+        stop(experiment)
+        raise
+    finally:
+        experiment.refresh_from_db()
+        notice_stopped_jobs(experiment)
+    return experiment

@@ -1,0 +1,35 @@
+"""Turns comparisons into a gate's checks, and into sentences."""
+
+from collections.abc import Sequence
+
+from wrb_web.experiments.findings import Comparison, Contrast, Summary
+from wrb_web.experiments.plan import Plan
+
+TOO_FEW = "at least two event families"
+
+
+def gains(row: Contrast, plan: Plan) -> bool:
+    """By the registered effect size or more, and clearly after Holm's correction."""
+    return row.clear(plan.alpha) and (row.lead.value or 0) >= plan.effect_size
+
+
+def loses(row: Contrast, plan: Plan) -> bool:
+    return row.clear(plan.alpha) and (row.lead.value or 0) <= -plan.effect_size
+
+
+def fewer(row: Contrast, plan: Plan) -> bool:
+    """Clearly fewer errors, or none where the rival has none either."""
+    return (row.clear(plan.alpha) and (row.lead.value or 0) < 0) or row.own.value == row.lead.value == 0
+
+
+def tested(rows: Sequence[Contrast]) -> bool:
+    return bool(rows) and all(row.p_holm is not None for row in rows)
+
+
+def lead_over(comparison: Comparison, system: str, where: str = "") -> Summary:
+    """A sentence on the reference's lead over one system, in each group."""
+    rows = [row for row in comparison.rivals if row.system == system]
+    leads = (
+        "; ".join(f"{row.lead}{f' on {row.group}' if row.group else ''}" for row in rows) or "not measured"
+    )
+    return Summary(text=f"{comparison.measure}{where}, {comparison.reference} less {system}: {leads}.")
