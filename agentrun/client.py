@@ -29,6 +29,7 @@ class Client:
         self._http = httpx.Client(
             base_url=f"{url.rstrip('/')}/api/", headers={"Authorization": f"Bearer {token}"}, timeout=120
         )
+        self._told: dict[str, tuple[int, set[tuple[int, int]]]] = {}
 
     def request(self, method: str, path: str, body: Json | None = None) -> Any:
         """Tries again after a lost connection, a rate limit or a server error, under one idempotency key."""
@@ -76,6 +77,19 @@ class Client:
         if reply["state"] in ("failed", "cancelled"):
             raise ApiError(f"the run is {reply['state']}. {self.run(run_id)['error']}")
         return RemoteEpisode(self, reply["episode"]) if reply["episode"] else None
+
+    def feedback(self, run_id: str) -> list[Json]:
+        """The truths that have arrived since this client last asked, by the newest episode's decision time."""
+        (start, told), fresh = self._told.get(run_id, (0, set())), []
+        while True:
+            reply = self.request("GET", f"runs/{run_id}/feedback/?start={start}")
+            places = {(truth["position"], truth["task"]): truth for truth in reply["truths"]}
+            fresh += [truth for place, truth in places.items() if place not in told]
+            told = {place for place in (*told, *places) if place[0] >= reply["next"]}
+            if reply["next"] == start:
+                self._told[run_id] = (start, told)
+                return fresh
+            start = reply["next"]
 
     def episodes(self, run_id: str) -> Iterator["RemoteEpisode"]:
         while episode := self.next_episode(run_id):

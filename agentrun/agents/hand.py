@@ -17,6 +17,7 @@ class Hand:
         self.brief = episode.brief()
         self.task: Json = self.brief["task"]
         self.params: Json = self.task["params"]
+        self.recalls_errors: bool = self.brief["has_memory"]
 
     def call(self, tool: str, /, **arguments: Any) -> Json:
         return self.episode.call(tool, **arguments)
@@ -34,6 +35,15 @@ class Hand:
     def sources(self) -> dict[str, Json]:
         listing = self.attempt("list_sources") or {"sources": []}
         return {source["source"]: source for source in listing["sources"]}
+
+    @cached_property
+    def _recalled(self) -> dict[str, Json]:
+        found = self.attempt("recall_sources") if self.brief["has_memory"] else None
+        return found["sources"] if found else {}
+
+    def remembered(self, source: str) -> Json:
+        """What the run's memory has on a source, as `recall_sources` gives it; empty if nothing."""
+        return self._recalled.get(source, {})
 
     def variables(self, source: str) -> dict[str, Json]:
         return {series["variable"]: series for series in self.sources.get(source, {}).get("variables", ())}

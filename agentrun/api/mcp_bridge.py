@@ -35,6 +35,7 @@ class Session:
             "start_run": (self.start_run, _RUN_OPTIONS),
             "next_episode": (self.next_episode, {"run": _TEXT}),
             "brief": (self.brief, {}),
+            "feedback": (self.feedback, {}),
         }
 
     def list_task_sets(self) -> Json:
@@ -42,7 +43,7 @@ class Session:
         return {"task_sets": self.client.task_sets()[:20]}
 
     def start_run(self, agent: str = "mcp-agent", **options: Any) -> Json:
-        """Starts a run on a task_set, or on up to `limit` tasks of the dev split."""
+        """Starts a run on a task_set, or on up to `limit` dev tasks. memory is frozen, autonomous or governed."""
         self.run_id, self.episode = self.client.start_run(agent, **options), None
         return {"run": self.run_id}
 
@@ -64,6 +65,12 @@ class Session:
     def brief(self) -> Json:
         """The open task, its answer's schema, the claims that it may read, and the budget left."""
         return self._open().brief()
+
+    def feedback(self) -> Json:
+        """The truths and scores of your earlier tasks that have arrived since you last asked. It is free."""
+        if not self.run_id:
+            raise ToolError("call start_run first")
+        return {"truths": self.client.feedback(self.run_id)}
 
     def _open(self) -> RemoteEpisode:
         if self.episode is None:

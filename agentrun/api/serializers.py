@@ -79,6 +79,12 @@ class NextSerializer(serializers.Serializer[Any]):
     brief = serializers.DictField(allow_null=True)
 
 
+class FeedbackQuerySerializer(serializers.Serializer[Any]):
+    start = serializers.IntegerField(
+        min_value=0, max_value=10**9, default=0, help_text="The last reply's `next`."
+    )
+
+
 class CallSerializer(serializers.Serializer[Any]):
     tool = serializers.CharField(max_length=100)
     arguments = serializers.DictField(default=dict)

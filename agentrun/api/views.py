@@ -173,6 +173,17 @@ class FinishRun(ParticipantView):
         return Response(forms.RunSerializer(run).data)
 
 
+class Feedback(ParticipantView):
+    @extend_schema(parameters=[forms.FeedbackQuerySerializer], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, run_id: UUID) -> Response:
+        """The truth and score of each closed task whose truth had arrived by the newest episode's decision time."""
+        from agentrun.memory.feedback import feedback
+
+        query = forms.FeedbackQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        return Response(feedback(self.run(run_id), query.validated_data["start"]))
+
+
 class EpisodeBrief(ParticipantView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, episode_id: UUID) -> Response:

@@ -1,190 +1,84 @@
-"""Turns closed episodes into validated items, in the order of the run."""
+"""Follows a run in time order: notes what each closed episode awaits, and learns it when its truth has arrived."""
 
 from datetime import datetime
-from typing import Any
 
-import numpy as np
 from django.db import transaction
 
-from agentrun.ledger.chain import Ledger
-from agentrun.memory import bank as banking
-from agentrun.memory import reliability
-from agentrun.memory.lessons import VerifiedDay, score_known_at, verified_days
-from agentrun.memory.models import Bank, Item
-from agentrun.memory.policy import MemoryPolicy
-from agentrun.runs.cases import Staged, stage
+from agentrun.memory import experience, forecasts, policies, simulated_expert
+from agentrun.memory.arrivals import score_known_at
+from agentrun.memory.bank import Access
+from agentrun.memory.models import Awaited, Bank
+from agentrun.runs.cases import stage
 from agentrun.runs.models import Result, Run, StoredEpisode
-from benchmark.evidence.store import get_blob
-from benchmark.tracks.short_term import methods
-from benchmark.tracks.short_term.distribution import Distribution
-from benchmark.tracks.short_term.posing import recent_runs
-
-Json = dict[str, Any]
-_EMPTY: Json = {"stations": {}}
-_PROPOSAL_TOLERANCE = 0.5
-"""A proposed bias must lie within this share of the verified error's size."""
+from benchmark.truth import open_cube
 
 
 @transaction.atomic
 def curate(run: Run, before: int | None = None) -> Bank:
-    """Learns from the scored episodes before a position. Whoever runs it, and however often, the items are the same."""
-    Bank.objects.get_or_create(run=run, defaults={"policy": MemoryPolicy().model_dump()})
-    bank = Bank.objects.select_for_update().get(run=run)
-    waiting = run.episodes.filter(
-        position__gte=bank.curated, position__lt=run.planned if before is None else before
-    )
-    for row in waiting.select_related("cube").order_by("position"):
-        if not (results := list(row.results.defer("metrics").order_by("position"))):
+    """Brings the bank up to the decision time of an episode's position; by default, as far as the run has come.
+
+    Whoever runs it, and however often, the items are the same.
+    """
+    locked = Bank.objects.select_for_update().filter(run=run)
+    if not (bank := locked.first()):
+        Bank.objects.get_or_create(run=run, defaults={"policy": policies.starting_policy(run).model_dump()})
+        bank = locked.get()
+    bank.run, state = run, (bank.curated, bank.clock)
+    rows = run.episodes.filter(position__gte=bank.curated).select_related("cube").order_by("position")
+    for row in rows if before is None else rows.filter(position__lte=before):
+        _advance(bank, row.decision_time)
+        if row.position == before or not (results := list(row.results.defer("metrics").order_by("position"))):
             break
-        _learn(bank, row, results)
+        _note(bank, row, results)
         bank.curated = row.position + 1
-        bank.save(update_fields=["curated", "version"])
+        if bank.curated == run.planned and not run.details.get("frontier"):
+            last = bank.awaited.order_by("due").values_list("due", flat=True).last()
+            _advance(bank, (last or row.decision_time) + forecasts.PATIENCE)
+    if state != (bank.curated, bank.clock):
+        bank.save(update_fields=["curated", "version", "clock", "changes"])
     return bank
 
 
-def _learn(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
-    staged, ledger = stage(row), row.ledger()
-    cache: dict[datetime, datetime | None] = {}
-    known = [score_known_at(task, staged.setting.truth, cache) for task in staged.case.tasks]
-    for result, at in zip(results, known, strict=True):
-        if result.contract.startswith("station-") and result.track == "T2" and result.products:
-            _learn_reliability(bank, row, result, staged)
-        if at and result.outcome == "answered":
-            _learn_outcome(bank, row, result, staged.case.tasks[result.position].hazard, at)
-    _learn_failures(bank, row, ledger)
-    for entry in ledger.of_type("memory"):
-        _weigh_proposal(bank, row, entry.body, results[entry["task"]], known[entry["task"]])
-
-
-def _learn_reliability(bank: Bank, row: StoredEpisode, result: Result, staged: Staged) -> None:
-    """Of the runs that the answer blended, as the participant had them: a twin's fault is learned too."""
-    answer = Distribution.from_bytes(get_blob(next(iter(result.products.values()))["blob"]))
-    targets, runs = (
-        answer.targets,
-        recent_runs(staged.case.snapshot, answer.targets.variable, staged.case.protocol),
-    )
-    if not answer.blend or any(part.source not in runs for part in answer.blend):
+def _advance(bank: Bank, to: datetime) -> None:
+    if bank.clock and to <= bank.clock:
         return
-    raw = methods.blend(
-        [runs[part.source] for part in answer.blend], [part.weight for part in answer.blend], targets
-    )
-    versions = ",".join(
-        runs[source][-1].header.model_version for source in sorted(part.source for part in answer.blend)
-    )
-    for day in verified_days(raw, staged.setting.truth):
-        scope = reliability.scope_of(
-            answer.blend, targets.variable, targets.window_hours, targets.lead(day.time)
+    earlier, bank.clock = bank.clock, to
+    access, done = Access(bank, to), []
+    for awaited in bank.awaited.filter(due__lte=to).select_related("episode__cube").order_by("due", "pk"):
+        if awaited.kind == "outcome":
+            experience.learn_outcome(access, awaited)
+        elif awaited.kind == "proposal":
+            experience.weigh_proposal(access, awaited)
+        elif not forecasts.verify(
+            access, awaited, open_cube(awaited.episode.cube, awaited.body["cube_version"])
+        ):
+            continue
+        done.append(awaited.pk)
+    access.flush()
+    if done:
+        Awaited.objects.filter(pk__in=done).delete()
+    if bank.options.get("evolves") and earlier and bank.curated < bank.run.planned:
+        policies.evolve_within_run(bank, earlier)
+    if bank.options.get("simulated_expert") and bank.governed:
+        simulated_expert.review(bank, access.written)
+
+
+def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
+    stored, ledger, access = row.stored_tasks(), row.ledger(), Access(bank, row.decision_time)
+    staged, awaited = stage(row, stored), list[Awaited]()
+    known = [score_known_at(task, staged.setting.truth) for task in staged.case.tasks]
+    bought = {source for entry in ledger.of_type("result") for source in entry.body.get("bought", ())}
+    for result, task, at in zip(results, staged.case.tasks, known, strict=True):
+        if result.track == "T2" and result.contract.startswith("station-"):
+            for day in forecasts.note(access, row, result, staged, bought):
+                day.body["cube_version"] = row.truth_version or stored[0].cube_version
+                awaited.append(day)
+        if at and result.outcome == "answered":
+            awaited.append(experience.note_outcome(access, row, result, task.hazard, at))
+    experience.learn_failures(access, row, ledger)
+    for entry in ledger.of_type("memory"):
+        awaited.append(
+            experience.note_proposal(access, row, entry.body, results[entry["task"]], known[entry["task"]])
         )
-        _add_day(bank, row, scope, versions, day)
-
-
-def _add_day(bank: Bank, row: StoredEpisode, scope: Json, versions: str, day: VerifiedDay) -> None:
-    policy, parent = bank.rules, banking.latest(bank, Item.Type.RELIABILITY, scope)
-    if parent and parent.content["verified"] == day.time.isoformat():
-        return  # Another repeat, or another task, has taught this day.
-    past, conflict, at = parent.content if parent else _EMPTY, "", day.known_at
-    if parent and (parent.model_version != versions or parent.expires_at <= at):
-        past = reliability.faded(past, policy.carry_over)
-    sides = reliability.surprises(past, day.stations, day.forecast, day.observed, policy)
-    side, kept = int(np.sign(sides.sum())), sides == 0
-    if parent and kept.mean() < 0.5:
-        since = bank.items.filter(key=parent.key, number__gt=parent.number, state=Item.State.QUARANTINED)
-        earlier = list(since[: policy.conflicts_to_accept - 1])
-        kept, at = np.ones_like(kept), max([at, *(item.effective_at for item in earlier)])
-        if [item.content["side"] for item in earlier] == [side] * (policy.conflicts_to_accept - 1):
-            past = reliability.faded(past, policy.carry_over)
-        else:
-            conflict = f"The errors lie more than {policy.conflict_sigmas:g} standard deviations from those remembered."
-    stations = [name for name, keep in zip(day.stations, kept.tolist(), strict=True) if keep]
-    content = reliability.consolidated(
-        past, stations, day.forecast[kept], day.observed[kept], 1 - policy.forgetting
-    )
-    content |= {"verified": day.time.isoformat(), "side": side}
-    details: Json = {
-        "basis": "truth",
-        "episode": row,
-        "model_version": versions,
-        "confidence": _confidence(content["days"]),
-    }
-    banking.write(
-        bank, Item.Type.RELIABILITY, scope, content, at=at, parent=parent, conflict=conflict, **details
-    )
-
-
-def _confidence(cases: float) -> float:
-    return round(cases / (cases + 5), 3)
-
-
-def _learn_outcome(bank: Bank, row: StoredEpisode, result: Result, hazard: str, at: datetime) -> None:
-    """How a choice of sources, or a decision-maker's rule, has paid. Decisions are kept apart from the weather."""
-    kind = Item.Type.DECISION if result.track in ("T3", "T4") else Item.Type.PROCEDURAL
-    scope = {"contract": result.contract, "hazard": hazard, "sources": result.relied_on}
-    parent, keep = banking.latest(bank, kind, scope), 1 - bank.rules.forgetting
-    added = {"cases": 1, "gain": result.utility - result.floor, "range": result.oracle - result.floor}
-    content = {
-        name: round(keep * (parent.content[name] if parent else 0) + value, 6)
-        for name, value in added.items()
-    }
-    details: Json = {"at": at, "basis": "truth", "episode": row}
-    banking.write(
-        bank, kind, scope, content, parent=parent, confidence=_confidence(content["cases"]), **details
-    )
-    if result.utility < result.floor - (
-        result.oracle - result.floor
-    ):  # Twice as far from right as the floor.
-        summary = {"summary": "The answer did far worse than climatology.", "violations": result.violations}
-        banking.write(
-            bank, Item.Type.EPISODIC, {**scope, "episode": row.position}, summary, confidence=1.0, **details
-        )
-
-
-def _learn_failures(bank: Bank, row: StoredEpisode, ledger: Ledger) -> None:
-    """What the verifier proved from visible data needs no truth."""
-    results = (entry.body.get("value", {}) for entry in ledger.of_type("result"))
-    sources = {value["artifact"]: value["source"] for value in results if value.get("kind") == "evidence"}
-    findings = (finding for entry in ledger.of_type("verdict") for finding in entry["findings"])
-    proved = {
-        (sources[f["subject"]], f["check"]): f["message"]
-        for f in findings
-        if f["violation"] and f["subject"] in sources
-    }
-    for (source, check), message in sorted(proved.items()):
-        parent = banking.latest(bank, Item.Type.FAILURE, scope := {"sources": [source], "check": check})
-        content = {"cases": (parent.content["cases"] if parent else 0) + 1, "last": message}
-        details: Json = {"basis": "ledger", "episode": row, "confidence": _confidence(content["cases"])}
-        banking.write(bank, Item.Type.FAILURE, scope, content, at=row.decision_time, parent=parent, **details)
-
-
-def _weigh_proposal(
-    bank: Bank, row: StoredEpisode, proposal: Json, result: Result, known_at: datetime | None
-) -> None:
-    """A participant's item leaves quarantine only if truth bears it out."""
-    at, conflict = known_at or row.decision_time, ""
-    if known_at is None:
-        conflict = "Its task's truth has no time of arrival."
-    elif result.violations or result.utility <= result.floor:
-        conflict = "The answer that it came with did not beat the floor cleanly."
-    elif proposal["kind"] == Item.Type.RELIABILITY:
-        verified = banking.readable(bank, at).filter(type=Item.Type.RELIABILITY, basis="truth")
-        found = verified.filter(scope__sources__contains=[[proposal["source"], 1.0]]).first()
-        if found is None or proposal["bias"] is None:
-            conflict = "No verification of that source alone bears it out."
-        elif abs(proposal["bias"] - found.content["bias"]) > _PROPOSAL_TOLERANCE * found.content["rmse"]:
-            conflict = f"Item {found.number} has verified a bias of {found.content['bias']:g}."
-    scope = {
-        "contract": result.contract,
-        "sources": [proposal["source"]] if proposal["source"] else [],
-        "proposed": True,
-    }
-    content = {"text": proposal["text"], "bias": proposal["bias"]}
-    banking.write(
-        bank,
-        proposal["kind"],
-        scope,
-        content,
-        at=at,
-        conflict=conflict,
-        basis="participant",
-        episode=row,
-        confidence=0.5,
-    )
+    access.flush()
+    Awaited.objects.bulk_create(awaited)

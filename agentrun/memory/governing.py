@@ -1,33 +1,103 @@
 """An expert's say over a Human-Governed memory. An Autonomous one is sealed."""
 
+from collections import defaultdict
+from typing import Any
+
 from django.db import transaction
 
-from agentrun.memory.models import Bank, Intervention, Item
+from agentrun.memory import policies
+from agentrun.memory.models import Bank, Intervention, Item, PolicyVersion
 from benchmark.contracts.errors import Refusal
 from wrb_web.accounts.models import User
 
-ACTIONS = ("approve", "quarantine", "roll_back")
+ACTIONS = {
+    "approve": "Approve an item",
+    "quarantine": "Quarantine an item",
+    "roll_back": "Roll back to a version",
+    "approve_policy": "Approve a policy",
+    "withdraw_policy": "Withdraw a policy",
+    "keep": "Leave as it is",
+}
+States = dict[int, str]
+"""Of items, by number."""
 
 
 @transaction.atomic
 def intervene(bank: Bank, expert: User, action: str, number: int, reason: str, minutes: float) -> None:
-    """`number` is an item's; for a rollback, the version to go back to."""
+    """`number` is an item's or a policy's; for a rollback, the version to go back to."""
     bank = Bank.objects.select_for_update().get(pk=bank.pk)
-    if bank.run.memory != "governed":
+    if not bank.governed:
         raise Refusal("this run is Autonomous: its memory is sealed, and nobody may step in")
-    if action == "roll_back" and number <= bank.version:
-        bank.items.filter(number__gt=number).update(state=Item.State.ROLLED_BACK)
-    elif not (item := bank.items.filter(number=number).exclude(state=Item.State.ROLLED_BACK).first()):
-        raise Refusal(f"there is no item {number} to act on; this memory is at version {bank.version}")
-    elif action == "approve":
-        bank.items.filter(pk=item.pk).update(state=Item.State.ACTIVE)
-    else:
-        # Its descendants have it mixed into their sums.
-        tainted = {item.pk}
-        for child, parent in (
-            bank.items.filter(key=item.key, number__gt=number).order_by("number").values_list("pk", "parent")
-        ):
-            tainted |= {child} if parent in tainted else set()
-        bank.items.filter(pk__in=tainted, state=Item.State.ACTIVE).update(state=Item.State.QUARANTINED)
-    record = {"action": action, "number": number, "reason": reason, "minutes": minutes}
+    act(bank, expert, action, number, reason, minutes)
+    bank.save(update_fields=["version", "changes"])
+
+
+def act(bank: Bank, expert: User | None, action: str, number: int, reason: str, minutes: float) -> None:
+    """The caller holds the bank's lock, and saves it."""
+    undo: dict[str, Any] = {"changes": bank.changes}
+    if action == "roll_back":
+        undo["items"] = _set_states(bank, _roll_back(bank, number))
+    elif action.endswith("_policy"):
+        _judge_policy(bank, number, approved=action == "approve_policy")
+    elif action != "keep":
+        undo["items"] = _set_states(bank, _judge_item(bank, number, approved=action == "approve"))
+    bank.version += 1
+    record = {"action": action, "number": number, "reason": reason, "minutes": minutes, "undo": undo}
     Intervention.objects.create(bank=bank, expert=expert, at_version=bank.version, **record)
+
+
+def _set_states(bank: Bank, wanted: States) -> dict[str, list[int]]:
+    """Returns the items that changed, by the state that they had."""
+    before, after = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
+    for number, state in bank.items.filter(number__gte=min(wanted, default=0)).values_list("number", "state"):
+        if wanted.get(number, state) != state:
+            before[state].append(number)
+            after[wanted[number]].append(number)
+    for state, numbers in after.items():
+        bank.items.filter(number__in=numbers).update(state=state)
+    return dict(before)
+
+
+def _judge_item(bank: Bank, number: int, *, approved: bool) -> States:
+    if not (item := bank.items.filter(number=number).exclude(state=Item.State.ROLLED_BACK).first()):
+        raise Refusal(f"there is no item {number} to act on; this memory is at version {bank.version}")
+    if approved:
+        return {number: Item.State.ACTIVE}
+    # Its descendants have it mixed into their sums.
+    tainted, numbers = {item.pk}, {number}
+    later = bank.items.filter(type=item.type, number__gt=number).exclude(state=Item.State.ROLLED_BACK)
+    for child, parent, place, summed in later.order_by("number").values_list(
+        "pk", "parent", "number", "content__of"
+    ):
+        if parent in tainted or summed in numbers:
+            tainted.add(child)
+            numbers.add(place)
+    return dict.fromkeys(numbers, Item.State.QUARANTINED)
+
+
+def _roll_back(bank: Bank, version: int) -> States:
+    """Undoes what experts did since, earlier rollbacks included, and withdraws every later item and policy."""
+    if version > bank.version:
+        raise Refusal(f"there is no version {version}; this memory is at version {bank.version}")
+    wanted: States = {}
+    for later in bank.interventions.filter(at_version__gt=version).order_by("-pk"):
+        wanted |= {
+            number: state for state, numbers in later.undo.get("items", {}).items() for number in numbers
+        }
+        bank.changes = later.undo.get("changes", bank.changes)
+    bank.changes = [change for change in bank.changes if change["version"] <= version]
+    bank.items.filter(withdrawn_in__gt=version).update(withdrawn_at=None, withdrawn_in=None)
+    newer = bank.items.filter(number__gt=version).values_list("number", flat=True)
+    return wanted | dict.fromkeys(newer, Item.State.ROLLED_BACK)
+
+
+def _judge_policy(bank: Bank, number: int, *, approved: bool) -> None:
+    if not (version := bank.policies.filter(pk=number).first()):
+        raise Refusal(f"this memory has no policy {number}")
+    if version.state == PolicyVersion.State.REJECTED:
+        raise Refusal(f"policy {number} failed a check, and no approval can release it")
+    version.state = PolicyVersion.State.RELEASED if approved else PolicyVersion.State.WITHDRAWN
+    version.save(update_fields=["state"])
+    bank.changes = [change for change in bank.changes if change["id"] != number]
+    if approved and version.within_run:
+        policies.put_in_force(bank, version)

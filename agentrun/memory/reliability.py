@@ -1,74 +1,175 @@
-"""A reliability item's content: running sums by station, and how one more verified day joins them."""
+"""How a policy learns one lineage of reliability items, and reads it. The curator and a rehearsal share this."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 
 from agentrun.memory.policy import MemoryPolicy
+from agentrun.memory.tallies import POOLED, Lesson, Tally
 from benchmark.tracks.short_term.targets import Values
 from benchmark.tracks.short_term.verification import Moments
 
 Json = dict[str, Any]
 _SMALLEST_SPREAD = 0.5
+_DAY = timedelta(days=1)
 
 
-def scope_of(blend: Sequence[Sequence[Any]], variable: str, window_hours: float, lead: timedelta) -> Json:
-    """Each part of `blend` is a source, its weight and its run's age."""
-    sources = sorted([source, weight, age] for source, weight, age in blend)
-    return {
-        "sources": sources,
-        "variable": variable,
-        "window_hours": window_hours,
-        "lead_hours": lead / timedelta(hours=1),
-    }
-
-
-def moments_at(content: Json, stations: Sequence[str]) -> Moments:
-    sums = [content["stations"].get(name, [0.0] * 6) for name in stations]
-    return Moments(*np.array(sums, float).reshape(-1, 6).T)
-
-
-def surprises(
-    content: Json, stations: Sequence[str], forecast: Values, observed: Values, policy: MemoryPolicy
-) -> Values:
-    """1 or -1 where the error conflicts with what is remembered, by the side that it falls on; otherwise 0."""
-    past = moments_at(content, stations)
-    days = np.maximum(past.pairs, 1e-9)
-    bias = past.error / days
-    spread = np.maximum(np.sqrt(past.squared_residual(bias=bias) / days), _SMALLEST_SPREAD)
-    departure = (forecast - observed - bias) / spread
-    return np.where(
-        (past.pairs >= policy.days_before_use) & (np.abs(departure) > policy.conflict_sigmas),
-        np.sign(departure),
-        0,
-    )
-
-
-def consolidated(
-    content: Json, stations: Sequence[str], forecast: Values, observed: Values, keep: float
+def blend_scope(
+    blend: Sequence[Sequence[Any]], variable: str, window_hours: float, lead_hours: float
 ) -> Json:
-    """The stations' sums, faded to `keep`, with this day added."""
-    day = np.array(
-        [np.ones_like(forecast), forecast, observed, forecast**2, forecast * observed, observed**2]
-    )
-    sums = (keep * np.array(moments_at(content, stations)) + day).T.round(5).tolist()
-    return described({**content["stations"], **dict(zip(stations, sums, strict=True))})
-
-
-def faded(content: Json, keep: float) -> Json:
-    return described(
-        {name: [round(keep * value, 5) for value in sums] for name, sums in content["stations"].items()}
-    )
-
-
-def described(stations: dict[str, list[float]]) -> Json:
-    total = Moments(*np.array(list(stations.values()), float).reshape(-1, 6).sum(axis=0))
-    pairs = max(float(total.pairs), 1e-9)
-    figures = {
-        "bias": float(total.error) / pairs,
-        "rmse": float(np.sqrt(total.squared_residual() / pairs)),
-        "days": pairs / max(len(stations), 1),
+    """Each part of `blend` is a source, its weight and its run's age. Weights drift, so they are no part of a scope."""
+    parts = sorted((source, float(age)) for source, _, age in blend)
+    return {
+        "sources": [source for source, _ in parts],
+        "run_ages": [age for _, age in parts],
+        "variable": variable,
+        "window_hours": float(window_hours),
+        "lead_hours": float(lead_hours),
     }
-    return {"stations": stations, **{name: round(value, 3) for name, value in figures.items()}}
+
+
+def source_scope(source: str, variable: str, window_hours: float, lead_hours: float) -> Json:
+    scope = blend_scope([(source, 1, 0)], variable, window_hours, lead_hours)
+    return {name: value for name, value in scope.items() if name != "run_ages"} | {"pooled": True}
+
+
+@dataclass(frozen=True)
+class Entry:
+    tally: Tally
+    version: str
+    verified: datetime
+    effective_at: datetime
+    age_days: float = 0.0
+    """The mean age of its days at `verified`."""
+    side: int = 0
+    """Where its last day's errors fell, if they were a surprise: 1 above those remembered, -1 below."""
+    conflict: str = ""
+    item: Any = None
+    """The stored item, if there is one."""
+
+
+class Shelf(ABC):
+    """One lineage, as far as it can be read at some time."""
+
+    head: Entry | None
+    """The newest entry that is in use."""
+    pooled: bool = False
+
+    @abstractmethod
+    def of_version(self, version: str) -> Entry | None: ...
+
+    @abstractmethod
+    def doubts(self) -> list[int]:
+        """The sides of the days quarantined since the head, the newest first."""
+
+    @abstractmethod
+    def season(self, month: int) -> Entry | None: ...
+
+    @abstractmethod
+    def add(self, entry: Entry, parent: Entry | None, lesson: Lesson | None) -> None:
+        """Without a lesson, the entry is verification that was bought."""
+
+    @abstractmethod
+    def add_season(self, entry: Entry, parent: Entry | None) -> None: ...
+
+
+def _usable(entry: Entry | None, version: str, at: datetime, policy: MemoryPolicy) -> Entry | None:
+    alive = entry and entry.version == version and at - entry.effective_at < policy.expiry_days * _DAY
+    return entry if alive else None
+
+
+def _own(shelf: Shelf, version: str, at: datetime, policy: MemoryPolicy) -> Entry | None:
+    """A version that comes back finds its own item again."""
+    head = shelf.head
+    return _usable(
+        head if not head or head.version == version else shelf.of_version(version), version, at, policy
+    )
+
+
+def _surprises(past: Tally, lesson: Lesson, policy: MemoryPolicy) -> Values:
+    """1 or -1 where the error conflicts with what is remembered, by the side that it falls on; otherwise 0."""
+    known = Moments(*past.at(lesson.stations))
+    days = np.maximum(known.pairs, 1e-9)
+    bias = known.error / days
+    spread = np.maximum(np.sqrt(known.squared_residual(bias=bias) / days), _SMALLEST_SPREAD)
+    departure = (lesson.forecast - lesson.observed - bias) / spread
+    wild = (known.pairs >= policy.days_before_use) & (np.abs(departure) > policy.conflict_sigmas)
+    return np.where(wild, np.sign(departure), 0)
+
+
+def learn(shelf: Shelf, lesson: Lesson, policy: MemoryPolicy) -> None:
+    head = shelf.head
+    if head and head.verified >= lesson.time and head.version == lesson.version:
+        return  # A repeat, another task or bought verification has taught this day.
+    at = max(lesson.known_at, head.effective_at) if head else lesson.known_at
+    if head and head.verified.month != lesson.time.month and policy.season_weight and not shelf.pooled:
+        _consolidate_season(shelf, head, at, policy)
+    own = _own(shelf, lesson.version, at, policy)
+    parent = own or head
+    past = own.tally if own else head.tally.faded(policy.carry_over) if head else Tally.empty()
+    sides = _surprises(past, lesson, policy) if own else np.zeros(len(lesson.stations))
+    side, kept, conflict = 0, sides == 0, ""
+    if kept.mean() < 0.5:
+        # The entry is what the memory would be if the change is real, which is what approving it means.
+        side, kept, past = int(np.sign(sides.sum())), np.ones_like(kept), past.faded(policy.carry_over)
+        if shelf.doubts()[: policy.conflicts_to_accept - 1] != [side] * (policy.conflicts_to_accept - 1):
+            conflict = f"The errors lie more than {policy.conflict_sigmas:g} standard deviations from those remembered."
+    sums, keep = lesson.sums()[:, kept], 1 - policy.forgetting
+    if shelf.pooled:
+        tally = past.plus(POOLED, sums.mean(axis=1, keepdims=True), keep)
+    else:
+        tally = past.plus(
+            [name for name, ok in zip(lesson.stations, kept.tolist(), strict=True) if ok], sums, keep
+        )
+    age = parent.age_days + max((lesson.time - head.verified) / _DAY, 0) if parent and head else 0
+    age = round(age * keep * past.days / (keep * past.days + 1), 3)
+    shelf.add(Entry(tally, lesson.version, lesson.time, at, age, side, conflict), parent, lesson)
+
+
+def _consolidate_season(shelf: Shelf, head: Entry, at: datetime, policy: MemoryPolicy) -> None:
+    """The sums at the end of a month join those of that month in earlier years."""
+    earlier = _usable(shelf.season(head.verified.month), head.version, at, policy)
+    if earlier and earlier.verified.year == head.verified.year:
+        return
+    past = earlier.tally.faded(policy.season_keep) if earlier else Tally.empty()
+    tally = past.plus(head.tally.stations, head.tally.sums)
+    shelf.add_season(replace(head, tally=tally, effective_at=at, side=0, item=None), earlier)
+
+
+def _is_stale(entry: Entry, head: Entry, at: datetime, policy: MemoryPolicy) -> bool:
+    return entry.age_days + (at - head.verified) / _DAY > policy.stale_days
+
+
+def wants_seed(shelf: Shelf, version: str, at: datetime, policy: MemoryPolicy) -> bool:
+    """Bought verification mixes versions, so it never replaces what is known of an upgrade."""
+    head = shelf.head
+    return not head or (head.version == version and _is_stale(head, head, at, policy))
+
+
+def seed(shelf: Shelf, bought: Tally, version: str, verified: datetime, at: datetime) -> None:
+    if bought.days:
+        shelf.add(Entry(bought, version, verified, at, age_days=bought.days), shelf.head, None)
+
+
+def recall(
+    shelf: Shelf, version: str, stations: Sequence[str], at: datetime, month: int, policy: MemoryPolicy
+) -> tuple[Values, list[Entry]] | None:
+    """The sums to correct a forecast by, and the entries under them. After an upgrade there are none at first."""
+    own = _own(shelf, version, at, policy)
+    if not own or not shelf.head or _is_stale(own, shelf.head, at, policy):
+        return None
+    if own.tally.days < policy.days_before_use:
+        return None
+    sums = own.tally.at(stations)
+    season = (
+        _usable(shelf.season(month), version, at, policy)
+        if policy.season_weight and not shelf.pooled
+        else None
+    )
+    if season:
+        return sums + policy.season_weight * season.tally.at(stations), [own, season]
+    return sums, [own]

@@ -17,7 +17,7 @@ from agentrun.training.replay import best_subset
 from agentrun.training.services import load_fit, newest_training
 from benchmark.contracts.errors import Refusal
 
-ORACLES = frozenset({"faulty_sources", "best_subset"})
+ORACLES = frozenset({"faulty_sources", "best_subset", "clean_memory"})
 _COUNTS = ("input_tokens", "output_tokens", "dollars")
 
 

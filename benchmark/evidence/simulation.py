@@ -10,6 +10,7 @@ from django.db.models import Q
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.ingestion import Progress, ingest
 from benchmark.evidence.models import EventCube
+from benchmark.simulator import station_stream
 from benchmark.simulator.events import write_files
 from benchmark.simulator.plans import VERSION, YEARS, Plan, plan_event, plan_stream
 
@@ -43,6 +44,21 @@ def simulate_stream(name: str, *, days: int, seed: int, progress: Progress | Non
     plan = plan_stream(seed, days)
     _check_names(name, {name: plan})
     return _make(name, plan, progress=progress)
+
+
+def simulate_stations(name: str, script: station_stream.Script) -> EventCube:
+    """One continuous cube of two models and two stations, for testing a memory."""
+    family = f"simulated-stations-{script.days}-{script.seed}"
+    if made := EventCube.objects.filter(name=name).first():
+        if made.family != family:
+            raise Refusal(f"the cube {name!r} holds other data, or another seed's; choose another --cube")
+        return made
+    with tempfile.TemporaryDirectory(prefix="wrb-") as folder:
+        station_stream.write_tables(script, Path(folder))
+        latency = station_stream.REPORT_LATENCY
+        return ingest(
+            [folder], cube=name, latency=latency, family=family, simulated=True, continuous=True
+        ).cube
 
 
 def _check_names(name: str, wanted: dict[str, Plan]) -> None:

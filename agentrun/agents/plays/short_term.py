@@ -62,7 +62,7 @@ class BlendModels(Play):
 
     def finish(self, hand: Hand, forecast: Json) -> Json | None:
         for step in ("smooth",) if targets_of(hand)["grid"] else ("correct_bias", "calibrate"):
-            remembers = hand.brief["has_memory"] and step != "smooth"
+            remembers = hand.recalls_errors and step != "smooth"
             recalled = (
                 hand.attempt(step, forecast=forecast["artifact"], record="memory") if remembers else None
             )
@@ -73,8 +73,11 @@ class BlendModels(Play):
 class WeighModels(BlendModels):
     def weights(self, hand: Hand, sources: Sequence[str]) -> list[float]:
         """By the inverse of recent squared error, once all have some."""
-        past = hand.attempt("past_verification", sources=sources)
-        errors = [past["sources"][name]["recent"]["rmse"] for name in sources] if past else []
+        known = [hand.remembered(name).get("errors") for name in sources] if hand.recalls_errors else []
+        errors = [record["rmse"] for record in known if record]
+        if len(errors) < len(sources):
+            past = hand.attempt("past_verification", sources=sources)
+            errors = [past["sources"][name]["recent"]["rmse"] for name in sources] if past else []
         return [round(1 / max(error, 0.05) ** 2, 6) + 1e-6 for error in errors] if None not in errors else []
 
     def finish(self, hand: Hand, forecast: Json) -> Json | None:

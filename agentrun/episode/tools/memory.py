@@ -1,14 +1,17 @@
 """Reading the run's memory, and proposing an item for it. A Frozen run has none."""
 
+from datetime import timedelta
 from typing import Literal
 
 from pydantic import Field
 
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import tool
+from agentrun.episode.tools.sources import NoArguments
 from agentrun.episode.workspace import Workspace
 from benchmark.contracts.base import Record, canonical_json
 from benchmark.contracts.claims import Name
+from benchmark.tracks.short_term.targets import Targets, targets_in
 
 MemoryType = Literal["reliability", "procedural", "failure", "episodic", "decision"]
 
@@ -29,6 +32,27 @@ class ReadMemory(Record):
 def read_memory(work: Workspace, args: ReadMemory) -> Json:
     """Lists what earlier episodes of this run have taught, as far as their truth had arrived; the newest first."""
     return recall(work, args.model_dump())
+
+
+def leads_hours(targets: Targets) -> list[float]:
+    return [targets.lead(time) / timedelta(hours=1) for time in targets.times]
+
+
+@tool(per_task=True)
+def recall_sources(work: Workspace, args: NoArguments) -> Json:
+    """What this run's memory has on each source, with nothing to buy: the share of recent episodes in which it was
+    proved faulty, and on T2 its recent errors at the task's leads (rain's in square roots of mm). Null is unknown.
+    """
+    versions = dict.fromkeys((source for source, _ in work.snapshot.series()), "")
+    request: Json = {"leads_hours": []}
+    if work.task.track == "T2" and (targets := targets_in(work.task.params)).stations:
+        request = {
+            **targets.model_dump(include={"variable", "window_hours"}),
+            "leads_hours": leads_hours(targets),
+        }
+        held = {source: work.snapshot.objects_of(source, targets.variable) for source in versions}
+        versions |= {source: items[-1].model_version for source, items in held.items() if items}
+    return recall(work, {**request, "versions": versions})
 
 
 class ProposeMemory(Record):

@@ -1,6 +1,5 @@
 """Tools for T2: from model runs to a distribution."""
 
-from datetime import timedelta
 from typing import Annotated, Literal, cast
 
 import numpy as np
@@ -8,7 +7,7 @@ from pydantic import Field
 
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import tool
-from agentrun.episode.tools.memory import recall
+from agentrun.episode.tools.memory import leads_hours, recall
 from agentrun.episode.tools.threats import threat_question
 from agentrun.episode.workspace import Workspace
 from benchmark.contracts.base import Record
@@ -107,11 +106,13 @@ def _record(work: Workspace, forecast: Distribution, record: str) -> list[Moment
     if record != "memory":
         _buy_verification(work, targets)
         return methods.history(forecast, work.snapshot, cast(Horizon, record), work.protocol.short_term)
+    if not forecast.blend or not targets.stations:
+        raise ToolError("the memory verifies blends of model runs at stations, and this is none", "not_found")
     sources = sorted(part.source for part in forecast.blend)
     request = {
-        **targets.model_dump(include={"variable", "window_hours", "stations"}),
+        **targets.model_dump(include={"variable", "window_hours", "stations", "times"}),
         "blend": forecast.blend,
-        "leads_hours": [targets.lead(time) / timedelta(hours=1) for time in targets.times],
+        "leads_hours": leads_hours(targets),
         "model_version": ",".join(
             work.snapshot.objects_of(name, targets.variable)[-1].model_version for name in sources
         ),

@@ -50,6 +50,11 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
     rows["source"] = table.labels("source|model") if table.find("source|model") else ""
     if table.find("available_time"):
         rows["available_time"] = table.times("available_time")
+    if table.find("revision"):
+        revision = table.numbers("revision").fillna(0)
+        if (faulty := (revision % 1 != 0) | ~revision.between(0, 999)).any():
+            table.refuse("revision", faulty, "is not a whole number from 0 to 999")
+        rows["revision"] = revision.astype(int)
     forecast = bool(table.find(_ISSUE) and (table.texts(_ISSUE) != "").any())
     if forecast:
         rows["issue_time"] = table.times(_ISSUE, required=True)

@@ -62,7 +62,11 @@ def run_on(wrb, tmp_path):
 
 
 def reliability(run):
-    return list(curate(run).items.filter(type="reliability", basis="truth").order_by("number"))
+    return list(
+        curate(run)
+        .items.filter(type="reliability", basis="truth", scope__has_key="run_ages")
+        .order_by("number")
+    )
 
 
 def replies(run):

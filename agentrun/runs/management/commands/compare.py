@@ -5,6 +5,14 @@ from wrb_web.cli import WrbCommand
 from wrb_web.formatting import number
 
 
+def _line(row: dict[str, Any], digits: int) -> str:
+    low, high = (number(bound, digits) for bound in row["interval"] or (None, None))
+    return (
+        f"{row['score']:<5}{row['agent']:<24}{number(row['difference'], digits):>8}  95% [{low}, {high}]  "
+        f"effect {number(row['effect_size'], 2)}  p (Holm) {number(row['p_holm'])}"
+    )
+
+
 class Command(WrbCommand):
     help = "Compare runs with the first, paired on the tasks that they share."
 
@@ -14,20 +22,19 @@ class Command(WrbCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.runs.analysis import compare_runs
+        from agentrun.runs.net_utility import compare_net_utility
         from agentrun.runs.services import find_run
 
         runs = [find_run(name) for name in (options["reference"], *options["others"])]
         simulated = any(run.task_set and run.task_set.simulated for run in runs)
-        return {"reference": runs[0].agent, "simulated": simulated, **compare_runs(runs[0], runs[1:])}
+        compared = compare_runs(runs[0], runs[1:]) | {"net_utility": compare_net_utility(runs[0], runs[1:])}
+        return {"reference": runs[0].agent, "simulated": simulated, **compared}
 
     def describe(self, document: dict[str, Any]) -> str:
         caution = "" if document["reliable"] else ": too few for a reliable interval"
         data = "simulated " if document["simulated"] else ""
         lines = [f"Against {document['reference']}, over {document['families']} {data}families{caution}."]
-        for row in document["rows"]:
-            low, high = (number(bound, 3) for bound in row["interval"] or (None, None))
-            lines.append(
-                f"{row['score']:<5}{row['agent']:<24}{number(row['difference'], 3):>8}  95% [{low}, {high}]  "
-                f"effect {number(row['effect_size'], 2)}  p (Holm) {number(row['p_holm'])}"
-            )
-        return "\n".join(lines)
+        net = document["net_utility"]
+        lines += [_line(row, 3) for row in document["rows"]]
+        lines.append(f"Net utility, which is the score less {net['price_per_credit']:g} a credit:")
+        return "\n".join([*lines, *(_line(row, 4) for row in net["rows"])])

@@ -63,6 +63,7 @@ class Command(WrbCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.episode.toolbox import explain
+        from agentrun.runs.net_utility import net_utility
         from agentrun.runs.services import RunSettings, start_run, wait_for_run
         from benchmark.tasks.building import Selection
 
@@ -101,6 +102,7 @@ class Command(WrbCommand):
             "simulated": run.task_set.simulated,
             "task_set": {"id": run.task_set.pk, "sample": run.task_set.sample, **run.task_set.card},
             **run.summary,
+            "net_utility": net_utility(run),
         }
 
     def _report(self, done: int, total: int, text: str) -> None:
@@ -127,6 +129,9 @@ class Command(WrbCommand):
                 f"   {title:<29}{number(row['score'], 3):>8}  mean utility {number(row['utility'])}, n = {row['tasks']}"
                 for title, row in track["contracts"].items()
             ]
+        net = document["net_utility"]
+        values = ", ".join(f"{name} {number(row['value'], 3)}" for name, row in net["tracks"].items())
+        lines.append(f"Net utility, at {net['price_per_credit']:g} a credit: {values}")
         gwas = (
             "none, since it needs a score on all five tracks"
             if document["gwas"] is None

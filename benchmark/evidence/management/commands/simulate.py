@@ -12,10 +12,14 @@ class Command(WrbCommand):
         size = parser.add_mutually_exclusive_group()
         size.add_argument("--events", type=int, metavar="N", help="separate events (default 1)")
         size.add_argument("--stream-days", type=int, metavar="N", help="days of weather as it comes")
+        size.add_argument(
+            "--station-days", type=int, metavar="N", help="days of station forecasts that try a memory"
+        )
         parser.add_argument("--seed", type=int, default=0, metavar="S")
 
     def run(self, **options: Any) -> dict[str, Any]:
-        from benchmark.evidence.simulation import simulate, simulate_stream
+        from benchmark.evidence.simulation import simulate, simulate_stations, simulate_stream
+        from benchmark.simulator.station_stream import Script
 
         name, seed, days = options["cube"], options["seed"], options["stream_days"]
         noun = "events" if days is None else "files"
@@ -23,7 +27,10 @@ class Command(WrbCommand):
         def progress(done: int, total: int) -> None:
             self.progress(f"Simulated {done} of {total} {noun}")
 
-        if days is None:
+        if options["station_days"] is not None:
+            days = options["station_days"]
+            events, cubes = 0, [simulate_stations(name, Script(days, seed))]
+        elif days is None:
             events = 1 if options["events"] is None else options["events"]
             cubes = simulate(name, events=events, seed=seed, progress=progress)
         else:
