@@ -6,7 +6,7 @@ import pandas as pd
 
 from benchmark.tasks.models import ProtocolVersion
 from wrb_web.experiments.design import Design, Study
-from wrb_web.experiments.findings import Findings, NotRun, Panel
+from wrb_web.experiments.findings import Findings, NotRun, Panel, Summary
 from wrb_web.experiments.items import stored_rows
 from wrb_web.experiments.layout import unplayable_arms
 from wrb_web.experiments.models import Experiment
@@ -49,6 +49,13 @@ def _unplayed(plan: Plan, items: pd.DataFrame) -> Iterator[NotRun]:
             yield NotRun(what=f"The condition “{name}”", missing=lacking(condition))
 
 
+def _open_model(items: pd.DataFrame) -> Iterator[Summary]:
+    for system, count in items.loc[~items["traced"], "system"].value_counts().items():
+        yield Summary(
+            text=f"{system} gave its own numbers in {count} answers, so it is an Open-Model system."
+        )
+
+
 def _panel(plan: Plan, design: Design, data: Data, items: pd.DataFrame) -> Panel:
     apart = items["arm"].isin([arm.label() for arm in plan.arms if arm.apart])
     protocol = ProtocolVersion.objects.get(number=plan.protocol).rules
@@ -60,6 +67,7 @@ def _panel(plan: Plan, design: Design, data: Data, items: pd.DataFrame) -> Panel
         episodes=items["episode"].nunique(),
         blocks=[
             *design.analyse(Study(plan, data, protocol, items[~apart], items[apart])),
+            *_open_model(items[~apart]),
             *_unplayed(plan, items),
         ],
     )

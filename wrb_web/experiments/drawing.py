@@ -52,7 +52,7 @@ def _cube_traits(materials: Materials, cube: EventCube) -> dict[Trait, object]:
 def _family_tasks(materials: Materials, condition: Condition, data: Data) -> Iterator[list[StoredTask]]:
     """From each cube in turn, so that a long stream does not crowd out the rest."""
     tiers = condition.where.get("tier", OPEN_TIERS)
-    if data == "simulated" and "core" not in tiers:
+    if data == "simulated" and "core" not in tiers and not materials.held(data):
         return
     held = materials.cubes(data, streams=condition.where.get("stream") == (True,))
     cubes = [cube for cube in held if _allows(condition, _cube_traits(materials, cube))]

@@ -24,6 +24,10 @@ _SEEDS = {"train": 9011, "dev": 9022, "test": 9033}
 _LOCK = "hashtext('experiment materials')"
 
 
+def data_of(cube: EventCube, facts: "CubeFacts") -> Data:
+    return "simulated" if cube.simulated else "assumed" if facts.axes["availability"] == "assumed" else "real"
+
+
 class Materials:
     def __init__(self, plan: Plan, owner: User, job: jobs.JobContext) -> None:
         self.plan, self.size, self.owner, self.job = plan, plan.size, owner, job
@@ -42,13 +46,9 @@ class Materials:
             self.remembered[cube.pk] = cube_facts(cube)
         return self.remembered[cube.pk]  # type: ignore[no-any-return]
 
-    def data_of(self, cube: EventCube) -> Data:
-        assumed = self.facts(cube).axes["availability"] == "assumed"
-        return "simulated" if cube.simulated else "assumed" if assumed else "real"
-
     def held(self, data: Data) -> list[EventCube]:
         """The registered cubes of this kind."""
-        return [cube for cube in self._registered if self.data_of(cube) == data]
+        return [cube for cube in self._registered if data_of(cube, self.facts(cube)) == data]
 
     def cubes(self, data: Data, *, streams: bool = False) -> list[EventCube]:
         if (held := self.held(data)) or data != "simulated":

@@ -121,6 +121,12 @@ def beside(items: pd.DataFrame, other: pd.DataFrame, column: str, on: Sequence[s
     return found[column].set_axis(items.index)
 
 
+def in_every_condition(items: pd.DataFrame) -> pd.DataFrame:
+    """So that conditions can be compared task by task."""
+    met = items.groupby(["task", "repeat"])["condition"].transform("nunique")
+    return items[met == items["condition"].nunique()]
+
+
 def groups(items: pd.DataFrame, by: str | None) -> Iterator[tuple[str, pd.DataFrame]]:
     if by:
         yield from ((str(name), part) for name, part in items.groupby(by, sort=False))
@@ -202,3 +208,15 @@ def rank_correlation(first: Mapping[str, Draws], second: Mapping[str, Draws]) ->
         values = left.where(both).rank().corrwith(right.where(both).rank()).to_numpy()
     families = min(side[name].families for side in (first, second) for name in names)
     return Draws(values, families).estimate("amount"), len(names)
+
+
+def item_correlation(first: pd.Series, second: pd.Series, families: pd.Series) -> Estimate:
+    """Spearman's, across rows, with an interval from resampling their families."""
+    pairs = pd.DataFrame({"first": first, "second": second, "family": families}).dropna()
+    if len(pairs) < 4:
+        return Estimate(style="amount")
+    members = list(pairs.groupby("family").indices.values())
+    drawn = np.random.default_rng(0).integers(len(members), size=(bootstrap.RESAMPLES, len(members)))
+    samples = (np.concatenate([members[n] for n in draw]) for draw in (range(len(members)), *drawn))
+    values = [pairs.iloc[rows, :2].corr("spearman").iloc[0, 1] for rows in samples]
+    return Draws(np.array(values), len(members)).estimate("amount")

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Sum
 
 from agentrun.runs.models import Run, StoredEpisode
+from agentrun.training.services import newest_training
 from benchmark.contracts.base import canonical_json, digest
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.services import find_cubes, visible_cubes
@@ -67,13 +68,13 @@ def _usable(models: Sequence[str]) -> tuple[str, ...]:
 
 
 def start_experiment(owner: User, plan: Plan) -> Experiment:
-    """Takes up the owner's unfinished experiment with the same plan, if there is one."""
+    """Takes up the owner's unfinished experiment with the same plan, unless the controller has been refitted since."""
     document = canonical_json(plan.model_dump(mode="json"))
     with transaction.atomic():
         Registration.objects.get_or_create(sha256=digest(document), defaults={"document": document})
         registration = Registration.objects.select_for_update().get(pk=digest(document))
         experiment = registration.experiments.filter(owner=owner).first()
-        if experiment and experiment.state != State.FINISHED:
+        if experiment and experiment.state != State.FINISHED and not _refitted(experiment):
             notice_stopped_jobs(experiment)
             if experiment.state != State.RUNNING:
                 resume(experiment)
@@ -83,6 +84,11 @@ def start_experiment(owner: User, plan: Plan) -> Experiment:
         )
         advance(experiment)
     return experiment
+
+
+def _refitted(experiment: Experiment) -> bool:
+    fit, newest = (experiment.layout or {}).get("fit"), newest_training()
+    return bool(fit and fit["version"] and newest and newest.version != fit["version"])
 
 
 def advance(experiment: Experiment) -> None:

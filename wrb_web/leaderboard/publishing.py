@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
@@ -26,8 +26,10 @@ FORMAT = 1
 
 
 def publishable_runs() -> QuerySet[Run]:
-    """People are left out if they are simulated; so is a case during which they saw later data."""
-    finished = Run.objects.filter(state=Run.State.FINISHED).exclude(details__has_key="spoiled")
+    """People are left out if they are simulated; so is a case during which they saw later data, and an experiment."""
+    finished = Run.objects.filter(state=Run.State.FINISHED).exclude(
+        details__has_any_keys=["spoiled", "experiment"]
+    )
     return finished.exclude(kind=Run.Kind.PERSON, owner__simulated=True).select_related(
         "task_set__protocol", "owner"
     )
@@ -60,6 +62,19 @@ def draft(runs: Sequence[Run]) -> Draft:
     groups = sorted({item["cube"] for item in partner.items})
     restricted = {"boards": _boards(partner, protocol), "entries": partner.entries, "cubes": groups}
     return Draft(verdicts, public, _boards(public, protocol), restricted)
+
+
+def preview(runs: Sequence[Run], last: Version | None) -> Json:
+    made = draft(runs)
+    return {
+        "verdicts": [asdict(verdict) for verdict in made.verdicts],
+        "faults": made.faults,
+        "boards": made.boards,
+        "entries": made.public.entries,
+        "partner_boards": len(made.partner.get("boards", ())),
+        "last": last and last.name,
+        "changes": changes(last.document["boards"], made.boards) if last else [],
+    }
 
 
 def check_name(name: str) -> None:

@@ -1,0 +1,149 @@
+"""Experts' gold beside automatic scores, and what a minute of their time buys."""
+
+import random
+from collections.abc import Iterator
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+from django.db.models import Sum
+
+from agentrun.runs.models import Result, Run
+from agentrun.training.episode_services import ACCURACY, MINUTES
+from annotation.gold.judges import Panel
+from annotation.gold.models import Seat
+from benchmark.contracts.base import derive_seed
+from benchmark.evidence.models import EventCube
+from wrb_web.experiments import measures as m
+from wrb_web.experiments.design import Study
+from wrb_web.experiments.findings import Block, Minute, NotRun, Place
+from wrb_web.experiments.materials import data_of
+from wrb_web.leaderboard.items import cube_facts
+
+REJECTED = 0.25
+"""Of the scale: 2 of 5 or less."""
+_SCALE_STEP = 0.25
+
+
+def rated(study: Study, rubric: str) -> pd.DataFrame:
+    """The results with gold, of any built-in agent on this split and kind of data. `gold` goes from 0 to 1."""
+    panel, split = Panel(rubric, study.protocol.service), study.plan.size.split
+    results = Result.objects.filter(pk__in=list(panel.gold), task__split=split, run__kind=Run.Kind.BUILT_IN)
+    cubes = EventCube.objects.filter(episodes__results__in=results, partner_groups=None).distinct()
+    alike = [
+        c for c in cubes if data_of(c, cube_facts(c)) == study.data and (split == "test" or not c.restricted)
+    ]
+    seats = Seat.objects.filter(
+        item__result__in=results, campaign__rubric_version__name=rubric, campaign__simulated=False
+    )
+    seconds = dict(seats.order_by().values_list("item__result").annotate(Sum("seconds")))
+    names = ["id", "family", "track", "contract", "utility", "floor", "oracle"]
+    found = pd.DataFrame(results.filter(episode__cube__in=alike).values_list(*names), columns=names)
+    judged = [[ratings[pk].value for ratings in panel.judges.values() if pk in ratings] for pk in found["id"]]
+    return found.assign(
+        system="all",
+        repeat=0,
+        gold=[panel.gold[pk].value for pk in found["id"]],
+        judge=[fmean(ratings) if ratings else np.nan for ratings in judged],
+        minutes=[seconds.get(pk, 0) / 60 for pk in found["id"]],
+    )
+
+
+def review_gains(answers: pd.DataFrame, rejected: pd.Series) -> pd.Series:
+    """A rejected answer is withheld, and earns the floor."""
+    return -m.scaled_gain(answers).fillna(0) * rejected
+
+
+def calibration_gains(automatic: pd.Series, expert: pd.Series, families: pd.Series) -> pd.Series:
+    """How much nearer to the expert each rating comes, by a line fitted to the other families' ratings."""
+    gains = pd.Series(np.nan, automatic.index)
+    for family in families.unique() if families.nunique() > 1 else ():
+        own = families == family
+        x, y = automatic[~own], expert[~own]
+        slope = x.cov(y) / x.var() if x.var() > 1e-12 else 0
+        corrected = (y.mean() + slope * (automatic[own] - x.mean())).clip(0, 1)
+        gains[own] = (automatic[own] - expert[own]).abs() - (corrected - expert[own]).abs()
+    return gains
+
+
+def _minute(place: Place, rows: pd.DataFrame, gains: pd.Series, method: str, *, simulated: bool) -> Minute:
+    unit = "tasks' worth of score" + (" error removed" if place == "rubric calibration" else "")
+    value = (
+        m.ratio("", "gain", "minutes")
+        .draw(rows.assign(system="all", gain=gains))["all"]
+        .estimate(signed=True)
+    )
+    minutes = float(rows["minutes"].sum())
+    return Minute(
+        place=place, simulated_expert=simulated, minutes=minutes, value=value, unit=unit, method=method
+    )
+
+
+def _luck(rows: pd.DataFrame, seed: int) -> pd.Series:
+    """A number from 0 to 1 for each row, which is the same on every installation."""
+    keys = rows[["condition", "system", "family", "decision_time", "contract", "hazard", "repeat"]].to_numpy()
+    return pd.Series([random.Random(derive_seed(seed, *key)).random() for key in keys], rows.index)
+
+
+def claim_review(study: Study, chains: pd.DataFrame) -> Iterator[Block]:
+    method = "A rejected answer is withheld, and earns the floor."
+    answers = chains[chains["track"].isin(["T1", "T2"]) & (chains["outcome"] == "answered")]
+    if len(answers):
+        rejected = answers["tainted"] == (_luck(answers, study.plan.seed) < ACCURACY)
+        rule = (
+            f" It reviews every forecast for {MINUTES:g} minutes, "
+            f"and tells rightly in {ACCURACY:.0%} whether it rests on a faulty source."
+        )
+        yield _minute(
+            "claim review",
+            answers.assign(minutes=MINUTES),
+            review_gains(answers, rejected),
+            method + rule,
+            simulated=True,
+        )
+    gold = rated(study, "evidence_sufficiency").query("minutes > 0")
+    if len(gold):
+        gains = review_gains(gold, gold["gold"] <= REJECTED)
+        yield _minute(
+            "claim review",
+            gold,
+            gains,
+            f"{method} Gold of 2 or less for evidence sufficiency rejects.",
+            simulated=False,
+        )
+    else:
+        yield NotRun(what="Claim review by experts", missing="timed expert gold for evidence sufficiency")
+
+
+def rubric_calibration(study: Study, chains: pd.DataFrame) -> Iterator[Block]:
+    method = "The automatic rating of each rated message is corrected by a line fitted to the other families."
+    messages = chains[(chains["track"] == "T4") & (chains["outcome"] == "answered")]
+    if len(messages):
+        luck, slips = _luck(messages, study.plan.seed), (1 - ACCURACY) / 2
+        fair = (
+            messages["utility"] * np.where(messages["tainted"], 0.5, 1) / _SCALE_STEP
+        ).round() * _SCALE_STEP
+        ratings = (fair + _SCALE_STEP * ((luck < slips).astype(int) - (luck > 1 - slips))).clip(0, 1)
+        rule = (
+            " It gives the checks' mark, halved if a faulty source lies under it, "
+            f"and is a point off in {2 * slips:.0%}."
+        )
+        gains = calibration_gains(messages["utility"], ratings, messages["family"])
+        yield _minute(
+            "rubric calibration", messages.assign(minutes=MINUTES), gains, method + rule, simulated=True
+        )
+    gold = rated(study, "communication_rigour").query("minutes > 0")
+    if gold["family"].nunique() > 1:
+        gains = calibration_gains(gold["judge"].fillna(gold["utility"]), gold["gold"], gold["family"])
+        yield _minute(
+            "rubric calibration",
+            gold,
+            gains,
+            f"{method} It is the judges', or else the checks'.",
+            simulated=False,
+        )
+    else:
+        yield NotRun(
+            what="Rubric calibration by experts",
+            missing="timed expert gold for communication rigour, in two families",
+        )
