@@ -10,17 +10,19 @@ from agentrun.memory.models import Bank, Item
 from agentrun.memory.reliability import Entry, Shelf
 from agentrun.memory.tallies import Lesson, Tally
 from benchmark.contracts.base import canonical_json, digest
+from wrb_web.bulk import copy_rows
 
 Json = dict[str, Any]
 _COLUMNS = "id, bank_id, number, key, model_version, content, effective_at, expires_at, confidence"
-# One step down the index for each key, however long its lineage is.
+# One step down an index for each key. Given `key =`, the planner may walk the whole bank by number instead.
 _NEWEST = f"""
     SELECT item.* FROM unnest(%(keys)s::text[]) AS wanted(key), LATERAL (
         SELECT {_COLUMNS} FROM memory_item
-        WHERE bank_id = %(bank)s AND key = wanted.key AND state = 'active' AND effective_at <= %(at)s
+        WHERE bank_id = %(bank)s AND key BETWEEN wanted.key AND wanted.key
+            AND state = 'active' AND effective_at <= %(at)s
             AND (withdrawn_at IS NULL OR withdrawn_at > %(at)s)
             AND (basis <> 'bought' OR (SELECT position FROM runs_storedepisode WHERE id = episode_id) < %(before)s)
-        ORDER BY number DESC LIMIT 1
+        ORDER BY key, number DESC LIMIT 1
     ) AS item"""
 
 
@@ -53,8 +55,11 @@ class Access:
         self._heads: dict[str, Item | None] = {}
 
     def load(self, kind: str, scopes: Iterable[Json]) -> None:
-        """Finds the newest items of several scopes in one query."""
-        if keys := sorted({key_of(kind, scope) for scope in scopes} - self._heads.keys()):
+        self.load_keys(key_of(kind, scope) for scope in scopes)
+
+    def load_keys(self, wanted: Iterable[str]) -> None:
+        """Finds the newest items of several lineages in one query."""
+        if keys := sorted(set(wanted) - self._heads.keys()):
             self._heads |= dict.fromkeys(keys)
             found = Item.objects.raw(
                 _NEWEST, {"keys": keys, "bank": self.bank.pk, "at": self.at, "before": self.before}
@@ -64,8 +69,7 @@ class Access:
     def newest(self, kind: str, scope: Json) -> Item | None:
         """Even if it has expired."""
         if (key := key_of(kind, scope)) not in self._heads:
-            self.flush()
-            self.load(kind, [scope])
+            self.load_keys([key])
         return self._heads[key]
 
     def lineage(self, kind: str, scope: Json) -> QuerySet[Item]:
@@ -93,7 +97,8 @@ class Access:
         return item
 
     def flush(self) -> None:
-        Item.objects.bulk_create(self.written[self._flushed :])
+        if fresh := self.written[self._flushed :]:
+            copy_rows(Item, fresh)
         self._flushed = len(self.written)
 
     def forget_heads(self) -> None:

@@ -1,16 +1,21 @@
 """Follows a run in time order: notes what each closed episode awaits, and learns it when its truth has arrived."""
 
+from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 
 from agentrun.memory import experience, forecasts, policies, simulated_expert
 from agentrun.memory.arrivals import score_known_at
-from agentrun.memory.bank import Access
-from agentrun.memory.models import Awaited, Bank
+from agentrun.memory.bank import Access, key_of
+from agentrun.memory.models import Awaited, Bank, Item
 from agentrun.runs.cases import stage
 from agentrun.runs.models import Result, Run, StoredEpisode
+from benchmark.contracts.snapshot import Cube
+from benchmark.evidence.models import EventCube
 from benchmark.truth import open_cube
+from wrb_web.bulk import copy_rows
 
 
 @transaction.atomic
@@ -24,34 +29,36 @@ def curate(run: Run, before: int | None = None) -> Bank:
         Bank.objects.get_or_create(run=run, defaults={"policy": policies.starting_policy(run).model_dump()})
         bank = locked.get()
     bank.run, state = run, (bank.curated, bank.clock)
+    cubes: dict[str, EventCube] = {}
     rows = run.episodes.filter(position__gte=bank.curated).select_related("cube").order_by("position")
     for row in rows if before is None else rows.filter(position__lte=before):
-        _advance(bank, row.decision_time)
+        cubes[str(row.cube_id)] = row.cube
+        _advance(bank, row.decision_time, cubes)
         if row.position == before or not (results := list(row.results.defer("metrics").order_by("position"))):
             break
         _note(bank, row, results)
         bank.curated = row.position + 1
         if bank.curated == run.planned and not run.details.get("frontier"):
             last = bank.awaited.order_by("due").values_list("due", flat=True).last()
-            _advance(bank, (last or row.decision_time) + forecasts.PATIENCE)
+            _advance(bank, (last or row.decision_time) + forecasts.PATIENCE, cubes)
     if state != (bank.curated, bank.clock):
         bank.save(update_fields=["curated", "version", "clock", "changes"])
     return bank
 
 
-def _advance(bank: Bank, to: datetime) -> None:
+def _advance(bank: Bank, to: datetime, cubes: dict[str, EventCube]) -> None:
     if bank.clock and to <= bank.clock:
         return
     earlier, bank.clock = bank.clock, to
     access, done = Access(bank, to), []
-    for awaited in bank.awaited.filter(due__lte=to).select_related("episode__cube").order_by("due", "pk"):
+    due = list(bank.awaited.filter(due__lte=to).order_by("due", "pk"))
+    access.load_keys(key for awaited in due for key in _keys(awaited.body))
+    for awaited in due:
         if awaited.kind == "outcome":
             experience.learn_outcome(access, awaited)
         elif awaited.kind == "proposal":
             experience.weigh_proposal(access, awaited)
-        elif not forecasts.verify(
-            access, awaited, open_cube(awaited.episode.cube, awaited.body["cube_version"])
-        ):
+        elif not forecasts.verify(access, awaited, _cube_of(awaited, cubes)):
             continue
         done.append(awaited.pk)
     access.flush()
@@ -63,6 +70,19 @@ def _advance(bank: Bank, to: datetime) -> None:
         simulated_expert.review(bank, access.written)
 
 
+def _keys(body: dict[str, Any]) -> Iterator[str]:
+    """Of the lineages that it will add to."""
+    if "scope" in body:
+        yield key_of(body["type"], body["scope"])
+    yield from (key_of(Item.Type.RELIABILITY, forecast["scope"]) for forecast in body.get("forecasts", ()))
+
+
+def _cube_of(awaited: Awaited, cubes: dict[str, EventCube]) -> Cube:
+    if (name := awaited.body["cube"]) not in cubes:
+        cubes[name] = EventCube.objects.get(pk=name)
+    return open_cube(cubes[name], awaited.body["cube_version"])
+
+
 def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
     stored, ledger, access = row.stored_tasks(), row.ledger(), Access(bank, row.decision_time)
     staged, awaited = stage(row, stored), list[Awaited]()
@@ -71,7 +91,10 @@ def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
     for result, task, at in zip(results, staged.case.tasks, known, strict=True):
         if result.track == "T2" and result.contract.startswith("station-"):
             for day in forecasts.note(access, row, result, staged, bought):
-                day.body["cube_version"] = row.truth_version or stored[0].cube_version
+                day.body |= {
+                    "cube": str(row.cube_id),
+                    "cube_version": row.truth_version or stored[0].cube_version,
+                }
                 awaited.append(day)
         if at and result.outcome == "answered":
             awaited.append(experience.note_outcome(access, row, result, task.hazard, at))
@@ -81,4 +104,5 @@ def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
             experience.note_proposal(access, row, entry.body, results[entry["task"]], known[entry["task"]])
         )
     access.flush()
-    Awaited.objects.bulk_create(awaited)
+    if awaited:
+        copy_rows(Awaited, awaited)

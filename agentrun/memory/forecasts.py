@@ -115,7 +115,6 @@ def verify(access: Access, awaited: Awaited, cube: Cube) -> bool:
     if not (found := _feedback(access, cube, targets, time)):
         return access.at > awaited.due + PATIENCE
     observed, known_at = found[0], max(found[1], awaited.due)
-    access.load(Item.Type.RELIABILITY, [forecast["scope"] for forecast in forecasts])
     for forecast in forecasts:
         shelf = StoredShelf(access, forecast["scope"], awaited.episode_id)
         if shelf.head and access.policy.roll_back_on_revision:
