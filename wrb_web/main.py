@@ -6,9 +6,11 @@ import sys
 
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
+from django.db import Error
 
-from benchmark.contracts.errors import Refusal
+from benchmark.contracts.errors import Refusal, StoreFault
 from wrb_web.discovery import app_names
+from wrb_web.outages import lost_database
 
 # Django's own commands that connect to the database.
 _NEED_SERVER = {"makemigrations", "migrate", "showmigrations", "sqlmigrate", "dbshell"}
@@ -23,6 +25,12 @@ def main() -> None:
     except Refusal as refusal:
         print(refusal, file=sys.stderr)
         sys.exit(2)
+    except StoreFault as fault:
+        sys.exit(str(fault))
+    except Error as error:
+        if not lost_database(error):
+            raise
+        sys.exit("The database went away. What was finished is kept; repeat the command when it is back.")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

@@ -34,6 +34,8 @@ WRB_ARCHIVE_URLS = {
     "iem": os.environ.get("WRB_IEM_URL", "https://mesonet.agron.iastate.edu"),
     "mtarchive": os.environ.get("WRB_MTARCHIVE_URL", "https://mtarchive.geol.iastate.edu"),
 }
+WRB_LEASE_SECONDS = float(os.environ.get("WRB_LEASE_SECONDS", "30"))
+WRB_FLUSH_STORE = True
 WRB_QUEUES = ("default", "interactive", "bulk")
 
 SECRET_KEY = os.environ.get("WRB_SECRET_KEY") or lasting_secret(WRB_HOME / "secret_key")

@@ -14,7 +14,9 @@ from agentrun.runs.cases import stage
 from agentrun.runs.equipment import equip, prepare
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.runs.recording import Addition, addition, save
+from benchmark.contracts.errors import StoreFault
 from benchmark.tasks.models import StoredTask
+from wrb_web.outages import lost_database
 
 ATTEMPTS = 3
 SAVE_EVERY_SECONDS = 1.0
@@ -53,10 +55,16 @@ def _play_with_retries(row: StoredEpisode, tasks: Sequence[StoredTask], spec: Ag
             return _play(row, tasks, spec)
         except DatabaseError:
             raise
-        except (PlatformFault, OSError) as fault:
+        except (PlatformFault, StoreFault, OSError) as fault:
+            if lost_database(fault):
+                raise DatabaseError(str(fault)) from fault
             log.warning("Episode %s failed on attempt %s", row.pk, attempt, exc_info=True)
             row.refresh_from_db()
             cause = fault
+    if stored := next((one for one in (cause, cause.__cause__) if isinstance(one, StoreFault)), None):
+        raise StoreFault(
+            f"{stored}. Episode {row.position + 1} was not scored; `wrb resume {row.run_id}` goes on"
+        )
     raise RuntimeError(f"episode {row.position + 1} failed {ATTEMPTS} times, and was not scored: {cause}")
 
 

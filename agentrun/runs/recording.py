@@ -40,7 +40,9 @@ def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
     row.state = StoredEpisode.State.CLOSED if episode.closed else StoredEpisode.State.OPEN
     for name, amount in asdict(episode.spent).items():
         setattr(row, name, amount)
-    new = [LedgerEntry(episode_id=row.pk, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))]
+    new = [
+        LedgerEntry(episode_id=row.pk, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))
+    ]
     unscored = row.run.details.get("frontier") or row.run.details.get("practice")  # For now, or for good.
     return Addition(
         row, after, new, results_of(row, episode, staged) if episode.closed and not unscored else []
@@ -70,6 +72,8 @@ def _result(row: StoredEpisode, position: int, closure: Closure, score: Score) -
         relied_on=list(closure.relied_on),
         **score.model_dump(mode="json"),
     )
+    # A loss of nothing is -0.0, which would be shown with its sign.
+    result.utility, result.floor, result.oracle = score.utility + 0.0, score.floor + 0.0, score.oracle + 0.0
     if submission:
         result.answer = submission.answer.model_dump(mode="json")
         result.violations, result.traced = sorted(submission.violations), submission.traced
@@ -98,5 +102,8 @@ def write(additions: Sequence[Addition]) -> None:
         copy_rows(Result, results)
     # The rows exist, so this is an update of them all in one statement.
     StoredEpisode.objects.bulk_create(
-        [added.row for added in additions], update_conflicts=True, unique_fields=["id"], update_fields=_CHANGING
+        [added.row for added in additions],
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=_CHANGING,
     )

@@ -22,6 +22,7 @@ from benchmark.tasks.models import OPEN_SPLITS, StoredTask, TaskSet
 from wrb_web.accounts.models import User
 from wrb_web.bulk import copy_rows
 from wrb_web.jobs import services as jobs
+from wrb_web.outages import patiently
 
 SMALLEST_BATCH = 4
 PLANNED_AT_ONCE = 5000
@@ -233,7 +234,7 @@ def wait_for_run(run: Run, watcher: jobs.Watcher | None = None) -> Run:
             )
 
     try:
-        while job := run.jobs.exclude(state="done").order_by("created_at").first():
+        while job := patiently(run.jobs.exclude(state="done").order_by("created_at").first):
             jobs.result_of(jobs.wait_for(job, watch))
     except KeyboardInterrupt:
         stop_run(run, Run.State.CANCELLED)

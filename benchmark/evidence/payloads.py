@@ -1,10 +1,12 @@
 """Loads payloads from the store, through a cache that is bounded in bytes."""
 
+import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from benchmark.contracts.errors import StoreFault
 from benchmark.contracts.objects import Payload
 from benchmark.evidence import store
 
@@ -60,14 +62,25 @@ def select(content: Any, location: Location) -> Payload:
 
 
 def read_file(path: str) -> tuple[Any, int]:
-    """A stored file's content and its size in memory, past the cache."""
+    """A stored file's content and its size in memory, past the cache. Nothing is scored on an altered one."""
     from benchmark.evidence import encoding
 
-    if path.endswith(".zarr"):
-        field = encoding.decode_grid(store.current().read_folder(path))
-        return field, field.nbytes
-    data = store.current().read(path)
+    kept = store.current()
     if path.endswith(".parquet"):
+        store.require_checksum(path, hashlib.sha256(data := kept.read(path)).hexdigest())
         table = encoding.decode_table(data)
         return table, int(table.memory_usage(deep=True).sum())
-    return encoding.decode_document(data), _JSON_EXPANSION * len(data)
+    content: Any
+    try:
+        if path.endswith(".zarr"):
+            content = encoding.decode_grid(kept.read_folder(path))
+            size = content.nbytes
+        else:
+            content = encoding.decode_document(data := kept.read(path))
+            size = _JSON_EXPANSION * len(data)
+    except (StoreFault, MemoryError):
+        raise
+    except Exception as error:  # Each codec has its own errors.
+        raise StoreFault(f"{path} cannot be read ({error}). {store.REPAIR}") from error
+    store.require_checksum(path, encoding.checksum(content))
+    return content, size

@@ -1,5 +1,6 @@
 """Small radar files in their real formats."""
 
+import gzip
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -53,3 +54,21 @@ def mrms_message(values, *, category=6, number=1):
     message = eccodes.codes_get_message(handle)
     eccodes.codes_release(handle)
     return message
+
+
+def serve_mrms_frames(archive):
+    """Generated MRMS frames of 2021-05-01 at 12:00, :02, :04, :08 and :10, each uploaded 150 s later."""
+    import eccodes
+
+    keys = []
+    for number in (0, 2, 4, 8, 10):
+        time = minute(number).replace(year=2021)
+        handle = eccodes.codes_new_from_message(mrms_message(np.arange(400).reshape(20, 20) + number))
+        for key, value in {"year": 2021, "minute": number}.items():
+            eccodes.codes_set(handle, key, value)
+        name = f"MRMS_PrecipRate_00.00_{time:%Y%m%d-%H%M%S}.grib2.gz"
+        keys.append(f"noaa-mrms-pds/CONUS/PrecipRate_00.00/20210501/{name}")
+        uploaded = f"{time + timedelta(seconds=150):%Y-%m-%dT%H:%M:%S}"
+        archive.put(keys[-1], gzip.compress(eccodes.codes_get_message(handle), mtime=0), uploaded)
+        eccodes.codes_release(handle)
+    return keys

@@ -15,4 +15,5 @@ atexit.register(shutil.rmtree, _home, ignore_errors=True)
 
 from wrb_web.settings import *  # noqa: E402, F403
 
+WRB_FLUSH_STORE = False
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

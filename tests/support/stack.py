@@ -24,15 +24,29 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return value
+
+
 class Stack:
-    def __init__(self):
+    def __init__(self, **environment):
         self.home = Path(tempfile.mkdtemp(prefix="wrb stack ")).resolve()
         self.home.chmod(0o711)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.env = {**os.environ, "WRB_HOME": str(self.home)}
+        self.env = {**os.environ, "WRB_HOME": str(self.home), **environment}
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         self.process = None
+        self.commands = []
 
     def command(self, *args):
         return [sys.executable, str(SOURCE_ROOT / "manage.py"), *map(str, args)]
@@ -43,18 +57,33 @@ class Stack:
 
     def wrb(self, *args):
         """The JSON document of a command that must succeed."""
-        done = self.run(*args, "--json")
+        return self.finish(self.start(*args))
+
+    def start(self, *args):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        self.commands.append(subprocess.Popen(self.command(*args, "--json"), env=self.env, **pipes))
+        return self.commands[-1]
+
+    def finish(self, command):
+        output, errors = command.communicate(timeout=600)
+        assert command.returncode == 0, errors
+        return json.loads(output)
+
+    def shell(self, script):
+        """What a Python script prints."""
+        done = self.run("shell", "-v", "0", "-c", script)
         assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
+        return done.stdout.strip()
 
     @property
     def output(self):
         return (self.home / "up.out").read_text()
 
-    def up(self, *, demo=False, workers=2):
+    def up(self, *, demo=False, workers=2, only=None):
         command = self.command(
             "up", "--port", self.port, "--workers", workers, *([] if demo else ["--no-demo"])
         )
+        command += ["--only", only] if only else []
         with (self.home / "up.out").open("w") as output:
             self.process = subprocess.Popen(command, env=self.env, stdout=output, stderr=subprocess.STDOUT)
         deadline = time.monotonic() + 300
@@ -66,10 +95,12 @@ class Stack:
         self.process.send_signal(signal.SIGINT)
         return self.process.wait(60)
 
+    def connect(self):
+        private = f"host={socket_folder(self.home)} port=5432 user=wrb dbname=wrb"
+        return psycopg.connect(self.env.get("WRB_DATABASE_URL", private))
+
     def sql(self, query, *values):
-        with psycopg.connect(
-            host=str(socket_folder(self.home)), port=5432, user="wrb", dbname="wrb"
-        ) as database:
+        with self.connect() as database:
             return database.execute(query, values).fetchall()
 
     def sign_in(self, page, username="admin"):
@@ -78,6 +109,8 @@ class Stack:
         page.get_by_role("button", name="Sign out").wait_for()
 
     def close(self):
+        for command in self.commands:
+            command.kill()
         if self.process and self.process.poll() is None:
             self.interrupt()
         PrivatePostgres(self.home).destroy()

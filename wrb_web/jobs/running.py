@@ -3,24 +3,25 @@
 import logging
 import os
 import threading
-import time
 import uuid
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
 from typing import Any, TypeVar
 
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.conf import settings
+from django.db import Error, connection
 from django.db.models import F, Func, Q
 from django.db.models.fields import DateTimeField
 
-from benchmark.contracts.errors import Refusal
+from benchmark.contracts.errors import Refusal, StoreFault
 from wrb_web.cli import to_json
 from wrb_web.discovery import app_modules
 from wrb_web.jobs.models import Job
+from wrb_web.outages import lost_database
 
-LEASE = timedelta(seconds=30)
-HEARTBEAT_SECONDS = 5.0
+LEASE = timedelta(seconds=settings.WRB_LEASE_SECONDS)
+HEARTBEAT_SECONDS = LEASE.total_seconds() / 6
 MAX_ATTEMPTS = 3
 HOLDER_VARIABLE = "WRB_JOB_HOLDER"
 # The database's clock, so that machines need not agree on the time.
@@ -121,12 +122,15 @@ def execute(job: Job, watcher: Watcher | None = None) -> None:
         raise
     except Refusal as refusal:
         context._end(Job.State.FAILED, error=str(refusal), refused=True)
+    except StoreFault as fault:
+        log.error("Job %s (%s) failed: %s", job.pk, job.kind, fault)
+        context._end(Job.State.FAILED, error=str(fault))
     except Exception as error:
-        log.exception("Job %s (%s) failed", job.pk, job.kind)
-        if isinstance(error, OperationalError | InterfaceError) and not connection.is_usable():
-            connection.close()  # The database went away. The lease runs out, and the job is tried again.
-            time.sleep(1)
+        if lost_database(error):
+            log.warning("Job %s (%s) lost the database, and runs again when its lease ends", job.pk, job.kind)
+            connection.close()
         else:
+            log.exception("Job %s (%s) failed", job.pk, job.kind)
             context._end(Job.State.FAILED, error=f"{type(error).__name__}: {error}".replace("\0", ""))
     finally:
         stop.set()

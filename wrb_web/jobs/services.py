@@ -25,6 +25,7 @@ from wrb_web.jobs.running import (
     find_handler,
     job_handler,
 )
+from wrb_web.outages import patiently
 
 __all__ = [
     "Job",
@@ -76,18 +77,22 @@ def run_inline(job: Job, watcher: Watcher | None = None) -> Job:
 def wait_for(job: Job, watcher: Watcher | None = None) -> Job:
     """Follows a job to its end, running it here whenever there is no worker. Ctrl-C cancels it."""
     shown = (0, 0, "")
+
+    def look() -> bool:
+        nonlocal shown
+        if not workers_running():
+            _close_abandoned()
+            run_inline(job, watcher)
+        job.refresh_from_db()
+        if watcher and not job.finished and shown != (now := (job.done, job.total, job.progress_text)):
+            watcher(*now)
+            shown = now
+        return job.finished
+
     try:
-        while True:
-            if not workers_running():
-                _close_abandoned()
-                run_inline(job, watcher)
-            job.refresh_from_db()
-            if job.finished:
-                return job
-            if watcher and shown != (now := (job.done, job.total, job.progress_text)):
-                watcher(*now)
-                shown = now
+        while not patiently(look):
             time.sleep(0.1)
+        return job
     except KeyboardInterrupt:
         cancel(job)
         raise
@@ -131,7 +136,7 @@ def _close_abandoned() -> None:
         state=Job.State.FAILED,
         finished_at=NOW,
         lease=None,
-        error=f"Its worker stopped {MAX_ATTEMPTS} times while running it, perhaps for lack of memory.",
+        error=f"Its worker stopped {MAX_ATTEMPTS} times while running it, perhaps for lack of memory or a database.",
     )
 
 

@@ -21,14 +21,24 @@ def postgres_bin(home: Path, version: str, say: Callable[[str], None]) -> Path:
         if not (Path(chosen) / "pg_ctl").exists():
             raise Refusal(f"WRB_POSTGRES_BIN: {chosen} holds no pg_ctl.")
         return Path(chosen).resolve()
-    prefix = _shared_folder(home) / f"postgresql-{version}"
+    try:
+        return conda_programs(home, f"postgresql-{version}", [f"postgresql {version}.*"], say)
+    except Refusal as refusal:
+        raise Refusal(
+            f"{refusal}\n"
+            "Set WRB_POSTGRES_BIN to a folder that holds pg_ctl, or WRB_DATABASE_URL to a running server."
+        ) from None
+
+
+def conda_programs(home: Path, name: str, packages: list[str], say: Callable[[str], None]) -> Path:
+    prefix = _shared_folder(home) / name
     complete = prefix / "installed"
     if not complete.exists():
         with exclusive(prefix.parent / "install.lock"):
             if not complete.exists():
-                say(f"Installing PostgreSQL {version} from conda-forge in {prefix} (once)")
+                say(f"Installing {name} from conda-forge in {prefix} (once)")
                 shutil.rmtree(prefix, ignore_errors=True)
-                _install_in_subprocess(prefix, version)
+                _install_in_subprocess(prefix, packages)
                 complete.touch()
     return prefix / "bin"
 
@@ -54,25 +64,22 @@ def _shared_folder(home: Path) -> Path:
     return folder
 
 
-def _install_in_subprocess(prefix: Path, version: str) -> None:
+def _install_in_subprocess(prefix: Path, packages: list[str]) -> None:
     """Keeps the installer's threads and event loop out of a process that may go on to fork."""
-    command = [sys.executable, "-m", __name__, str(prefix), version]
+    command = [sys.executable, "-m", __name__, str(prefix), *packages]
     done = subprocess.run(command, cwd=SOURCE_ROOT, capture_output=True, text=True, umask=0o022)
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]
-        raise Refusal(
-            f"PostgreSQL could not be installed from conda-forge: {cause}\n"
-            "Set WRB_POSTGRES_BIN to a folder that holds pg_ctl, or WRB_DATABASE_URL to a running server."
-        )
+        raise Refusal(f"{prefix.name} could not be installed from conda-forge: {cause}")
 
 
-async def _install(prefix: Path, version: str) -> None:
+async def _install(prefix: Path, packages: list[str]) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
     cache = prefix.parent / "downloads"
     records = await solve(
         ["conda-forge"],
-        [f"postgresql {version}.*"],
+        packages,
         gateway=Gateway(cache_dir=cache / "index"),
         virtual_packages=VirtualPackage.detect(),
     )
@@ -81,5 +88,5 @@ async def _install(prefix: Path, version: str) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(_install(Path(sys.argv[1]), sys.argv[2]))
+    asyncio.run(_install(Path(sys.argv[1]), sys.argv[2:]))
     os._exit(0)  # The installer's native threads can outlive the interpreter's shutdown.

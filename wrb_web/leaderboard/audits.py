@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from benchmark.contracts.base import digest
-from benchmark.evidence.store import StoreFault, get_blob
+from benchmark.contracts.errors import StoreFault
+from benchmark.evidence.store import get_blob
 from wrb_web.leaderboard.models import Version
 
 

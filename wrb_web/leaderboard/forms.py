@@ -51,7 +51,7 @@ class PublishForm(forms.Form):
         super().__init__(*args, **kwargs)
         runs = publishable_runs().defer("summary")
         self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
-        self.initial["runs"] = list(runs.values_list("pk", flat=True))
+        self.initial.setdefault("runs", runs.values_list("pk", flat=True))
 
 
 class SystemForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -1,14 +1,37 @@
 from typing import Any
 
 from agentrun.runs.services import earlier_runs_finished
+from benchmark.contracts.base import canonical_json
 from benchmark.tasks.building import Selection, build_task_set
 from wrb_web.jobs.services import JobContext, job_handler
 from wrb_web.leaderboard.models import Version
+
+PUBLISH = "leaderboard.publish"
 
 
 @job_handler("leaderboard.build_task_set")
 def build(job: JobContext, selection: dict[str, Any]) -> dict[str, Any]:
     return {"task_set": build_task_set(Selection.model_validate(selection), job.progress).pk}
+
+
+@job_handler(PUBLISH)
+def publish_version(job: JobContext, chosen: dict[str, Any], preview: bool) -> dict[str, Any]:
+    """`chosen` is the form's data. A preview comes back as JSON text, whose order the database keeps."""
+    from wrb_web.leaderboard import publishing
+
+    assert job.owner
+    name, runs = chosen["name"], list(publishing.publishable_runs().filter(pk__in=chosen["runs"]))
+    corrected = Version.objects.filter(pk=chosen["supersedes"]).first()
+    job.progress(0, 0, "Checking the runs and building the boards")
+    if preview:
+        return {"preview": canonical_json(publishing.preview(runs, corrected or Version.objects.first()))}
+    # An attempt that was cut off just after its commit has done the work.
+    ours = Version.objects.filter(name=name, published_by=job.owner, published_at__gte=job.job.created_at)
+    if job.job.attempts == 1 or not ours.exists():
+        publishing.publish(
+            job.owner, name, runs, note=chosen["note"], supersedes=corrected, public=chosen["public"]
+        )
+    return {"name": name}
 
 
 @job_handler("leaderboard.demo")

@@ -16,6 +16,7 @@ from benchmark.contracts.base import iso
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence import store
 from benchmark.ranking.bundle import file_faults_of, file_sha256
+from wrb_web.jobs.models import Job
 from wrb_web.launcher.database import ensure_database
 from wrb_web.launcher.postgres import PrivatePostgres
 
@@ -90,15 +91,16 @@ def restore(folder: Path, say: Say) -> dict[str, Any]:
     _require_empty()
     say("Restoring the store")
     kept = store.current()
-    for name in manifest["files"]:
-        if name.startswith("store/"):
-            with store.staging() as staging:
+    with store.staging() as staging:
+        for name in manifest["files"]:
+            if name.startswith("store/"):
                 kept.take(Path(shutil.copy(folder / name, staging.folder)), name.removeprefix("store/"))
     say("Restoring the database")
     with connection.cursor() as cursor:
         cursor.execute("DROP SCHEMA IF EXISTS pgmq, public CASCADE; CREATE SCHEMA public")
     _postgres("pg_restore", "--single-transaction", folder / _DUMP)
     ensure_database(say=say)
+    Job.objects.filter(finished_at=None).update(sent_at=None)  # The broker's messages are not saved.
     return {"folder": folder, "files": len(manifest["files"]), "made": manifest["made"]}
 
 

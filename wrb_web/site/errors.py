@@ -1,5 +1,6 @@
 """Every error as a clear page, or as JSON under /api/."""
 
+import sys
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
@@ -8,8 +9,9 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
-from benchmark.contracts.errors import Refusal
+from benchmark.contracts.errors import Refusal, StoreFault
 from wrb_web.accounts.access import is_api, unauthenticated
+from wrb_web.outages import lost_database
 
 
 def _error(request: HttpRequest, status: int, heading: str, detail: str) -> HttpResponse:
@@ -17,7 +19,7 @@ def _error(request: HttpRequest, status: int, heading: str, detail: str) -> Http
     if is_api(request) or request.headers.get("HX-Request"):
         return JsonResponse({"detail": detail}, status=status)
     context = {"heading": heading, "detail": detail}
-    if status == 500:  # Without the request: the session and the database may be what failed.
+    if status >= 500:  # Without the request: the session and the database may be what failed.
         return HttpResponse(render_to_string("error.html", {**context, "bare": True}), status=status)
     return render(request, "error.html", context, status=status)
 
@@ -62,4 +64,14 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if lost_database(error := sys.exception()):
+        response = _error(
+            request, 503, "The database is away", "What was saved is kept. Try again in a moment."
+        )
+        response["Retry-After"] = "2"
+        return response
+    if isinstance(error, StoreFault):
+        # Its message has checksums and addresses, which are not for participants.
+        detail = "The store is full or out of reach, or a file in it is damaged. The server's log says which."
+        return _error(request, 503, "The store has a fault", detail)
     return _error(request, 500, "Something went wrong", "The fault is ours, and is in the server's log.")

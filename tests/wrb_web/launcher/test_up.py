@@ -3,13 +3,11 @@
 import os
 import re
 import signal
-import socket
-import time
 
 import httpx
 import pytest
 
-from tests.support.stack import Stack
+from tests.support.stack import Stack, eventually, listening
 from wrb_web.launcher.postgres import PrivatePostgres
 
 ENQUEUE = """
@@ -31,18 +29,8 @@ def running():
         stack.close()
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 90
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return value
-
-
 def enqueue(stack, **options):
-    done = stack.run("shell", "-v", "0", "-c", ENQUEUE.format(options))
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
+    return stack.shell(ENQUEUE.format(options))
 
 
 def state(stack, job):
@@ -53,11 +41,6 @@ def started(folder, attempt):
     """The pool process and the worker that run this attempt."""
     marker = eventually(lambda: next(folder.glob(f"{attempt}-*.started"), None))
     return [int(part) for part in marker.stem.split("-")[1:]]
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_the_printed_password_signs_in(running, page):

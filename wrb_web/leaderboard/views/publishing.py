@@ -1,16 +1,20 @@
+import json
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from django.http import FileResponse, HttpResponse
+from django.core.exceptions import ValidationError
+from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from benchmark.contracts.errors import Refusal
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
+from wrb_web.jobs import services as jobs
 from wrb_web.leaderboard.forms import PublishForm
+from wrb_web.leaderboard.jobs import PUBLISH
 from wrb_web.leaderboard.models import Release, Version
 from wrb_web.leaderboard.presentation import present, title_of
 
@@ -19,34 +23,50 @@ admins = roles_required(Role.ADMIN)
 
 @admins
 def new_version(request: SignedInRequest) -> HttpResponse:
-    from wrb_web.leaderboard import publishing
+    """A large version takes minutes to check, so both its preview and its publication are jobs."""
+    from wrb_web.leaderboard.publishing import check_name
 
+    if request.method != "POST" and "job" in request.GET:
+        return _follow(request)
     corrected = (
         Version.objects.filter(name=request.GET.get("corrects", "").replace("\0", ""))
         .values_list("pk", flat=True)
         .first()
     )
     form = PublishForm(request.POST or None, initial={"supersedes": corrected})
-    context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        chosen = dict(form.cleaned_data)
-        name, runs = chosen.pop("name"), list(chosen.pop("runs"))
+        chosen, preview = form.cleaned_data, "publish" not in request.POST
+        chosen["runs"] = [run.pk for run in chosen["runs"]]
+        chosen["supersedes"] = chosen["supersedes"] and chosen["supersedes"].pk
         try:
-            if "publish" in request.POST:
-                return redirect(
-                    "leaderboard:version", publishing.publish(request.user, name, runs, **chosen).name
-                )
-            publishing.check_name(name)
-            made, last = publishing.draft(runs), chosen["supersedes"] or Version.objects.first()
-            changes = publishing.changes(last.document["boards"], made.boards) if last else []
-            context |= {
-                "draft": made,
-                "last": last,
-                "boards": [present(board, made.public.entries) for board in made.boards],
-                "changes": [{**change, "board": title_of(change["axes"])} for change in changes],
-            }
+            check_name(chosen["name"])
         except Refusal as refusal:
-            form.add_error(None, str(refusal))
+            form.add_error("name", str(refusal))
+        else:
+            title = f"{'Preview' if preview else 'Publish'} the version {chosen['name']}"
+            job = jobs.enqueue(PUBLISH, owner=request.user, title=title, chosen=chosen, preview=preview)
+            if not jobs.workers_running():
+                jobs.run_inline(job)
+            return redirect(f"{request.path}?job={job.pk}#preview")
+    return render(request, "leaderboard/publish.html", {"form": form})
+
+
+def _follow(request: SignedInRequest) -> HttpResponse:
+    try:
+        job = get_object_or_404(jobs.Job, kind=PUBLISH, pk=request.GET["job"])
+    except ValidationError:
+        raise Http404 from None
+    result = job.result or {}
+    if "name" in result:
+        return redirect("leaderboard:version", result["name"])
+    context: dict[str, Any] = {"form": PublishForm(initial=job.arguments["chosen"]), "job": job}
+    if "preview" in result:
+        made = json.loads(result["preview"])
+        context |= {
+            "draft": made,
+            "boards": [present(board, made["entries"]) for board in made["boards"]],
+            "changes": [{**change, "board": title_of(change["axes"])} for change in made["changes"]],
+        }
     return render(request, "leaderboard/publish.html", context)
 
 

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from benchmark.contracts.errors import Refusal
+from benchmark.evidence import store
 from wrb_web.accounts import services as accounts
 from wrb_web.cli import WrbCommand
 from wrb_web.jobs.services import workers_running
@@ -63,6 +64,7 @@ class Command(WrbCommand):
 
     def _start(self, supervisor: Supervisor, listener: socket.socket | None, options: dict[str, Any]) -> None:
         ensure_database(say=self.progress)
+        self._check_shared_services(options["only"])
         self.progress("Starting")
         if listener:
             supervisor.start(Child("web server", ["web", str(listener.fileno())], [listener.fileno()]))
@@ -76,6 +78,21 @@ class Command(WrbCommand):
         wants_demo = not (options["no_demo"] or options["only"]) and unseeded_apps()
         if wants_demo and not supervisor.run_command("demo"):
             self.progress("The demo is incomplete. The next start, or `wrb demo`, takes it up again.")
+
+    def _check_shared_services(self, only: str | None) -> None:
+        unshared = [name for name in ("WRB_DATABASE_URL", "WRB_STORE_URL") if not os.environ.get(name)]
+        if only and unshared:
+            self.progress(f"Without {' and '.join(unshared)}, this part shares nothing with other machines")
+        if "://" in settings.WRB_STORE_URL:
+            store.current().check_reachable()
+        if settings.WRB_BROKER_URL:
+            from wrb_web.celery import app
+
+            try:
+                with app.connection_for_write() as broker:
+                    broker.ensure_connection(max_retries=1)
+            except Exception as error:  # Each broker's client has errors of its own, or is not installed.
+                raise Refusal(f"The broker cannot be reached (see WRB_BROKER_URL): {error}") from error
 
     def _sign_in(self) -> dict[str, Any]:
         admin, base = self.admin, instance.base_url()
