@@ -1,109 +1,186 @@
-"""The controller against its baselines, paired by task. WRB_BENCH_SPLIT is dev (default) or test."""
+"""The controller against its rivals, paired by task. WRB_BENCH_SPLIT is dev (default) or test."""
 
 import os
 import time
-from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 
 from bench.measure import real_data, scratch_installation
 from bench.short_term import wrb
 
-RIVALS = ("fixed-sop", "all-sources", "static-fusion", "value-without-health")
-AGENTS = ("reliability-aware", *RIVALS)
-TRAINING_EVENTS = int(os.environ.get("WRB_BENCH_TRAINING_EVENTS", 28))
-RADAR = ("mrms_storm_01", "mrms_storm_03", "mch_20150515", "fmi_20170509", "knmi_20100826")
-STATIONS = ("uw_temperature", "nordic_wind", "frankfurt_precipitation")
+AGENTS = ("reliability-aware", "fixed-sop", "all-sources", "static-fusion", "value-without-health")
+EVENTS, TRAINING_EVENTS = 150, 60
+STATIONS = ("uw_temperature", "uw_precipitation", "frankfurt_precipitation", "innsbruck")
+RADAR = {
+    "dev": ("mch_20150515", "fmi_20170509", "knmi_20100826"),
+    "test": tuple(f"mrms_storm_0{n}" for n in "0134568"),
+}
+"""No radar case is trained on, so each is held out, whichever split its name draws."""
+_LEAST_RANGE, _LEAST_FAMILIES, _LEAST_BELIEFS = 0.01, 3, 20
 
 
-def _play(split: str, share: float) -> tuple[dict[Any, list[Any]], dict[str, list[Any]]]:
+def _tasks(split: str) -> Iterator[tuple[str, Any, Any]]:
+    from agentrun.training.cases import draw_tasks
+    from benchmark.evidence.models import EventCube
+    from benchmark.tasks.models import Family
+
+    splits = dict(Family.objects.filter(stream="").values_list("name", "split"))
+    for cube in EventCube.objects.order_by("name"):
+        if cube.name in RADAR[split]:
+            yield from (("real radar", *task) for task in draw_tasks(cube, splits[cube.family], 1, 2))
+        elif cube.name in STATIONS or (cube.simulated and splits.get(cube.family) == split):
+            data = "simulated" if cube.simulated else "real stations"
+            yield from ((data, *task) for task in draw_tasks(cube, split, 1))
+
+
+def play(split: str) -> tuple[pd.DataFrame, pd.DataFrame, list[float]]:
+    """Each episode, the controller's last beliefs, and the CPU seconds of each of its decisions."""
     from agentrun.agents.registry import AgentOptions, find_agent
+    from agentrun.controller.meta import MetaController
     from agentrun.episode.conduct import conduct
     from agentrun.episode.workspace import Case
-    from agentrun.training.cases import draw_tasks
-    from agentrun.training.replay import HELD_OUT
+    from agentrun.training.replay import HELD_OUT, faulty_aspects
     from agentrun.training.services import load_fit, newest_training
-    from benchmark.evidence.models import EventCube
     from benchmark.faults import inject
-    from benchmark.tasks.models import Family
     from benchmark.tracks.scoring import score_task
 
-    training = newest_training()
+    def timed(controller: MetaController) -> Any:
+        started = time.process_time()
+        found = decide(controller)
+        if controller.design.health:
+            seconds.append(time.process_time() - started)
+        return found
+
+    training, decide = newest_training(), MetaController.decide
     assert training
-    options, rows, health = (
-        AgentOptions(resources={"fit": load_fit(training.sha256)}),
-        defaultdict(list),
-        defaultdict(list),
-    )
-    others = Family.objects.filter(stream="").exclude(split=split).values("name")
-    for cube in EventCube.objects.exclude(family__in=others).order_by("name"):
-        data = "simulated" if cube.simulated else "real radar" if cube.name in RADAR else "real stations"
-        for n, (row, setting) in enumerate(draw_tasks(cube, split, 1, share)):
-            unseen = HELD_OUT[n // 3 % 2 + 2 * (row.track == "T2")]
-            for fault in ("", "random" if n % 3 else unseen):
-                twin = inject(setting.snapshot, [row.task], fault, seed=row.task.seed)
-                parts = {
-                    p["source"]: p["family"] for p in (twin.manifest or {}).get("parts", ()) if p["applied"]
-                }
-                for system, agent in enumerate(AGENTS if parts or not fault else ()):
-                    started = time.process_time()
+    options = AgentOptions(resources={"fit": load_fit(training.sha256)})
+    episodes, beliefs, seconds = [], [], list[float]()
+    for n, (data, row, setting) in enumerate(_tasks(split)):
+        unseen = HELD_OUT[n // 3 % 2 + 2 * (row.track == "T2")]
+        for fault in ("", "random" if n % 3 else unseen):
+            twin = inject(setting.snapshot, [row.task], fault, seed=row.task.seed)
+            applied = [part for part in (twin.manifest or {}).get("parts", ()) if part["applied"]]
+            about = {"data": data, "family": row.family_id, "track": row.track, "contract": row.contract}
+            about |= {"condition": "faults" if fault else "clean", "unseen": len(applied) > 1}
+            for system, agent in enumerate(AGENTS if applied or not fault else ()):
+                with patch.object(MetaController, "decide", timed):
                     episode = conduct(Case([row.task], twin.snapshot), find_agent(agent).make(options))
-                    seconds, [end] = time.process_time() - started, episode.closures
-                    score = score_task(end.task, end.outcome, end.submission, setting)
-                    sums = score.utility - score.floor, score.oracle - score.floor
-                    critical = end.outcome == "crashed" or any(f.violation for f in end.findings)
-                    keys = system, row.family_id, 0, row.track, row.contract
-                    rows[data, "faults" if fault else "clean"].append(
-                        (*keys, *sums, critical, episode.spent.cost)
-                    )
-                    if system == 0:
-                        health["seconds"].append(
-                            seconds / max(len(list(episode.ledger.of_type("belief"))), 1)
-                        )
-                        for entry in episode.ledger.of_type("health"):
-                            health[data].append((entry["probability_faulty"], parts.get(entry["source"], "")))
-    return rows, health
+                [end] = episode.closures
+                score = score_task(end.task, end.outcome, end.submission, setting)
+                last = [entry["details"] for entry in episode.ledger.of_type("belief")][-1:] or [{}]
+                episodes.append(
+                    about
+                    | {
+                        "system": system,
+                        "gain": score.utility - score.floor,
+                        "range": score.oracle - score.floor,
+                    }
+                    | {"critical": end.outcome == "crashed" or any(f.violation for f in end.findings)}
+                    | {"cost": episode.spent.cost, "variable": str(row.task.params.get("variable"))}
+                    | {"value": last[0].get("value"), "margin": last[0].get("value_margin")}
+                    | {"answered": end.outcome == "answered"}
+                )
+                for source, belief in last[0].get("health", {}).items() if system == 0 else ():
+                    kinds = {part["family"] for part in applied if part["source"] == source}
+                    beliefs += [
+                        about
+                        | estimate
+                        | {
+                            "target": target,
+                            "faulty": target in faulty_aspects(twin.manifest).get(source, ()),
+                        }
+                        | {"subtle": kinds <= {"physics", "forecast"}}
+                        for target, estimate in belief.items()
+                    ]
+    return pd.DataFrame(episodes), pd.DataFrame(beliefs), seconds
 
 
-def measure(split: str, share: float = 0.34) -> None:
-    from sklearn.metrics import roc_auc_score
+def _with_weather(episodes: pd.DataFrame) -> pd.DataFrame:
+    """A contract with nothing to forecast has a range near 0, and any score. The truth alone decides this."""
+    families = episodes[episodes["range"] > _LEAST_RANGE].groupby("contract")["family"].nunique()
+    return episodes[episodes["contract"].isin(families.index[families >= _LEAST_FAMILIES])]
 
+
+def _compare(title: str, episodes: pd.DataFrame) -> None:
     from benchmark.contracts.protocol import Protocol
     from benchmark.ranking import bootstrap
 
-    rows, health = _play(split, share)
-    for (data, condition), found in sorted(rows.items()):
-        sums = bootstrap.FamilySums.of(row[:7] for row in found)
-        scores = np.mean(list(sums.scores(Protocol().weights).values()), axis=0)
-        print(f"{split}, {data}, {condition}: {len(found) // len(AGENTS)} tasks, {sums.families} families")
-        for system, agent in enumerate(AGENTS):
-            critical, cost = np.array([row[7:] for row in found if row[0] == system]).T
-            lead = bootstrap.compare(scores[0], scores[system], sums.families)
-            print(
-                f"  {agent}: score {scores[system][0]:.3f}, critical {critical.sum():.0f}, cost {cost.mean():.1f}, "
-                f"controller's lead {lead.difference:+.3f} {np.round(lead.interval or (), 3)}"
+    columns = ["system", "family", "repeat", "track", "contract", "gain", "range"]
+    sums = bootstrap.FamilySums.of(_with_weather(episodes).assign(repeat=0)[columns].itertuples(index=False))
+    scores = np.mean(list(sums.scores(Protocol().weights).values()), axis=0)
+    by_family = episodes.assign(tasks=1).groupby(["system", "family"])[["critical", "cost", "tasks"]].sum()
+    totals = by_family.to_numpy(float).reshape(len(AGENTS), -1, 3)
+    count = totals.shape[1]
+    draws = np.vstack(
+        [np.ones(count), np.random.default_rng(0).multinomial(count, [1 / count] * count, 1000)]
+    )
+    critical, cost, tasks = np.moveaxis(draws @ totals, -1, 0)
+    print(f"{title}: {tasks[0, 0]:.0f} tasks, {count} families. Own figure, and the controller's less that")
+    for system, agent in enumerate(AGENTS):
+        cells = []
+        for name, values, digits in (
+            ("score", scores, 3),
+            ("critical %", 100 * critical / tasks, 1),
+            ("cost", cost / tasks, 1),
+        ):
+            lead = bootstrap.compare(values[0], values[system], count)
+            shown = (
+                f", {lead.difference:+.{digits}f} {np.round(lead.interval or (), digits)}" if system else ""
             )
-    print(f"CPU a decision, tools included: median {1000 * np.median(health.pop('seconds')):.0f} ms")
-    for data, reports in health.items():
-        subtle = [
-            (chance, bool(family)) for chance, family in reports if family in ("", "physics", "forecast")
-        ]
-        chances, truth = np.array(subtle).T
-        if 0 < truth.sum() < len(truth):
-            print(
-                f"{data}: AUROC {roc_auc_score(truth, chances):.2f} on {truth.sum():.0f} physics and forecast faults"
-            )
+            cells.append(f"{name} {values[system][0]:.{digits}f}{shown}")
+        print(f"  {agent}: {'; '.join(cells)}")
+
+
+def _calibration(data: str, episodes: pd.DataFrame, beliefs: pd.DataFrame) -> None:
+    from sklearn.metrics import roc_auc_score
+
+    from agentrun.controller.fit import BINS
+
+    subtle = beliefs[beliefs["subtle"] & (beliefs["target"] == "any")]
+    area = roc_auc_score(subtle["faulty"], subtle["mean"])
+    print(f"{data}: AUROC {area:.2f} on {subtle['faulty'].sum()} physics and forecast faults")
+    # Faulted twins alone, as nearly all of training is. A held-out frequency has a sampling error of its own.
+    faulted = beliefs[beliefs["condition"] == "faults"]
+    bins = faulted.groupby(["target", np.searchsorted(BINS, faulted["mean"], side="right")])
+    cells = bins[["faulty", "low", "high"]].mean().assign(n=bins.size()).query(f"n >= {_LEAST_BELIEFS}")
+    centre, half = (cells["high"] + cells["low"]) / 2, (cells["high"] - cells["low"]) / 2
+    covered = abs(cells["faulty"] - centre) <= np.hypot(
+        half, 1.645 * np.sqrt(centre * (1 - centre) / cells["n"])
+    )
+    print(f"  90% health intervals cover the held-out frequency in {covered.sum()} of {len(covered)} bins")
+    own = episodes[episodes["system"] == 0]
+    worth = own["gain"] / own.groupby(["contract", "variable"])["range"].transform("mean").clip(lower=1e-3)
+    inside = (abs(worth - own["value"]) <= own["margin"])[own["answered"]]
+    print(f"  90% value intervals cover {inside.mean():.0%} of {len(inside)} answers")
+
+
+def summarise(episodes: pd.DataFrame, beliefs: pd.DataFrame, seconds: list[float]) -> None:
+    for data, found in episodes.groupby("data"):
+        for condition, part in found.groupby("condition"):
+            _compare(f"{data}, {condition}", part)
+        _compare(f"{data}, unseen compound faults alone", found[found["unseen"]])
+        _calibration(str(data), found, beliefs[beliefs["data"] == data])
+    median, high = 1000 * np.quantile(seconds, [0.5, 0.95])
+    print(f"CPU a decision, without its tools: median {median:.1f} ms, 95th percentile {high:.1f} ms")
 
 
 def main() -> None:
-    cases = real_data() / "cases"
+    cases, split = real_data() / "cases", os.environ.get("WRB_BENCH_SPLIT", "dev")
     with scratch_installation():
-        wrb("simulate", "--cube", "sim", "--events", 60, "--seed", 1)
-        for case in RADAR:
-            wrb("ingest", cases / case / "radar.nc", "--cube", case, "--latency", "5min", "--assumed")
+        wrb("simulate", "--cube", "sim", "--events", EVENTS, "--seed", 1)
         for case in STATIONS:
             for name, latency in (("forecasts.csv.gz", "7h"), ("observations.csv.gz", "1h")):
                 wrb("ingest", cases / case / name, "--cube", case, "--latency", latency, "--assumed")
-        print(wrb("train", "--cube", *(f"sim-{n:03d}" for n in range(1, TRAINING_EVENTS + 1)))["card"])
-        measure(os.environ.get("WRB_BENCH_SPLIT", "dev"))
+        for case in RADAR[split]:
+            family = "mrms_storm_00" if case == "mrms_storm_05" else case  # One storm system.
+            wrb("ingest", cases / case, "--cube", case, "--latency", "5min", "--assumed", "--family", family)
+        events = [f"sim-{n:03d}" for n in range(1, TRAINING_EVENTS + 1)]
+        started = time.perf_counter()
+        wrb("train", "--cube", *events)
+        print(f"wrb train on {TRAINING_EVENTS} events, in one process: {time.perf_counter() - started:.0f} s")
+        print(wrb("train", "--cube", *events, *STATIONS)["card"]["out_of_fold"], flush=True)
+        summarise(*play(split))

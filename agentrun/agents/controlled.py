@@ -114,7 +114,13 @@ def by_hindsight(desk: Desk, given: dict[str, Any]) -> list[str]:
 
 AGENTS = [
     controlled("reliability-aware", "Buys, checks and drops evidence by its learned health, value and risk."),
-    controlled("value-without-health", "Buys by learned value, and checks nothing.", health=False),
+    # On dev, a lower bound made it do worse.
+    controlled(
+        "value-without-health",
+        "Buys by learned value, and checks nothing.",
+        health=False,
+        tuning=Tuning(caution=0),
+    ),
     controlled(
         "health-without-acquisition", "Buys the routine sources, and drops by health.", acquisition="routine"
     ),

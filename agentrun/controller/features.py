@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from statistics import median
 
-from agentrun.controller.specialists import Desk, Dossier
+from agentrun.controller.specialists import LEARNED_TRACKS, Desk, Dossier
 
 Features = dict[str, float]
 ASPECTS = ("integrity", "timeliness", "representativeness", "regime_skill")
@@ -33,10 +34,22 @@ class State:
     """By source and target, for the sources about which anything is believed."""
     stations_faulty: float | None = None
 
+    @property
+    def track(self) -> str:
+        return next(track for track in LEARNED_TRACKS if track in self.task)
+
+    def situation(self) -> Features:
+        """Of the task and the weather, whichever sources are chosen."""
+        found = dict(self.task)
+        for name in ("departure", "peak"):
+            if seen := [dossier.signs[name] for dossier in self.dossiers.values() if name in dossier.signs]:
+                found[name] = median(seen)
+        return found
+
     def features(self, chosen: Collection[str]) -> Features:
         """Of answering from these sources, inspected or still to be bought."""
         found = {
-            **self.task,
+            **self.situation(),
             "screened": float(self.screened),
             "size": len(chosen),
             "listed": len(self.dossiers),

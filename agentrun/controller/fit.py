@@ -1,7 +1,8 @@
 """A fitted controller: boosted trees as JSON, evaluated with numpy alone."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -81,16 +82,36 @@ class Classifier(Record):
         )
 
 
+class Valuation(Record):
+    """An answer is worth its task's stake times the skill of its sources. A score is the mean of such worths."""
+
+    stake: Trees
+    """The logarithm of the most that a set wins or loses, as a share of the contract's mean range."""
+    value: Trees
+    ranking: Trees
+    """Of a set's skill less the mean of its state's sets, which takes out the weather's share of the noise."""
+    margin: float
+    """Half the width of the conformal interval of one answer's worth."""
+    kinds: dict[str, int]
+    """The most sources of each kind that a training task had."""
+
+    def knows(self, kinds: Iterable[str]) -> bool:
+        """Trees cannot extrapolate, as from one model to eight."""
+        return Counter(kinds) <= Counter(self.kinds)
+
+
+def valuation_key(track: str, screened: bool) -> str:
+    """An agent that checks nothing has models of its own, since faults cost it far more."""
+    return track if screened else f"{track} unchecked"
+
+
 class Fit(Record):
     format: Literal[1] = 1
     health: dict[str, Classifier]
     fault_rate: float
     """Among the training sources: the prior that `health` embodies."""
-    value: Trees
-    ranking: Trees
-    """Of a set's utility less the mean of its state's sets, which takes out the weather's share of the noise."""
-    value_margin: float
-    """Half the width of the conformal interval of one answer's utility."""
+    valuations: dict[str, Valuation]
+    """By `valuation_key`. On a track that training never met, the controller follows the routine."""
     gains: Classifier
     """That an answer beats the floor."""
     risk: Classifier

@@ -10,7 +10,7 @@ from agentrun.controller.features import TARGETS, State, health_features, task_f
 from agentrun.controller.fit import Fit
 from agentrun.controller.proposers import Proposer, by_rules, due_steps
 from agentrun.controller.selector import Candidate, Offer, Selector, Tuning, told
-from agentrun.controller.specialists import LEARNED_TRACKS, Desk, Dossier
+from agentrun.controller.specialists import Desk, Dossier
 from agentrun.episode.interface import EpisodeInterface, Json
 from benchmark.contracts.protocol import Protocol
 
@@ -18,8 +18,9 @@ SourcePrior = Callable[[Hand, str], float | None]
 """The chance that a source is faulty before it is inspected, such as a memory has it; None if it has no view."""
 NOTE_FORMAT = 1
 _OFF_WORKFLOW = 0.25
-_INSPECTION = Offer(cost=0.7, latency=10)
-"""The tools that come with buying a source."""
+_WITH_A_SOURCE = {("T1", True): 0.75, ("T1", False): 0.55, ("T2", True): 0.75, ("T2", False): 0.3}
+"""Credits for the tools that come with buying a source, by track and by whether it is checked."""
+_SECONDS_WITH_A_SOURCE = 10
 _TO_FINISH = Offer(cost=0.6, latency=15)
 
 
@@ -49,7 +50,7 @@ class MetaController:
 
     def run(self) -> None:
         desk = self.desk
-        if desk.task["track"] not in LEARNED_TRACKS:
+        if desk.task["track"] not in self.fit.valuations:
             # Impact and decision, and communication, work from claims and have no sources to choose among.
             desk.play.answer(desk, desk.play.routine(desk))
             return
@@ -90,9 +91,8 @@ class MetaController:
         listed, prior = self.desk.sources[source], 1.0 if source in due else _OFF_WORKFLOW
         if listed["bought"]:
             return Offer(0, 0, prior)
-        return Offer(
-            listed["price"] + _INSPECTION.cost, listed["latency_seconds"] + _INSPECTION.latency, prior
-        )
+        tools = _WITH_A_SOURCE[self.desk.task["track"], self.design.health]
+        return Offer(listed["price"] + tools, listed["latency_seconds"] + _SECONDS_WITH_A_SOURCE, prior)
 
     def decide(self) -> tuple[Selector, list[Candidate], str]:
         """The candidates come best first."""
@@ -103,12 +103,16 @@ class MetaController:
         selector = Selector(self.fit, design.tuning, state, usable, must_answer=desk.chained)
         offered = [source for source in self.dossiers if source not in self.held]
         credits, seconds = (max(spare, 0) for spare in self._spare())
-        if design.acquisition == "routine":
+        self.by_value = design.acquisition == "value" and selector.valuation.knows(
+            d.kind for d in self.dossiers.values()
+        )
+        if not self.by_value:
             offers = {s: self._offer(s, due) for s in desk.play.routine(desk) if s in offered}
             listed = [
                 Candidate("acquire", s, 0, 0, 0, o.cost, 1) for s, o in offers.items() if o.cost <= credits
             ]
-            return selector, listed, "The routine calls for it."
+            unknown = "Training had no such set of sources. " * (design.acquisition == "value")
+            return selector, listed, f"{unknown}The routine calls for it."
         proposal = design.proposer(desk, self.dossiers, offered) if offered else None
         suggested = [s for s in offered if proposal and (s in proposal.sources or s in due)]
         candidates = selector.purchases({s: self._offer(s, due) for s in suggested}, credits, seconds)
@@ -124,6 +128,8 @@ class MetaController:
         desk, dossier = self.desk, self.dossiers[source]
         self.held.append(source)
         specialists.inspect(desk, source, dossier)
+        if desk.brief["mode"] != "chain":
+            specialists.preview(desk, source, dossier)
         # A chain's allowance for each task does not stretch to more than the quality check.
         if desk.verifier and dossier.usable and desk.brief["mode"] != "chain":
             specialists.verify(desk, source, dossier)
@@ -209,11 +215,11 @@ class MetaController:
         details = {
             "controller": NOTE_FORMAT,
             "health": health,
-            "candidates": [asdict(c) for c in candidates] if self.design.acquisition == "value" else [],
+            "candidates": [asdict(c) for c in candidates] if self.by_value else [],
             "chosen": chosen,
             "answer_from": sorted(selector.best),
             "value": round(float(selector.values[selector.best].mean()), 4),
-            "value_margin": self.fit.value_margin,
+            "value_margin": selector.valuation.margin,
             "risk": round(float(selector.risks[selector.best].mean()), 4),
         }
         self.desk.attempt("note_belief", text=text[:2000], details=details)

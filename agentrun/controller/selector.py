@@ -7,12 +7,12 @@ from math import log
 
 import numpy as np
 
-from agentrun.controller.features import TARGETS, State
-from agentrun.controller.fit import Fit, Values
+from agentrun.controller.features import TARGETS, Features, State
+from agentrun.controller.fit import Fit, Values, valuation_key
 
 Sources = frozenset[str]
 _ALL_SUBSETS_UP_TO = 4
-_EXPERT_ACCURACY = 0.8
+_EXPERT_ACCURACY = _LIKELY_FAULTY = 0.8
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Tuning:
     per_credit: float = 0.004
     per_second: float = 0.00002
     workflow_weight: float = 0.002
-    caution: float = 0.5
+    caution: float = 1.0
     """Standard deviations between folds that are taken off an expected gain."""
     depth: int = 3
     beam: int = 3
@@ -55,16 +55,27 @@ class Selector:
         self, fit: Fit, tuning: Tuning, state: State, held: Sequence[str], *, must_answer: bool
     ) -> None:
         self.fit, self.tuning, self.state = fit, tuning, state
+        self.valuation = valuation = fit.valuations[valuation_key(state.track, state.screened)]
         self.held = sorted(held, key=lambda source: state.faulty.get(source, {}).get("any", 0))
-        nothing = np.zeros(len(fit.value.bases))
+        nothing = np.zeros(len(valuation.value.bases))
         self.values: dict[Sources, Values] = {frozenset(): nothing - must_answer}
         self.risks: dict[Sources, Values] = {frozenset(): nothing}
+        self.stake = float(np.exp(valuation.stake.members([state.situation()])).mean())
         self.subsets = self._subsets()
         reference = self.subsets or [frozenset([source]) for source in state.dossiers]
         rows = [state.features(chosen) for chosen in reference]
-        self.anchor = (fit.value.members(rows) - fit.ranking.members(rows)).mean(axis=0) if rows else nothing
+        self.anchor = (
+            (valuation.value.members(rows) - valuation.ranking.members(rows)).mean(axis=0)
+            if rows
+            else nothing
+        )
         self._assess(self.subsets)
-        self.best = max([*self.subsets, frozenset[str]()], key=lambda chosen: self.worth(chosen).mean())
+        if valuation.knows(dossier.kind for dossier in state.dossiers.values()):
+            self.best = max([*self.subsets, frozenset[str]()], key=lambda chosen: self.worth(chosen).mean())
+        else:
+            sound = [source for source in held if state.faulty.get(source, {}).get("any", 0) < _LIKELY_FAULTY]
+            self.best = frozenset(sound or self.held[:1])
+            self._assess([self.best])
 
     def _subsets(self) -> list[Sources]:
         held = self.held
@@ -73,10 +84,13 @@ class Selector:
         soundest = [frozenset(held[:size]) for size in range(len(held), 0, -1)]
         return [*soundest, *(frozenset(held) - {source} for source in held)]
 
+    def _values(self, rows: Sequence[Features]) -> Values:
+        return self.stake * (self.valuation.ranking.members(rows) + self.anchor)
+
     def _assess(self, sets: Iterable[Sources]) -> None:
         if new := [chosen for chosen in dict.fromkeys(sets) if chosen not in self.values]:
             rows = [self.state.features(chosen) for chosen in new]
-            self.values |= zip(new, self.fit.ranking.members(rows) + self.anchor, strict=True)
+            self.values |= zip(new, self._values(rows), strict=True)
             self.risks |= zip(new, self.fit.risk.members(rows), strict=True)
 
     def worth(self, chosen: Sources) -> Values:
@@ -123,7 +137,7 @@ class Selector:
         for verdict, chance in ((1.0, belief["any"]), (0.0, 1 - belief["any"])):
             faulty = {**self.state.faulty, source: told(belief, verdict)}
             rows = [replace(self.state, faulty=faulty).features(chosen) for chosen in self.subsets]
-            values = dict(zip(self.subsets, self.fit.ranking.members(rows) + self.anchor, strict=True))
+            values = dict(zip(self.subsets, self._values(rows), strict=True))
             values[frozenset()] = self.values[frozenset()]
             gain += chance * (max(values.values(), key=np.mean) - values[self.best])
         risk = float(self.risks[self.best].mean())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from statistics import fmean, pstdev
 from typing import Any
 
 from agentrun.agents.hand import Hand
@@ -14,7 +15,7 @@ from agentrun.episode.interface import EpisodeInterface, Json, ToolError
 LEARNED_TRACKS = ("T1", "T2")
 _FRAMES = ("precipitation_rate", "reflectivity", "lightning_flash", "brightness_temperature")
 _PAST_RUNS_HOURS, _PAST_REPORTS_HOURS = 48, 36
-_SMALLEST_ERROR = 0.05
+_SMALLEST_ERROR, _SMALLEST_SPREAD = 0.05, 1.0
 
 
 @dataclass
@@ -108,6 +109,17 @@ def inspect(desk: Desk, source: str, dossier: Dossier) -> None:
     options = {"hours": HISTORY_HOURS} if desk.task["track"] == "T1" else {}
     dossier.usable = desk.fetch(source, desk.variable(source), **options) is not None
     dossier.signs = {"usable": float(dossier.usable), **_quality_signs(desk.reports[before:])}
+
+
+def preview(desk: Desk, source: str, dossier: Dossier) -> None:
+    """How far a run departs from climatology, which tells how much there is to win over the floor."""
+    run, usual = desk.evidence.get((source, desk.variable(source))), desk.asked.get("climatology")
+    if run and usual and (alone := desk.attempt("blend", forecasts=[run["artifact"]])):
+        centre, scale = fmean(usual), max(pstdev(usual), _SMALLEST_SPREAD)
+        dossier.signs |= {
+            "departure": fmean(abs(row["mean"] - centre) for row in alone["times"]) / scale,
+            "peak": max(max(row["max"] - centre, centre - row["min"]) for row in alone["times"]) / scale,
+        }
 
 
 def _recent(desk: Desk, source: str, hours: float) -> Json | None:

@@ -62,6 +62,7 @@ def survey(case: Case) -> Json:
     dossiers, stations = desk.dossiers(), desk.verifier
     for source, dossier in dossiers.items():
         specialists.inspect(desk, source, dossier)
+        specialists.preview(desk, source, dossier)
         if stations and dossier.usable:
             specialists.verify(desk, source, dossier)
             specialists.compare_with_stations(desk, source, stations, dossier)

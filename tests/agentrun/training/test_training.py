@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from agentrun.runs.models import Run
-from agentrun.training import cases, fitting
+from agentrun.training import cases, trees
 from agentrun.training.models import Replay
 from benchmark.contracts.protocol import Protocol
 from benchmark.evidence.simulation import simulate
@@ -16,7 +16,7 @@ def test_exported_trees_predict_as_scikit_learn_does(monkeypatch):
     fitted, fit = [], HistGradientBoostingRegressor.fit
     monkeypatch.setattr(HistGradientBoostingRegressor, "fit", lambda *a: fitted.append(fit(*a)) or fitted[-1])
     inputs, folds = np.random.default_rng(0).normal(size=(400, 2)), np.arange(400) % 4
-    _, scores = fitting.cross_fit([{"a": a, "b": b} for a, b in inputs], inputs.prod(axis=1), folds)
+    _, scores = trees.cross_fit([{"a": a, "b": b} for a, b in inputs], inputs.prod(axis=1), folds, 20)
     assert scores[folds == 1] == pytest.approx(fitted[1].predict(inputs[folds == 1]), abs=1e-4)
 
 
@@ -33,7 +33,7 @@ def test_an_agent_says_what_it_lacks(db, wrb, monkeypatch, agent, advice):
 
 def test_from_training_to_a_run_its_panel_and_a_judge(db, wrb, client_as, monkeypatch):
     monkeypatch.setattr(cases, "TASKS_A_CUBE", {"T1": 1, "T2": 3})
-    monkeypatch.setattr(fitting, "ROUNDS", 5)
+    monkeypatch.setattr(trees, "ROUNDS", 5)
     for number, cube in enumerate(simulate("s", events=4, seed=1)):
         event_family(cube, Protocol(), "train" if number else "dev")
     assert wrb("train")["version"] == 1

@@ -3,6 +3,7 @@
 import json
 import re
 import uuid
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -57,9 +58,10 @@ def test_every_route_against_every_role(client, client_as, role):
         client = client_as(*{role} - {"no role"})
         consent(client.user)
     held = {"anybody"} if role == "stranger" else {"anybody", "signed-in", role}
-    wrong = []
+    wrong, cookies = [], client.cookies
     for route, allowed in access_table().items():
-        for method in ("get",) if route == "sign-out/" else ("get", "post"):
+        for method in ("get", "post"):
+            client.cookies = deepcopy(cookies)  # Some routes sign the visitor out.
             with transaction.atomic():
                 response = getattr(client, method)(sample_path(route))
                 transaction.set_rollback(True)
