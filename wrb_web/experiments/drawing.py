@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 CORE = ("point-rain", "neighbourhood-rain", "station-temperature", "station-precipitation", "station-wind")
 CHAIN_CORE = (
-    *("extreme-value", "period-mean", "point-rain", "warning-candidates", "station-temperature"),
+    *("extreme-value", "point-rain", "warning-candidates", "station-temperature"),
     *("station-precipitation", "hazard-outlook", "site-closure", "shelter-response", "app-push"),
     "government-brief",
 )

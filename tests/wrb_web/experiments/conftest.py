@@ -1,7 +1,8 @@
 import pytest
 from django.core.management import call_command
+from django.test import override_settings
 
-from agentrun.training import cases, fitting
+from agentrun.training import cases, trees
 from wrb_web.accounts.services import first_admin
 from wrb_web.experiments import services
 from wrb_web.experiments.plan import SIZES
@@ -12,13 +13,11 @@ TINY = SIZES["small"].model_copy(update={"training_events": 4, "events": 2, "str
 @pytest.fixture(scope="module")
 def finished(django_db_setup, django_db_blocker, tmp_path_factory):
     """E2 at a tiny size from an empty installation. The module's tests share it, its events and its fit."""
-    from django.test import override_settings
-
     store = tmp_path_factory.mktemp("experiments")
     with pytest.MonkeyPatch.context() as patch, override_settings(WRB_STORE_URL=str(store)):
         patch.setitem(SIZES, "small", TINY)
         patch.setattr(cases, "TASKS_A_CUBE", {"T1": 1, "T2": 3})
-        patch.setattr(fitting, "ROUNDS", 5)
+        patch.setattr(trees, "ROUNDS", 5)
         patch.delenv("WRB_LLM_MODEL", raising=False)
         try:
             with django_db_blocker.unblock():

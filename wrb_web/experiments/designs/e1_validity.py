@@ -275,7 +275,6 @@ DESIGN = Design(
             Arm(agent=name)
             for name in (
                 "fixed-sop",
-                "screened-sop",
                 "all-sources",
                 "cheapest-source",
                 "always-abstain",
