@@ -25,7 +25,11 @@ def _broker() -> dict[str, Any]:
         "pool_size": 4,
         "pool_timeout": 5,
     }
-    return {"broker_url": "pgmq://", "broker_transport_options": options}
+    return {
+        "broker_url": "pgmq://",
+        "broker_transport": "wrb_web.jobs.broker:Transport",
+        "broker_transport_options": options,
+    }
 
 
 app = Celery("wrb")

@@ -149,6 +149,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": WRB_LOG_LEVEL},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "psycopg.pool": {"level": "ERROR"},  # It warns of every attempt while the database restarts.
         "kombu.connection": {"level": "ERROR"},  # It warns that a socket has no host name.
     },
 }

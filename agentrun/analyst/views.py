@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from agentrun.analyst import forms, services, sources
 from agentrun.analyst.models import Conversation, DataSet, Notice, Region, Report, Watch
 from benchmark.contracts.errors import Refusal
+from benchmark.evidence.offering import offer_cubes
 from benchmark.evidence.services import visible_cubes
 from wrb_web.accounts.access import roles_required
 from wrb_web.accounts.models import Role
@@ -90,7 +91,7 @@ def home(request: Any) -> HttpResponse:
         "analyst/home.html",
         {
             "data_sets": sources.visible_data_sets(request.user),
-            "cubes": visible_cubes(request.user).order_by("name"),
+            "offer": offer_cubes(visible_cubes(request.user), request.GET.get("q", "")),
             "regions": sources.visible_regions(request.user).defer("geojson"),
             "conversations": recent.select_related("data_set", "cube"),
             "notices": Notice.objects.filter(owner=request.user).order_by("-created_at")[:20],

@@ -28,6 +28,13 @@ def play(job: JobContext, run_id: str, first: int, stop: int) -> None:
         finish_if_complete(run)
 
 
+@job_handler("runs.compare")
+def compare(job: JobContext, run_id: str, other_id: str) -> dict[str, Any]:
+    from agentrun.runs.analysis import compare_runs
+
+    return compare_runs(Run.objects.get(pk=other_id), [Run.objects.get(pk=run_id)])
+
+
 @job_handler("runs.give_up")
 def give_up(job: JobContext, run_id: str) -> None:
     from agentrun.runs.live import time_out_rest

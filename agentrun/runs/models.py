@@ -3,13 +3,17 @@ import uuid
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 
 from agentrun.ledger.chain import GENESIS, Ledger
 from benchmark.evidence.models import EventCube
 from benchmark.tasks.models import Family, StoredTask, TaskSet
 from wrb_web.accounts.models import User
 from wrb_web.jobs.models import Job
+
+BELOW_FLOOR = Q(utility__lt=F("floor") - 1e-9)
+SHOWN_NOWCAST = Q(contract="point-rain", outcome="answered")
+"""Of these results, a run's page shows the one with the most rain."""
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -121,6 +125,9 @@ class StoredEpisode(models.Model):
         indexes = [
             models.Index(name="unclosed_episodes", fields=["run", "position"], condition=~Q(state="closed")),
             models.Index(name="episode_deadlines", fields=["deadline"], condition=Q(state="open")),
+            models.Index(
+                name="faulted_episodes", fields=["run", "position"], condition=Q(manifest__applied=True)
+            ),
         ]
 
     def stored_tasks(self) -> list[StoredTask]:
@@ -170,3 +177,12 @@ class Result(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_result_a_task", fields=["episode", "position"])]
+        # The rare kinds, which a run's page would otherwise search all of its results for.
+        indexes = [
+            models.Index(name="violating_results", fields=["run"], condition=~Q(violations=[])),
+            models.Index(
+                name="unanswered_results", fields=["run", "outcome"], condition=~Q(outcome="answered")
+            ),
+            models.Index(name="results_below_floor", fields=["run"], condition=BELOW_FLOOR),
+            models.Index(name="shown_nowcasts", fields=["run", "floor"], condition=SHOWN_NOWCAST),
+        ]

@@ -58,13 +58,14 @@ def _play_with_retries(row: StoredEpisode, tasks: Sequence[StoredTask], spec: Ag
         except (PlatformFault, StoreFault, OSError) as fault:
             if lost_database(fault):
                 raise DatabaseError(str(fault)) from fault
+            if isinstance(
+                stored := fault.__cause__ if isinstance(fault, PlatformFault) else fault, StoreFault
+            ):
+                advice = f"Episode {row.position + 1} was not scored; `wrb resume {row.run_id}` goes on"
+                raise StoreFault(f"{stored}. {advice}") from fault
             log.warning("Episode %s failed on attempt %s", row.pk, attempt, exc_info=True)
             row.refresh_from_db()
             cause = fault
-    if stored := next((one for one in (cause, cause.__cause__) if isinstance(one, StoreFault)), None):
-        raise StoreFault(
-            f"{stored}. Episode {row.position + 1} was not scored; `wrb resume {row.run_id}` goes on"
-        )
     raise RuntimeError(f"episode {row.position + 1} failed {ATTEMPTS} times, and was not scored: {cause}")
 
 

@@ -1,17 +1,19 @@
 from typing import Any
 
 from django import forms
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
-from agentrun.runs.models import Result
+from agentrun.runs.models import BELOW_FLOOR, Result, Run
 from agentrun.runs.services import RunSettings
 from benchmark.contracts.task import FAILED, TRACK_TITLES
+from benchmark.evidence.models import EventCube
+from benchmark.evidence.offering import offer_cubes
 from benchmark.evidence.services import visible_cubes
 from benchmark.tasks.building import Selection
 from benchmark.tasks.models import OPEN_SPLITS, Split
 from wrb_web.accounts.models import User
 
-MOST_CUBES_OFFERED = 500
+MOST_CUBES_NAMED = 200
 
 
 class RunForm(forms.Form):
@@ -47,20 +49,24 @@ class RunForm(forms.Form):
     limit = forms.IntegerField(label="Most episodes", min_value=1, required=False, help_text="Empty for all.")
     seed = forms.IntegerField(min_value=0, max_value=2**31, initial=0)
 
-    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, user: User, *args: Any, search: str = "", **kwargs: Any) -> None:
         from agentrun.agents.registry import agent_names
         from benchmark.faults import catalogue
 
         super().__init__(*args, **kwargs)
-        cubes = visible_cubes(user).order_by("-created_at").values_list("name", "group", "simulated")
-        offered = {group or name: simulated for name, group, simulated in cubes[: MOST_CUBES_OFFERED * 10]}
+        cubes = visible_cubes(user)
+        self.offer = offer_cubes(cubes, search, by_group=True)
+        offered = dict(self.offer.choices)
+        # One that a link or an earlier form chose may be older than all that are on offer.
+        chosen = self["cubes"].data if self.is_bound else self.initial.get("cubes", ())
+        if older := [name for name in chosen if name not in offered and "\0" not in name]:
+            known = cubes.filter(Q(name__in=older) | Q(group__in=older)).values_list("name", "group")
+            offered |= {name: name for names in known for name in names if name in older}
         splits = [*OPEN_SPLITS, Split.TEST] if user.is_admin else OPEN_SPLITS
         choices = {
             "agent": [(name, name) for name in agent_names()],
             "fault": [("", "None"), *((kind["name"], kind["name"]) for kind in catalogue())],
-            "cubes": [
-                (name, name + " (simulated)" * simulated) for name, simulated in sorted(offered.items())
-            ],
+            "cubes": sorted(offered.items()),
             "split": [
                 ("", "All" if user.is_admin else "Train and dev"),
                 *((s.value, s.label) for s in splits),
@@ -69,7 +75,6 @@ class RunForm(forms.Form):
         for name, options in choices.items():
             self.fields[name].choices = options  # type: ignore[attr-defined]
         self.fields["cubes"].initial = sorted(offered)[:1]
-        self.has_cubes = bool(offered)
 
     def settings(self) -> RunSettings:
         return RunSettings(
@@ -89,7 +94,7 @@ class RunForm(forms.Form):
 class ResultFilter(forms.Form):
     SHOWN = {
         "violation": ("With a critical violation", ~Q(violations=[])),
-        "below": ("Below the floor", Q(utility__lt=F("floor") - 1e-9)),
+        "below": ("Below the floor", BELOW_FLOOR),
         "failed": ("Crashed, timed out or invalid", Q(outcome__in=FAILED)),
         "unanswered": ("Abstained or escalated", Q(outcome__in=["abstained", "escalated"])),
         "faulty": ("With a fault applied", Q(episode__manifest__applied=True)),
@@ -101,13 +106,26 @@ class ResultFilter(forms.Form):
     )
     text = forms.CharField(label="Contract or cube", required=False, max_length=120)
 
-    def apply(self, results: QuerySet[Result]) -> QuerySet[Result]:
+    def apply(self, run: Run, results: QuerySet[Result]) -> QuerySet[Result]:
+        """What cannot match is settled first, since finding nothing among a large run's results reads them all."""
         self.is_valid()
         chosen = self.cleaned_data
-        if chosen.get("track"):
-            results = results.filter(track=chosen["track"])
+        if track := chosen.get("track"):
+            has_track = run.task_set and track in run.task_set.card["tracks"]
+            results = results.filter(track=track) if has_track else results.none()
         if chosen.get("show"):
             results = results.filter(self.SHOWN[chosen["show"]][1])
         if text := chosen.get("text"):
-            results = results.filter(Q(contract__icontains=text) | Q(episode__cube__name__icontains=text))
+            results = results.filter(_named(text))
         return results
+
+
+def _named(text: str) -> Q:
+    from benchmark.tracks.registry import contracts
+
+    named = EventCube.objects.filter(name__icontains=text).order_by().values_list("pk", flat=True)
+    few = list(named[: MOST_CUBES_NAMED + 1])
+    of_cubes = (
+        Q(episode__cube__in=few) if len(few) <= MOST_CUBES_NAMED else Q(episode__cube__name__icontains=text)
+    )
+    return Q(contract__in=[name for name in contracts() if text.lower() in name]) | of_cubes

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from agentrun.runs import services
-from agentrun.runs.models import Run
+from agentrun.runs.models import SHOWN_NOWCAST, Run
 from agentrun.viewer.caution import shows_truth
 from agentrun.viewer.episode_views import export_lines
 from agentrun.viewer.forms import ResultFilter, RunForm
@@ -18,18 +18,21 @@ from agentrun.viewer.tables import diagnostic_rows, rivals, track_sections
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.task import TRACKS
 from benchmark.evidence.models import EventCube
-from benchmark.evidence.services import record_sighting
+from benchmark.evidence.services import record_truth_seen
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
-from wrb_web.jobs.services import workers_running
+from wrb_web.jobs.services import remembered, workers_running
+from wrb_web.paging import UncountedPage
 
 researchers = roles_required(Role.RESEARCHER)
 PAGE_SIZE = 50
 MOST_RIVALS = 30
+MOST_COMPARED_AT_ONCE = 1000
 
 
 def _run(request: SignedInRequest, run_id: UUID) -> Run:
     run = get_object_or_404(
-        Run.objects.visible_to(request.user).select_related("task_set", "owner"), pk=run_id
+        Run.objects.visible_to(request.user).select_related("task_set", "owner").defer("task_set__weights"),
+        pk=run_id,
     )
     services.notice_stopped_jobs(run)
     return run
@@ -44,9 +47,12 @@ def _own_run(request: SignedInRequest, run_id: UUID) -> Run:
 
 @researchers
 def run_list(request: SignedInRequest) -> HttpResponse:
-    runs = Run.objects.visible_to(request.user).select_related("task_set", "owner").defer("summary")
+    runs = Run.objects.visible_to(request.user).select_related("task_set", "owner")
+    runs = runs.defer("summary", "task_set__weights")
     if search := request.GET.get("q", "").replace("\0", "").strip():
         runs = runs.filter(agent__icontains=search) | runs.filter(task_set__title__icontains=search)
+    else:  # An experiment makes dozens, which its own page lists.
+        runs = runs.exclude(details__has_key="experiment")
     page = Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [(run, [(run.headline or {}).get("scores", {}).get(track) for track in TRACKS]) for run in page]
     return render(
@@ -57,7 +63,7 @@ def run_list(request: SignedInRequest) -> HttpResponse:
 @researchers
 def new_run(request: SignedInRequest) -> HttpResponse:
     initial = {"cubes": request.GET.getlist("cube")} if "cube" in request.GET else {}
-    form = RunForm(request.user, request.POST or None, initial=initial)
+    form = RunForm(request.user, request.POST or None, search=request.GET.get("q", ""), initial=initial)
     if form.is_valid():
         try:
             return redirect(
@@ -78,13 +84,12 @@ def _progress(run: Run) -> dict[str, Any]:
 @shows_truth
 def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
     run = _run(request, run_id)
-    results = run.results.select_related("episode__cube").order_by("episode__position", "position")
-    if not Run.objects.readable_by(request.user).filter(pk=run.pk).exists():
-        results = results.none()
-    filters = ResultFilter(request.GET)
-    page = Paginator(filters.apply(results).defer("metrics", "answer"), PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    readable = Run.objects.readable_by(request.user).filter(pk=run.pk).exists()
+    results, filters = run.results.all() if readable else run.results.none(), ResultFilter(request.GET)
+    # Naming the run twice lets the database walk its episodes in order, and stop after one page.
+    listed = filters.apply(run, results.filter(episode__run=run)).select_related("episode__cube")
+    listed = listed.defer("metrics", "answer", "episode__tally", "episode__manifest")
+    page = UncountedPage(listed.order_by("episode__position", "position"), PAGE_SIZE, request)
     context = {**_progress(run), "page": page, "filters": filters}
     if run.summary:
         peers = Run.objects.visible_to(request.user).filter(
@@ -95,7 +100,7 @@ def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
             "diagnostics": diagnostic_rows(run.summary),
             "rivals": rivals(list(peers.defer("summary")[:MOST_RIVALS])),
         }
-    if example := results.filter(contract="point-rain", outcome="answered").order_by("floor").first():
+    if example := results.filter(SHOWN_NOWCAST).order_by("floor").first():
         context["comparison"] = forecast_beside_truth(request, example)
     return render(request, "viewer/run.html", context)
 
@@ -105,14 +110,22 @@ def against(request: SignedInRequest, run_id: UUID, other_id: UUID) -> HttpRespo
     from agentrun.runs.analysis import compare_runs
 
     run, other = _run(request, run_id), _run(request, other_id)
-    return render(request, "viewer/against.html", {"run": run, "other": other, **compare_runs(other, [run])})
+    context: dict[str, Any] = {"run": run, "other": other}
+    large = max(run.planned, other.planned) > MOST_COMPARED_AT_ONCE
+    if large and run.state == other.state == Run.State.FINISHED:
+        job = remembered(
+            "runs.compare", owner=request.user, title="Compare two runs", run_id=run.pk, other_id=other.pk
+        )
+        context |= job.result or {"job": job}
+    else:
+        context |= compare_runs(other, [run])
+    return render(request, "viewer/against.html", context)
 
 
 @researchers
 def export(request: SignedInRequest, run_id: UUID) -> StreamingHttpResponse:
     run = get_object_or_404(Run.objects.readable_by(request.user), pk=run_id)
-    for cube in EventCube.objects.filter(episodes__run=run).distinct():
-        record_sighting(request.user, cube, None)
+    record_truth_seen(request.user, EventCube.objects.filter(episodes__run=run))
     headers = {"Content-Disposition": f'attachment; filename="run-{run.pk}.jsonl"'}
     return StreamingHttpResponse(export_lines(run), content_type="application/jsonl", headers=headers)
 

@@ -35,6 +35,8 @@ class StoredObject(models.Model):
     row_stop = models.IntegerField(null=True)
 
     class Meta:
+        # For searches of the cubes by period and by basis.
+        indexes = [models.Index(fields=[name]) for name in ("valid_time", "first_valid_time", "basis")]
         constraints = [
             models.CheckConstraint(name="object_kind_known", condition=Q(kind__in=get_args(ObjectKind))),
             models.CheckConstraint(name="object_basis_known", condition=Q(basis__in=get_args(Basis))),
@@ -61,7 +63,7 @@ class EventCube(models.Model):
     restricted = models.BooleanField(default=False, help_text="For admins only.")
     restricted_from = models.DateTimeField(null=True, help_text="From this time on, for admins only.")
     version = models.PositiveIntegerField(default=0, help_text="Rises with each change of the contents.")
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
     contents: "models.ManyToManyField[StoredObject, Membership]" = models.ManyToManyField(
         StoredObject, through="Membership", related_name="cubes"
     )

@@ -56,7 +56,9 @@ def select(content: Any, location: Location) -> Payload:
     """One object's share of a stored file."""
     if location.row_start is not None:
         content = content.iloc[location.row_start : location.row_stop]
-        content.reset_index(drop=True, inplace=True)  # The slice is a new frame, so a second is not needed.
+        content.index = range(
+            len(content)
+        )  # The slice is a new frame, so `reset_index` need not make a second.
     payload: Payload = content
     return payload
 

@@ -14,7 +14,7 @@ from benchmark.evidence.catalogue import load_cube
 from benchmark.evidence.models import EventCube, Sighting
 
 cube_seen = Signal()
-"""Sent with `user` and `cube` at every sighting."""
+"""Sent with `user` and `cube` at every sighting of a Partner cube, and at most others."""
 
 
 def find_cubes(names: Iterable[str]) -> list[EventCube]:
@@ -46,6 +46,22 @@ def record_sighting(user: Any, cube: EventCube, up_to: datetime | None) -> None:
         return
     earlier = Q(up_to__isnull=False) if up_to is None else Q(up_to__lt=up_to)
     Sighting.objects.filter(earlier, pk=sighting.pk).update(up_to=up_to, seen_at=timezone.now())
+
+
+def record_truth_seen(user: Any, cubes: QuerySet[EventCube]) -> None:
+    """As `record_sighting` with None, in a few queries for any number of cubes."""
+    for cube in cubes.filter(partner_groups__isnull=False).distinct():
+        cube_seen.send(EventCube, user=user, cube=cube)  # For the log of access to Partner data.
+    unseen = cubes.exclude(pk__in=Sighting.objects.filter(user=user, up_to=None).values("cube"))
+    Sighting.objects.bulk_create(
+        (
+            Sighting(user=user, cube_id=pk)
+            for pk in sorted(set(unseen.order_by().values_list("pk", flat=True).distinct()))
+        ),
+        update_conflicts=True,
+        unique_fields=["user", "cube"],
+        update_fields=["up_to", "seen_at"],
+    )
 
 
 def visible_cubes(user: Any) -> QuerySet[EventCube]:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+import uuid
 from datetime import timedelta
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
+from benchmark.contracts.base import canonical_json
 from benchmark.contracts.errors import Refusal
 from wrb_web.accounts.models import User
 from wrb_web.cli import to_json
@@ -34,6 +36,7 @@ __all__ = [
     "cancel",
     "enqueue",
     "job_handler",
+    "remembered",
     "result_of",
     "run_inline",
     "wait_for",
@@ -51,6 +54,25 @@ def enqueue(kind: str, *, owner: User | None, title: str, queue: str = "default"
         raise ValueError(f"no worker reads the queue {queue!r}; use one of {settings.WRB_QUEUES}")
     job = Job.objects.create(kind=kind, owner=owner, title=title, queue=queue, arguments=to_json(arguments))
     transaction.on_commit(lambda: _send(job) if workers_running() else None)
+    return job
+
+
+def remembered(kind: str, *, owner: User, title: str, **arguments: Any) -> Job:
+    """The one job for a result that never changes, which a page waits for. A failed one is tried again in a minute."""
+    key = uuid.uuid5(uuid.NAMESPACE_OID, canonical_json([kind, to_json(arguments)]))
+    made = {
+        "kind": kind,
+        "owner": owner,
+        "title": title,
+        "queue": "interactive",
+        "arguments": to_json(arguments),
+    }
+    job, created = Job.objects.get_or_create(pk=key, defaults=made)
+    if job.finished and job.state != Job.State.DONE:
+        if Job.objects.filter(pk=key, finished_at__lt=NOW - timedelta(minutes=1)).delete()[0]:
+            return remembered(kind, owner=owner, title=title, **arguments)
+    elif created and workers_running():
+        _send(job)
     return job
 
 

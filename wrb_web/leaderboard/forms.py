@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from pydantic import ValidationError
 
 from agentrun.runs.models import Run
@@ -9,6 +10,7 @@ from benchmark.contracts.objects import SourceCard
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.task import TRACK_TITLES, TRACKS
 from benchmark.evidence.models import EventCube
+from benchmark.evidence.offering import CubeOffer
 from benchmark.partners.models import PartnerGroup
 from benchmark.tasks.building import Selection
 from benchmark.tasks.models import Sample, TaskSet
@@ -49,7 +51,7 @@ class PublishForm(forms.Form):
         from wrb_web.leaderboard.publishing import publishable_runs
 
         super().__init__(*args, **kwargs)
-        runs = publishable_runs().defer("summary")
+        runs = publishable_runs().defer("summary", "task_set__weights")
         self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
         self.initial.setdefault("runs", runs.values_list("pk", flat=True))
 
@@ -162,6 +164,13 @@ class PartnerForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = PartnerGroup
         fields = ["name", "members", "cubes"]
+
+    def __init__(self, offer: CubeOffer, *args: Any, **kwargs: Any) -> None:
+        """Any cube is accepted, but only the offer's and the group's own are listed."""
+        super().__init__(*args, **kwargs)
+        own = [cube.pk for cube in self.initial.get("cubes", ())]
+        listed = EventCube.objects.filter(Q(name__in=[name for name, _ in offer.choices]) | Q(pk__in=own))
+        self.fields["cubes"].widget.choices = listed.values_list("pk", "name")
 
 
 class FeedForm(forms.ModelForm):  # type: ignore[type-arg]

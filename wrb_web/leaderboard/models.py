@@ -52,6 +52,24 @@ def _document(version_id: uuid.UUID) -> dict[str, Any]:
     return dict(json.loads(Version.objects.values_list("text", flat=True).get(pk=version_id)))
 
 
+class ListedItem(models.Model):
+    """What a version's pages show of one item."""
+
+    version = models.ForeignKey(Version, models.PROTECT, related_name="listed", db_index=False)
+    board = models.PositiveSmallIntegerField(help_text="From 1, as in a page's address.")
+    row = models.PositiveSmallIntegerField()
+    number = models.PositiveIntegerField(help_text="Its place among the version's items.")
+    track = models.CharField(max_length=2)
+    episode = models.UUIDField(db_index=True)
+    item = models.JSONField()
+
+    class Meta:
+        indexes = [
+            models.Index(name="items_of_an_entry", fields=["version", "board", "row", "number"]),
+            models.Index(name="items_of_a_track", fields=["version", "board", "row", "track", "number"]),
+        ]
+
+
 class Release(models.Model):
     """Who may read a version. This is all about it that can change."""
 

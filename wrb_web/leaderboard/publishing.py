@@ -20,6 +20,7 @@ from benchmark.ranking.bundle import with_pooled
 from wrb_web.accounts.models import User
 from wrb_web.leaderboard.checks import Verdict, run_checks
 from wrb_web.leaderboard.items import Gathered, gather
+from wrb_web.leaderboard.listing import list_items
 from wrb_web.leaderboard.models import Release, Version
 
 FORMAT = 1
@@ -133,6 +134,7 @@ def publish(
                 **stored,
             )
             version.runs.set(runs)
+            list_items(version, made.boards, made.public.items)
             Release.objects.create(version=version, public=public)
     except IntegrityError:
         raise Refusal(

@@ -1,21 +1,21 @@
 """The list of cubes."""
 
 from datetime import UTC, date, datetime, time
-from typing import Any
+from typing import Any, get_args
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Exists, F, Max, Min, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from benchmark.contracts.errors import Refusal
-from benchmark.contracts.objects import TIMELESS
+from benchmark.contracts.objects import TIMELESS, SourceKind
 from benchmark.evidence.models import EventCube, Membership, Source
 from benchmark.evidence.navigation import BROWSING_ROLES
 from benchmark.evidence.services import visible_cubes
 from wrb_web.accounts.access import SignedInRequest, roles_required
 from wrb_web.accounts.models import Role
+from wrb_web.paging import UncountedPage
 
 PAGE_SIZE = 25
 _DATED = ~Q(item__valid_time=TIMELESS)
@@ -33,9 +33,9 @@ def cube_list(request: SignedInRequest) -> HttpResponse:
         before = Q(cube__restricted_from=None) | Q(item__available_time__lt=F("cube__restricted_from"))
         held = held.filter(before).exclude(item__variable="storm_report")
     found = _filtered(cubes, sources, held, request.GET).prefetch_related(Prefetch("sources", sources))
-    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = UncountedPage(found, PAGE_SIZE, request)
     summaries = _summaries(held.filter(cube__in=list(page)))
-    kinds = sources.order_by().filter(cube__in=cubes).values_list("card__kind", flat=True).distinct()
+    kinds = [kind for kind in get_args(SourceKind) if request.user.is_admin or kind != "report"]
     context = {
         "page": page,
         "rows": [(cube, summaries.get(cube.pk, {})) for cube in page],

@@ -1,12 +1,10 @@
 """Reading a published version. Strangers see those that an admin has made public."""
 
 import json
-from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.views import redirect_to_login
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,8 +19,10 @@ from benchmark.evidence.services import record_sighting
 from benchmark.partners.services import log_access
 from wrb_web.accounts.access import public, unauthenticated
 from wrb_web.accounts.models import User
+from wrb_web.leaderboard.listing import listed_items
 from wrb_web.leaderboard.models import Version
 from wrb_web.leaderboard.presentation import Json, citation, present, title_of
+from wrb_web.paging import UncountedPage
 
 
 def _readable(request: HttpRequest) -> QuerySet[Version]:
@@ -90,17 +90,6 @@ def version_page(request: HttpRequest, name: str) -> HttpResponse:
     return render(request, "leaderboard/version.html", context)
 
 
-@lru_cache(maxsize=2)
-def _items(version_id: UUID) -> list[Json]:
-    from wrb_web.leaderboard.publishing import stored_items
-
-    _, items = stored_items(Version.objects.only("items").get(pk=version_id))
-    return [
-        {key: value for key, value in item.items() if key not in ("metrics", "answer", "products")}
-        for item in items
-    ]
-
-
 @public
 @require_safe
 def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpResponse:
@@ -110,14 +99,10 @@ def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpRes
     version = _version(request, name)
     found = _pick(version.document["boards"], str(board))[1]
     entry, track = _pick(found["rows"], str(row))[1], request.GET.get("track", "")
-    items = [
-        item
-        for item in _items(version.pk)
-        if item["entry"] == entry["entry"]
-        and item["board"] == found["axes"]
-        and track in ("", "gwas", item["track"])
-    ]
-    page = Paginator(items, 100).get_page(request.GET.get("page"))
+    items = listed_items(version).filter(board=board, row=row)
+    page = UncountedPage(
+        items if track in ("", "gwas") else items.filter(track=track.replace("\0", "")), 100, request
+    )
     tracks = [
         {**one, "name": key, "title": TRACK_TITLES[key], "table": metric_table(one["metrics"])}
         for key, one in entry["tracks"].items()
@@ -133,7 +118,7 @@ def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpRes
     context |= {
         "tracks": tracks,
         "page": page,
-        "items": [{**item, "open": is_open(item, version)} for item in page],
+        "items": [{**listed.item, "open": is_open(listed.item, version)} for listed in page],
     }
     return render(
         request,
@@ -149,7 +134,7 @@ def episode_page(request: HttpRequest, name: str, episode_id: UUID) -> HttpRespo
     from wrb_web.leaderboard.bundles import is_open
 
     version = _version(request, name)
-    items = [item for item in _items(version.pk) if item["episode"] == str(episode_id)]
+    items = [listed.item for listed in listed_items(version).filter(episode=episode_id)]
     if not items or not all(is_open(item, version) for item in items):
         raise Http404
     episode = StoredEpisode.objects.select_related("cube").get(pk=episode_id)

@@ -5,7 +5,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
 from django.http import HttpResponse
@@ -16,6 +15,7 @@ from agentrun.runs.models import Result
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceCard
 from benchmark.evidence.models import EventCube, Source
+from benchmark.evidence.offering import offer_cubes
 from benchmark.evidence.services import find_cubes
 from benchmark.partners.models import Access, PartnerGroup
 from benchmark.partners.services import hide_task_sets
@@ -26,6 +26,7 @@ from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.jobs.services import Job, enqueue
 from wrb_web.leaderboard import forms
 from wrb_web.leaderboard.models import Feed, Offering, Outage, Quota, Season, Submission
+from wrb_web.paging import UncountedPage
 
 admins = roles_required(Role.ADMIN)
 TABS = {
@@ -40,7 +41,7 @@ TABS = {
 
 
 def _page(request: SignedInRequest, tab: str, rows: QuerySet[Any], **context: Any) -> HttpResponse:
-    page = Paginator(rows, 50).get_page(request.GET.get("page"))
+    page = UncountedPage(rows, 50, request)
     tabs = [(f"leaderboard:{name}", title, name == tab) for name, title in TABS.items()]
     return render(
         request, f"leaderboard/manage/{tab}.html", {"page": page, "tabs": tabs, "title": TABS[tab], **context}
@@ -152,15 +153,22 @@ def change_offering(request: SignedInRequest, offering_id: UUID) -> HttpResponse
 
 @admins
 def partners(request: SignedInRequest, group_id: UUID | None = None) -> HttpResponse:
-    form = forms.PartnerForm(
-        request.POST or None, instance=get_object_or_404(PartnerGroup, pk=group_id) if group_id else None
-    )
+    group = get_object_or_404(PartnerGroup, pk=group_id) if group_id else None
+    offer = offer_cubes(EventCube.objects.all(), request.GET.get("q", ""))
+    form = forms.PartnerForm(offer, request.POST or None, instance=group)
     if form.is_valid():
         with transaction.atomic():
             hide_task_sets(form.save())
         return redirect("leaderboard:partners")
     groups = PartnerGroup.objects.prefetch_related("members", "cubes")
-    return _page(request, "partners", Access.objects.select_related("user", "cube"), form=form, groups=groups)
+    return _page(
+        request,
+        "partners",
+        Access.objects.select_related("user", "cube"),
+        form=form,
+        groups=groups,
+        offer=offer,
+    )
 
 
 @admins
