@@ -43,7 +43,10 @@ def rate_series(holdings: Holdings) -> list[Series]:
 
 def rate_of_reflectivity(dbz: Field | float) -> Field:
     """Marshall and Palmer's Z = 200 R^1.6."""
-    return np.asarray((np.float32(10) ** (np.asarray(dbz, np.float32) / 10) / 200) ** (1 / 1.6), np.float32)
+    with np.errstate(over="ignore"):  # Values in a wrong unit can be far out of range.
+        return np.asarray(
+            (np.float32(10) ** (np.asarray(dbz, np.float32) / 10) / 200) ** (1 / 1.6), np.float32
+        )
 
 
 def as_rate(piece: Piece) -> Field:
