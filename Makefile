@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV_PYTHON := .venv/bin/python
 INSTALL := $(VENV_PYTHON) -m uv pip install --quiet --python $(VENV_PYTHON)
 
-.PHONY: run test lint bench setup requirements
+.PHONY: run test lint check-install bench setup requirements
 
 run: setup  ## make run ARGS="--port 8080 --no-demo"
 	@exec $(VENV_PYTHON) manage.py up $(ARGS)
@@ -16,6 +16,9 @@ lint: setup
 	$(VENV_PYTHON) -m ruff format --check .
 	.venv/bin/lint-imports
 	$(VENV_PYTHON) -m mypy
+
+check-install: setup  ## make check-install ARGS=git
+	$(VENV_PYTHON) -m tools.check_install $(ARGS)
 
 bench: setup .venv/bench-installed  ## make bench ARGS="NAME..."
 	$(VENV_PYTHON) -m bench $(ARGS)

@@ -17,6 +17,8 @@ from wrb_web.discovery import SOURCE_ROOT
 from wrb_web.home import socket_folder
 from wrb_web.launcher.postgres import PrivatePostgres
 
+SHARED = ("WRB_DATABASE_URL", "WRB_BROKER_URL", "WRB_STORE_URL", "WRB_PUBLIC_URL")
+
 
 def free_port():
     with socket.socket() as probe:
@@ -38,18 +40,20 @@ def eventually(condition):
 
 
 class Stack:
-    def __init__(self, **environment):
+    def __init__(self, program=(sys.executable, str(SOURCE_ROOT / "manage.py")), **environment):
+        self.program = program
         self.home = Path(tempfile.mkdtemp(prefix="wrb stack ")).resolve()
         self.home.chmod(0o711)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.env = {**os.environ, "WRB_HOME": str(self.home), **environment}
+        self.env = {name: value for name, value in os.environ.items() if name not in SHARED}
+        self.env |= {"WRB_HOME": str(self.home), **environment}
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         self.process = None
         self.commands = []
 
     def command(self, *args):
-        return [sys.executable, str(SOURCE_ROOT / "manage.py"), *map(str, args)]
+        return [*self.program, *map(str, args)]
 
     def run(self, *args):
         """The finished process of a command, whatever its exit status."""

@@ -80,7 +80,7 @@ def behind_the_proxy(web, session):
 def test_three_machines_score_as_one_does(machines, spread_run, wrb):
     wrb(*SIMULATE)
     alone = wrb(*RUN)
-    assert alone["episodes"] == 60 and alone["gwas"] > 0
+    assert (alone["episodes"], alone["failed"], len(alone["tracks"])) == (60, 0, 5)
     assert (spread_run["gwas"], spread_run["tracks"]) == (alone["gwas"], alone["tracks"])
     heads = machines[0].sql("SELECT head FROM runs_storedepisode WHERE run_id = %s", spread_run["run"])
     assert sorted(heads) == sorted(StoredEpisode.objects.values_list("head"))
