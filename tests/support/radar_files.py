@@ -5,8 +5,6 @@ import pandas as pd
 import xarray as xr
 
 from benchmark.contracts.protocol import Protocol
-from benchmark.evidence.models import EventCube
-from benchmark.tasks.families import event_family
 from tests.support.cubes import GRID, START, moving_storm
 
 
@@ -19,6 +17,10 @@ def write_radar(path, frames, variable="precipitation_rate", units="mm h-1"):
 
 
 def ingest_storm(wrb, folder, name="storm", split="dev", frames=10):
+    # Here, so that `write_radar` needs no Django.
+    from benchmark.evidence.models import EventCube
+    from benchmark.tasks.families import event_family
+
     wrb(
         "ingest",
         write_radar(folder / f"{name}.nc", moving_storm(frames)),
