@@ -109,6 +109,9 @@ def _compare(title: str, episodes: pd.DataFrame) -> None:
     from benchmark.contracts.protocol import Protocol
     from benchmark.ranking import bootstrap
 
+    if _with_weather(episodes).empty:
+        print(f"{title}: too few families with weather")
+        return
     columns = ["system", "family", "repeat", "track", "contract", "gain", "range"]
     sums = bootstrap.FamilySums.of(_with_weather(episodes).assign(repeat=0)[columns].itertuples(index=False))
     scores = np.mean(list(sums.scores(Protocol().weights).values()), axis=0)
@@ -141,7 +144,7 @@ def _calibration(data: str, episodes: pd.DataFrame, beliefs: pd.DataFrame) -> No
     from agentrun.controller.fit import BINS
 
     subtle = beliefs[beliefs["subtle"] & (beliefs["target"] == "any")]
-    area = roc_auc_score(subtle["faulty"], subtle["mean"])
+    area = np.nan if subtle["faulty"].nunique() < 2 else roc_auc_score(subtle["faulty"], subtle["mean"])
     print(f"{data}: AUROC {area:.2f} on {subtle['faulty'].sum()} physics and forecast faults")
     # Faulted twins alone, as nearly all of training is. A held-out frequency has a sampling error of its own.
     faulted = beliefs[beliefs["condition"] == "faults"]
@@ -179,8 +182,5 @@ def main() -> None:
             family = "mrms_storm_00" if case == "mrms_storm_05" else case  # One storm system.
             wrb("ingest", cases / case, "--cube", case, "--latency", "5min", "--assumed", "--family", family)
         events = [f"sim-{n:03d}" for n in range(1, TRAINING_EVENTS + 1)]
-        started = time.perf_counter()
-        wrb("train", "--cube", *events)
-        print(f"wrb train on {TRAINING_EVENTS} events, in one process: {time.perf_counter() - started:.0f} s")
         print(wrb("train", "--cube", *events, *STATIONS)["card"]["out_of_fold"], flush=True)
         summarise(*play(split))

@@ -88,11 +88,16 @@ def best_static(desk: Desk, given: dict[str, Any]) -> list[str]:
 
 
 def static_fusion(desk: Desk, given: dict[str, Any]) -> list[str]:
-    """Buys the kinds of source that did best together in training, and weighs models by their verified skill."""
+    """Buys the kinds of source that paid best together in training, and weighs models by their verified skill."""
     skill, relevant = given["fit"].static_skill.get(desk.task["contract"], {}), desk.play.relevant(desk)
     listed = {desk.sources[source]["kind"] for source in relevant}
     possible = [kinds for kinds in skill if listed.issuperset(kinds.split("+"))]
-    best = max(possible, key=skill.__getitem__).split("+") if possible else listed
+
+    def net(kinds: str) -> float:
+        prices = (desk.sources[s]["price"] for s in relevant if desk.sources[s]["kind"] in kinds.split("+"))
+        return float(skill[kinds] - Tuning().per_credit * sum(prices))
+
+    best = max(possible, key=net).split("+") if possible else listed
     return _weighed(desk, _affordable(desk, [s for s in relevant if desk.sources[s]["kind"] in best]))
 
 

@@ -116,5 +116,5 @@ class Fit(Record):
     """That an answer beats the floor."""
     risk: Classifier
     static_skill: dict[str, dict[str, float]]
-    """By contract, and by the kinds in a set joined with +: the mean utility without any checks."""
+    """By contract, and by the kinds in a set joined with +: its lead over the task's other sets, without checks."""
     card: dict[str, Any]

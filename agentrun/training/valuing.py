@@ -20,6 +20,8 @@ _VIEWS = (1.0, 0.6, 0.2)
 """Each case is seen thrice, with these shares of its sources in hand."""
 _WITHOUT_CHECKS = ("error", "error_ratio", "bias_share", "departure", "peak")
 _WORST_GAIN, _QUIET_STAKE = -3.0, 0.01
+_POOL_WORTH = 100
+"""In tasks."""
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,21 @@ def fit_valuation(
 
 
 def static_skill(cases: Sequence[Json]) -> dict[str, dict[str, float]]:
-    gains: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    """A contract has few tasks, so its figures are drawn toward those of all contracts."""
+    own: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    pooled = defaultdict(list)
     for case, scale in zip(cases, _scales(cases), strict=True):
-        for outcome in case["outcomes"]:
+        gains = np.maximum([outcome["blind"]["gain"] / scale for outcome in case["outcomes"]], _WORST_GAIN)
+        for outcome, lead in zip(case["outcomes"], gains - gains.mean(), strict=True):
             kinds = "+".join(sorted({case["dossiers"][source]["kind"] for source in outcome["sources"]}))
-            gains[case["contract"]][kinds].append(max(outcome["blind"]["gain"] / scale, _WORST_GAIN))
-    return {c: {k: round(float(np.mean(v)), 4) for k, v in sets.items()} for c, sets in gains.items()}
+            own[case["contract"]][kinds].append(lead)
+            pooled[kinds].append(lead)
+    return {
+        contract: {
+            kinds: round(
+                float(sum(leads) + _POOL_WORTH * np.mean(pooled[kinds])) / (len(leads) + _POOL_WORTH), 4
+            )
+            for kinds, leads in sets.items()
+        }
+        for contract, sets in own.items()
+    }
