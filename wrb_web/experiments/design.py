@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CONTROLLER = "reliability-aware"
+CHAIN_FAULTS = "random+random+random"
+"""A chain has many sources, and a single drawn fault mostly misses those that its forecasts use."""
 NO_MODEL = "a language model (WRB_LLM_URL, and --model or WRB_LLM_MODEL)"
 
 

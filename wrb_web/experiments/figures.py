@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wrb_web.experiments.findings import Comparison, Plot
+from wrb_web.experiments.findings import Comparison, Estimate, Plot
 
 WIDTH, HEIGHT = 520, 300
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 506, 10, 254
@@ -76,13 +76,17 @@ def forest_marks(comparison: Comparison, alpha: float) -> dict[str, Any]:
     """An interval far wider than the others runs off the axis, and ends in an arrow."""
     leads = [row.lead for row in comparison.rivals if row.lead.value is not None]
     values = [lead.value or 0 for lead in leads]
-    ends = [end for lead in leads for end in lead.interval or ()]
+    ends = [end for lead in leads for end in lead.interval or () if abs(end) > 1e-9]
     reach = max([*map(abs, values), 3 * sorted(map(abs, ends))[len(ends) // 2] if ends else 0])
     axis = Axis.over([0, *values, *(min(max(end, -reach), reach) for end in ends)], 18, FOREST_WIDTH - 18, 4)
     rows = []
     for number, row in enumerate(comparison.rows):
         first = not number or comparison.rows[number - 1].group != row.group
-        marks: dict[str, Any] = {"row": row, "opens": first and bool(row.group)}
+        marks: dict[str, Any] = {
+            "row": row,
+            "opens": first and bool(row.group),
+            "effect_size": Estimate.of(row.effect_size, "amount"),
+        }
         if row.lead.value is not None:
             low, high = row.lead.interval or (row.lead.value, row.lead.value)
             better = (row.lead.value < 0) == comparison.lower_is_better

@@ -11,7 +11,18 @@ from django.template.loader import render_to_string
 
 from benchmark.ranking.bootstrap import RELIABLE_FAMILIES, RESAMPLES
 from wrb_web.experiments.figures import forest_marks, plot_marks
-from wrb_web.experiments.findings import Block, Check, Comparison, Minute, NotRun, Panel, Plot, Summary, Table
+from wrb_web.experiments.findings import (
+    Block,
+    Check,
+    Comparison,
+    Heading,
+    Minute,
+    NotRun,
+    Panel,
+    Plot,
+    Summary,
+    Table,
+)
 from wrb_web.experiments.gates import GATES, status_of
 from wrb_web.experiments.items import Row, as_csv, stored_rows
 from wrb_web.experiments.models import Experiment
@@ -29,19 +40,34 @@ def _shown(block: Block, plan: Plan) -> dict[str, Any]:
         return {"block": block, "marks": forest_marks(block, plan.alpha)}
     if isinstance(block, Table):
         numeric = [not isinstance(cell, str) for cell in block.rows[0]]
-        return {"block": block, "head": list(zip(block.columns, numeric, strict=True))}
+        sets = [list(rows) for _, rows in groupby(block.rows, key=lambda row: row[0])]
+        return {"block": block, "head": list(zip(block.columns, numeric, strict=True)), "sets": sets}
     return {"block": block}
 
 
 def _has_content(block: Block) -> bool:
     if isinstance(block, Plot):
         return any(series.points for series in block.series)
-    return bool(block.rows) if isinstance(block, Table | Comparison) else block.kind == "heading"
+    if isinstance(block, Table):
+        numbers = [cell.value for row in block.rows for cell in row if not isinstance(cell, str)]
+        return bool(block.rows) and set(numbers) != {None}
+    return bool(block.rows) if isinstance(block, Comparison) else isinstance(block, Heading)
+
+
+def _body(panel: Panel) -> list[Block]:
+    """A heading with nothing under it says so."""
+    blocks = list(filter(_has_content, panel.blocks))
+    return [
+        Heading(title=block.title, text="This data holds nothing to measure it on.")
+        if isinstance(block, Heading) and isinstance(following, Heading | None)
+        else block
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False)
+    ]
 
 
 def _panel(panel: Panel, plan: Plan, rows: list[Row]) -> dict[str, Any]:
     checks, own = panel.only(Check), [row for row in rows if row["data"] == panel.data]
-    body = groupby(filter(_has_content, panel.blocks), key=lambda block: block.kind)
+    body = groupby(_body(panel), key=lambda block: block.kind)
     return {
         "panel": panel,
         "title": DATA_TITLES[panel.data],

@@ -9,7 +9,7 @@ import pandas as pd
 from benchmark.contracts.task import TRACKS
 from wrb_web.experiments import measures as m
 from wrb_web.experiments import psychometrics
-from wrb_web.experiments.design import CONTROLLER, Design, Study
+from wrb_web.experiments.design import CHAIN_FAULTS, CONTROLLER, Design, Study
 from wrb_web.experiments.experts import rated
 from wrb_web.experiments.findings import Block, Check, Estimate, Heading, NotRun, Plot, Series, Summary, Table
 from wrb_web.experiments.plan import Arm, Condition, Trait
@@ -19,6 +19,8 @@ AGREEMENT, LEADER_KEPT, PAIRS_REVERSED = (
     "least share with the same leader",
     "largest share of pairs reversed",
 )
+FLOOR = "always-abstain"
+"""It is last on every measure, so it would flatter each correlation."""
 _CEILING = 0.95
 _PROCESS = (
     m.tallied("Evidence sufficiency", "evidence_sufficiency"),
@@ -31,35 +33,35 @@ Rows = list[list[Estimate | str]]
 
 
 def analyse(study: Study) -> Iterator[Block]:
-    items = study.items
-    gwas = m.score("gwas", study.protocol.weights)
-    whole = all(_defined(gwas.draw(part)) for _, part in m.groups(items, "condition"))
-    overall = gwas if whole else m.SCORE
+    items, gwas = study.items, m.score("gwas", study.protocol.weights)
+    samples = dict(m.groups(items.assign(sample=items["condition"].str.partition(",")[0]), "sample"))
+    overall = {name: gwas if _defined(gwas.draw(own)) else m.SCORE for name, own in samples.items()}
     yield Heading(
         title="Rankings",
-        text="Five tracks, two modes and two samples. The Challenge Set is chosen on visible evidence.",
+        text="Five tracks, two modes and two samples. The Challenge Set is chosen on visible evidence. "
+        "Where a track has no score there is no GWAS, and the mean of the others stands in.",
     )
     yield m.estimates("Track scores", items, [*map(m.score, TRACKS), gwas], by="condition")
-    yield m.compare(f"{overall.title}, paired", items, overall, CONTROLLER)
+    for name, own in samples.items():
+        yield m.compare(f"{overall[name].title} on the {name}", own, overall[name], CONTROLLER)
     yield from _stability(study, overall)
     # The conditions of one sample play the same tasks, so an arm under each is one more point.
-    challenge = items["condition"].str.startswith("Challenge")
-    sample = items[challenge] if challenge.any() else items
-    entries = sample.assign(system=sample["system"] + ", " + sample["condition"])
-    yield from _process(entries, overall)
-    yield from _validity(study, entries, overall)
-    yield from _items(items)
+    name, own = next(iter(samples.items()))
+    entries = own.assign(system=own["system"] + ", " + own["condition"])[own["arm"] != FLOOR]
+    yield from _process(entries, overall[name])
+    yield from _validity(study, entries, overall[name])
+    yield from _items(items[items["arm"] != FLOOR])
 
 
 def _defined(draws: dict[str, m.Draws]) -> bool:
     return bool(draws) and all(np.isfinite(own.values[0]) for own in draws.values())
 
 
-def _stability(study: Study, overall: m.Measure) -> Iterator[Block]:
+def _stability(study: Study, overall: dict[str, m.Measure]) -> Iterator[Block]:
     ranks: Rows = []
     shifts = {}
     for condition, part in m.groups(study.items, "condition"):
-        if _defined(drawn := overall.draw(part)):
+        if _defined(drawn := overall[condition.partition(",")[0]].draw(part)):
             values = np.array([own.values for own in drawn.values()])
             places = psychometrics.places(values)
             usable = places[:, np.isfinite(values).all(axis=0)][:, 1:]
@@ -79,7 +81,7 @@ def _stability(study: Study, overall: m.Measure) -> Iterator[Block]:
             }
             shifts[condition] = psychometrics.weight_sensitivity(scores, study.protocol.weights)  # type: ignore[arg-type]
     yield Table(
-        title=f"Rank by {overall.title}",
+        title="Ranks, and their stability",
         columns=["Condition", "Arm", "Rank", "Resamples with the same rank"],
         rows=ranks,
     )
@@ -95,7 +97,9 @@ def _stability(study: Study, overall: m.Measure) -> Iterator[Block]:
         yield Check(gate=4, claim=claim, holds=None, evidence="scores on all five tracks")
         return
     kept, flipped = min(found[0] for found in shifts.values()), max(found[1] for found in shifts.values())
-    evidence = f"at worst, the leader stays in {kept:.0%} of draws and {flipped:.1%} of pairs are reversed"
+    evidence = (
+        f"the leader stays in at least {kept:.0%} of draws, and at most {flipped:.1%} of pairs are reversed"
+    )
     yield Summary(text=f"Under other weights, {evidence}.")
     yield Check(
         gate=4,
@@ -107,7 +111,8 @@ def _stability(study: Study, overall: m.Measure) -> Iterator[Block]:
 
 def _process(entries: pd.DataFrame, overall: m.Measure) -> Iterator[Block]:
     yield Heading(
-        title="Answers and process", text="Each point is one arm under one condition of the same sample."
+        title="Answers and process",
+        text=f"Each point is one arm under one condition of the same sample. From here on, {FLOOR} is left out.",
     )
     scores = overall.draw(entries)
     found = [(measure.title, *m.rank_correlation(scores, measure.draw(entries))) for measure in _PROCESS]
@@ -168,7 +173,7 @@ def _validity(study: Study, entries: pd.DataFrame, overall: m.Measure) -> Iterat
         if len(gold) < needed:
             yield NotRun(
                 what=f"Agreement with experts on {name}",
-                missing=f"expert gold on {needed} answers; there is on {len(gold)}",
+                missing=f"expert gold on {needed} answers ({len(gold)} have it)",
             )
         else:
             verdicts[name] = (rho.value or 0) >= least, f"Spearman {rho} over {len(gold)} answers"
@@ -185,10 +190,7 @@ def _validity(study: Study, entries: pd.DataFrame, overall: m.Measure) -> Iterat
 
 
 def _items(items: pd.DataFrame) -> Iterator[Block]:
-    yield Heading(
-        title="Items", text="An item is one task under one condition. always-abstain is left out here."
-    )
-    items = items[items["arm"] != "always-abstain"]
+    yield Heading(title="Item analysis", text="An item is one task under one condition.")
     spread = items["oracle"] - items["floor"]
     items = items.assign(
         gain=m.scaled_gain(items), own=(items["utility"] - items["floor"]) / spread.where(spread > 1e-12)
@@ -206,7 +208,7 @@ def _items(items: pd.DataFrame) -> Iterator[Block]:
     ).reset_index()
     rows: Rows = []
     for (track, contract), own in found.groupby(["track", "contract"]):
-        known = own.dropna(subset="gain")
+        known = own.groupby(["family", "task"], as_index=False)["gain"].mean().dropna()
         alike, worth = psychometrics.family_correlation(known["gain"], known["family"]) or (None, None)
         rates = (Estimate.of(own[name].mean(), "share") for name in ("ceiling", "floor", "no_range"))
         amounts = (Estimate.of(value, "amount") for value in (own["discrimination"].mean(), alike))
@@ -232,7 +234,7 @@ def _items(items: pd.DataFrame) -> Iterator[Block]:
             "With no range",
             "Discrimination",
             "Correlation within a family",
-            "Worth, in independent items",
+            "Worth, in independent tasks",
         ],
         rows=rows,
     )
@@ -277,7 +279,7 @@ DESIGN = Design(
                 "fixed-sop",
                 "all-sources",
                 "cheapest-source",
-                "always-abstain",
+                FLOOR,
                 "direct-tools",
                 "react",
             )
@@ -286,7 +288,7 @@ DESIGN = Design(
     conditions=[
         *_CHALLENGE,
         _CHALLENGE[1].model_copy(
-            update={"name": "Challenge Set, Agent-Chain with a fault", "fault": "random"}
+            update={"name": "Challenge Set, Agent-Chain with faults", "fault": CHAIN_FAULTS}
         ),
         *_conditions("Deployment Stream", {"stream": (True,)}, "a continuous cube"),
     ],

@@ -16,7 +16,7 @@ from benchmark.tracks.exposure import Exposure, PlaceExposure, exposure_at
 from benchmark.truth import open_cube
 from wrb_web.experiments import experts
 from wrb_web.experiments import measures as m
-from wrb_web.experiments.design import CONTROLLER, Design, Study
+from wrb_web.experiments.design import CHAIN_FAULTS, CONTROLLER, Design, Study
 from wrb_web.experiments.findings import Block, Heading, NotRun, Summary
 from wrb_web.experiments.plan import Arm, Condition
 from wrb_web.experiments.traces import graph_of, is_tainted, under_answer
@@ -161,7 +161,7 @@ DESIGN = Design(
     conditions=[
         Condition(name=ORACLE, whole_chains=True),
         Condition(name="Agent-Chain", mode="chain", whole_chains=True),
-        Condition(name="Agent-Chain with a fault", mode="chain", whole_chains=True, fault="random"),
+        Condition(name="Agent-Chain with faults", mode="chain", whole_chains=True, fault=CHAIN_FAULTS),
     ],
     analyse=analyse,
     columns=columns,
