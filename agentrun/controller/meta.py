@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from agentrun.agents.hand import Hand
-from agentrun.controller import specialists
+from agentrun.controller import recollection, specialists
 from agentrun.controller.features import TARGETS, State, health_features, task_features
 from agentrun.controller.fit import Fit
 from agentrun.controller.proposers import Proposer, by_rules, due_steps
@@ -72,7 +72,11 @@ class MetaController:
     def _foreknown(self, source: str) -> float | None:
         if self.design.known_faulty is not None:
             return float(source in self.design.known_faulty)
-        return self.design.source_prior(self.desk, source) if self.design.source_prior else None
+        if self.design.source_prior:
+            return self.design.source_prior(self.desk, source)
+        return (
+            recollection.fault_prior(self.desk, source, self.fit.fault_rate) if self.design.health else None
+        )
 
     def _due(self) -> dict[str, str]:
         return due_steps(self.workflow, self.dossiers) if self.workflow else {}
@@ -98,6 +102,10 @@ class MetaController:
         """The candidates come best first."""
         desk, design, due = self.desk, self.design, self._due()
         stations = self.beliefs.get(desk.verifier or "", {}).get("any")
+        if stations is None and desk.errors and desk.recalls_errors:
+            stations = (
+                0.0  # The errors came from memory, so no fault of today's stations bears on the answer.
+            )
         state = State(self.task, self.dossiers, design.health, self.beliefs, stations)
         usable = [source for source in self.held if self.dossiers[source].usable]
         selector = Selector(self.fit, design.tuning, state, usable, must_answer=desk.chained)
@@ -131,7 +139,10 @@ class MetaController:
         if desk.brief["mode"] != "chain":
             specialists.preview(desk, source, dossier)
         # A chain's allowance for each task does not stretch to more than the quality check.
-        if desk.verifier and dossier.usable and desk.brief["mode"] != "chain":
+        unverified = dossier.usable and not (
+            desk.verifier and recollection.recall_errors(desk, source, dossier)
+        )
+        if desk.verifier and unverified and desk.brief["mode"] != "chain":
             specialists.verify(desk, source, dossier)
             desk.sources[desk.verifier]["bought"] = True
             if self.design.health:

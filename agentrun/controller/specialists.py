@@ -164,12 +164,16 @@ def compare_with_stations(desk: Desk, source: str, stations: str, dossier: Dossi
         )
     except ToolError:  # Units or variables differ, which the quality check has already said.
         return
-    signs = dossier.signs
-    if last and last["bias"] is not None and "error" in signs:
-        usual = max(signs["error"], _SMALLEST_ERROR)
-        signs["last_error"] = last["rmse"] / usual
-        signs["last_bias"] = abs(last["bias"] - signs["bias"]) / usual
-        signs["last_bias_share"] = abs(last["bias"]) / max(last["rmse"], _SMALLEST_ERROR)
-        signs["last_scatter"] = math.sqrt(max(last["rmse"] ** 2 - last["bias"] ** 2, 0)) / usual
-        if last["ratio"]:
-            signs["last_ratio"] = last["ratio"]
+    if last and last["bias"] is not None and "error" in dossier.signs:
+        dossier.signs |= last_day_signs(last, dossier.signs)
+
+
+def last_day_signs(last: Json, signs: Mapping[str, float]) -> dict[str, float]:
+    usual = max(signs["error"], _SMALLEST_ERROR)
+    return {
+        "last_error": last["rmse"] / usual,
+        "last_bias": abs(last["bias"] - signs["bias"]) / usual,
+        "last_bias_share": abs(last["bias"]) / max(last["rmse"], _SMALLEST_ERROR),
+        "last_scatter": math.sqrt(max(last["rmse"] ** 2 - last["bias"] ** 2, 0)) / usual,
+        **({"last_ratio": last["ratio"]} if last.get("ratio") else {}),
+    }

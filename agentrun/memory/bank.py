@@ -142,6 +142,9 @@ class StoredShelf(Shelf):
     def add(self, entry: Entry, parent: Entry | None, lesson: Lesson | None) -> None:
         details: Json = {"basis": "truth", "lesson": lesson.to_json()} if lesson else {"basis": "bought"}
         item = self._write(self.scope, entry, parent, details)
+        if lesson and self.pooled:
+            day = Tally(lesson.stations, lesson.sums()).figures()
+            item.content["last_day"] = {"bias": day["bias"], "rmse": day["rmse"]}
         self.head = self.head if entry.conflict else _entry(item)
 
     def add_season(self, entry: Entry, parent: Entry | None) -> None:

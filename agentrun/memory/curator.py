@@ -42,7 +42,7 @@ def curate(run: Run, before: int | None = None) -> Bank:
             last = bank.awaited.order_by("due").values_list("due", flat=True).last()
             _advance(bank, (last or row.decision_time) + forecasts.PATIENCE, cubes)
     if state != (bank.curated, bank.clock):
-        bank.save(update_fields=["curated", "version", "clock", "changes"])
+        bank.save(update_fields=["curated", "version", "clock", "changes", "cubes"])
     return bank
 
 
@@ -90,6 +90,7 @@ def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
     bought = {source for entry in ledger.of_type("result") for source in entry.body.get("bought", ())}
     for result, task, at in zip(results, staged.case.tasks, known, strict=True):
         if result.track == "T2" and result.contract.startswith("station-"):
+            bank.cubes = list(dict.fromkeys([*bank.cubes, str(row.cube_id)]))
             for day in forecasts.note(access, row, result, staged, bought):
                 day.body |= {
                     "cube": str(row.cube_id),

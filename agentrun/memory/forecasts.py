@@ -78,11 +78,14 @@ def note(
                 if pooled
                 else reliability.blend_scope(raw.blend, *place)
             )
+            scope |= access.bank.region(row.cube_id)
             values = [None if np.isnan(value) else value for value in means[n].round(4).tolist()]
             days[n].append({"scope": scope, "version": version, "forecast": values})
             if reports and targets.observed_by in bought:
                 shelf = StoredShelf(access, scope, row.pk)
-                if reliability.wants_seed(shelf, version, row.decision_time, access.policy):
+                if reliability.wants_seed(
+                    shelf, reliability.Moment(row.decision_time, reports[-1].valid_time), access.policy
+                ):
                     record = _bought_record(snapshot, staged, targets, time, raw.blend, pooled)
                     reliability.seed(shelf, record, version, reports[-1].valid_time, row.decision_time)
     for time, forecasts in zip(targets.times, days, strict=True):

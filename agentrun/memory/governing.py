@@ -11,12 +11,12 @@ from benchmark.contracts.errors import Refusal
 from wrb_web.accounts.models import User
 
 ACTIONS = {
-    "approve": "Approve an item",
-    "quarantine": "Quarantine an item",
-    "roll_back": "Roll back to a version",
-    "approve_policy": "Approve a policy",
-    "withdraw_policy": "Withdraw a policy",
-    "keep": "Leave as it is",
+    "approve": "Approved item",
+    "quarantine": "Quarantined item",
+    "roll_back": "Rolled back to version",
+    "approve_policy": "Approved policy",
+    "withdraw_policy": "Withdrew policy",
+    "keep": "Reviewed and left item",
 }
 States = dict[int, str]
 """Of items, by number."""
@@ -39,8 +39,8 @@ def act(bank: Bank, expert: User | None, action: str, number: int, reason: str, 
         undo["items"] = _set_states(bank, _roll_back(bank, number))
     elif action.endswith("_policy"):
         _judge_policy(bank, number, approved=action == "approve_policy")
-    elif action != "keep":
-        undo["items"] = _set_states(bank, _judge_item(bank, number, approved=action == "approve"))
+    else:
+        undo["items"] = _set_states(bank, _judge_item(bank, number, action))
     bank.version += 1
     record = {"action": action, "number": number, "reason": reason, "minutes": minutes, "undo": undo}
     Intervention.objects.create(bank=bank, expert=expert, at_version=bank.version, **record)
@@ -58,11 +58,11 @@ def _set_states(bank: Bank, wanted: States) -> dict[str, list[int]]:
     return dict(before)
 
 
-def _judge_item(bank: Bank, number: int, *, approved: bool) -> States:
+def _judge_item(bank: Bank, number: int, action: str) -> States:
     if not (item := bank.items.filter(number=number).exclude(state=Item.State.ROLLED_BACK).first()):
         raise Refusal(f"there is no item {number} to act on; this memory is at version {bank.version}")
-    if approved:
-        return {number: Item.State.ACTIVE}
+    if action != "quarantine":
+        return {number: Item.State.ACTIVE if action == "approve" else item.state}
     # Its descendants have it mixed into their sums.
     tainted, numbers = {item.pk}, {number}
     later = bank.items.filter(type=item.type, number__gt=number).exclude(state=Item.State.ROLLED_BACK)

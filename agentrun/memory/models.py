@@ -15,6 +15,7 @@ class Bank(models.Model):
     run = models.OneToOneField(Run, models.PROTECT, primary_key=True, related_name="bank")
     policy = models.JSONField(help_text="The one that it began with.")
     changes = models.JSONField(default=list, help_text="Later policies, each with its `version` and `since`.")
+    cubes = models.JSONField(default=list, help_text="Their ids, in the order met. Each is one region.")
     clock = models.DateTimeField(
         null=True, help_text="It has learned from the truth that had arrived by then."
     )
@@ -27,6 +28,11 @@ class Bank(models.Model):
         """The policy in force at a decision time; by default, the newest."""
         later = [c["policy"] for c in self.changes if not at or datetime.fromisoformat(c["since"]) < at]
         return MemoryPolicy.model_validate(later[-1] if later else self.policy)
+
+    def region(self, cube_id: Any) -> dict[str, int]:
+        """A part of a scope. It is a count, which tells a participant nothing about the cube; the first has none."""
+        earlier = [*self.cubes, str(cube_id)].index(str(cube_id))
+        return {"region": earlier + 1} if earlier else {}
 
     @property
     def options(self) -> dict[str, Any]:

@@ -6,7 +6,12 @@ from pydantic import Field, model_validator
 
 from benchmark.contracts.base import Record
 
-_FORMAT_1_LACKED = {"season_weight": 0, "stale_days": 36_500, "roll_back_on_revision": False}
+_FORMAT_1_LACKED = {
+    "season_weight": 0,
+    "stale_days": 36_500,
+    "behind_days": 36_500,
+    "roll_back_on_revision": False,
+}
 
 
 class MemoryPolicy(Record):
@@ -29,6 +34,7 @@ class MemoryPolicy(Record):
         0.7, ge=0, le=1, description="What a month's item keeps from one year to the next."
     )
     stale_days: float = Field(60, gt=0, description="An item whose days are older on average is not read.")
+    behind_days: float = Field(5, gt=0, description="A lineage so far behind the newest report is not read.")
     expiry_days: float = Field(
         400, gt=0, le=36_500, description="An item that nothing has renewed for so long is not read."
     )

@@ -9,11 +9,12 @@ from agentrun.memory import reliability
 from agentrun.memory.bank import Access, StoredShelf, key_of, readable, standing
 from agentrun.memory.experience import fault_chances
 from agentrun.memory.models import Bank, Item
+from agentrun.memory.reliability import Moment
 from agentrun.memory.tallies import POOLED, Lesson, Tally
 from agentrun.runs.models import Run, StoredEpisode
 
 Json = dict[str, Any]
-_INNER = ("stations", "side", "age_days", "of")
+_INNER = ("stations", "side", "age_days", "of", "last_day")
 _EPISODES_RETRIEVED, _EPISODES_SEARCHED = 20, 800
 
 
@@ -45,9 +46,11 @@ class Reader:
 
     def _blend(self, access: Access, request: Json) -> list[Json]:
         """The sums at each of the task's times, or nothing unless it has them all."""
+        region = access.bank.region(self.row.cube_id)
         place, stations = (request["variable"], request["window_hours"]), request["stations"]
         scopes = [
-            reliability.blend_scope(request["blend"], *place, hours) for hours in request["leads_hours"]
+            reliability.blend_scope(request["blend"], *place, hours) | region
+            for hours in request["leads_hours"]
         ]
         months = [time.month for time in request["times"]]
         seasons = [{**scope, "month": month} for scope, month in zip(scopes, months, strict=True)]
@@ -60,7 +63,7 @@ class Reader:
                 StoredShelf(access, scope),
                 request["model_version"],
                 stations,
-                access.at,
+                Moment(access.at, request["reported"]),
                 time.month,
                 access.policy,
             ):
@@ -73,20 +76,32 @@ class Reader:
         return found
 
     def _sources(self, access: Access, request: Json) -> Json:
-        place, policy = (request.get("variable"), request.get("window_hours")), access.policy
+        region = access.bank.region(self.row.cube_id)
+        place, policy = (request.get("variable", ""), request.get("window_hours", 0)), access.policy
         scopes = {
-            source: [reliability.source_scope(source, *place, hours) for hours in request["leads_hours"]]  # type: ignore[arg-type]
+            source: [
+                reliability.source_scope(source, *place, hours) | region for hours in request["leads_hours"]
+            ]
             for source in request["versions"]
         }
         access.load(Item.Type.RELIABILITY, [scope for own in scopes.values() for scope in own])
         failures, found = fault_chances(access, self.row.position), {}
         for source, version in request["versions"].items():
             leads = [
-                reliability.recall(StoredShelf(access, scope), version, POOLED, access.at, 0, policy)
+                reliability.recall(
+                    StoredShelf(access, scope),
+                    version,
+                    POOLED,
+                    Moment(access.at, request["reported"]),
+                    0,
+                    policy,
+                )
                 for scope in scopes[source]
             ]
             known = [lead for lead in leads if lead] if all(leads) else []
             errors = Tally(POOLED, np.mean([sums for sums, _ in known], axis=0)).figures() if known else None
+            if errors:
+                errors["last_day"] = known[0][1][0].item.content.get("last_day")
             failed = failures.get(source, {"fault_chance": None, "items": []})
             items = [*(entries[0].item.number for _, entries in known), *failed["items"]]
             found[source] = {"errors": errors, "fault_chance": failed["fault_chance"], "items": items}

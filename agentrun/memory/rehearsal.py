@@ -85,8 +85,9 @@ def rehearse(series: Series, policy: MemoryPolicy, taught: Sequence[Lesson] | No
             lesson = waiting.pop()
             reliability.learn(shelf, lesson, policy)
             record = record.plus(lesson.stations, lesson.sums(), 1 - series.rules.forgetting)
-        found = reliability.recall(shelf, day.version, day.stations, at, day.time.month, policy)
-        if not found and lesson and reliability.wants_seed(shelf, day.version, at, policy):
+        now = reliability.Moment(at, lesson.time if lesson else None)
+        found = reliability.recall(shelf, day.version, day.stations, now, day.time.month, policy)
+        if not found and lesson and reliability.wants_seed(shelf, now, policy):
             reliability.seed(shelf, record, day.version, lesson.time, at)
         reads[n], bought[n] = found[0] if found else record.at(day.stations), not found
         crps[n] = _crps(series, day, Moments(*reads[n]))

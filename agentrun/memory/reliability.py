@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -140,14 +140,22 @@ def _consolidate_season(shelf: Shelf, head: Entry, at: datetime, policy: MemoryP
     shelf.add_season(replace(head, tally=tally, effective_at=at, side=0, item=None), earlier)
 
 
-def _is_stale(entry: Entry, head: Entry, at: datetime, policy: MemoryPolicy) -> bool:
-    return entry.age_days + (at - head.verified) / _DAY > policy.stale_days
+class Moment(NamedTuple):
+    """When a memory is read. Both times are in the free listing of sources."""
+
+    at: datetime
+    reported: datetime | None
+    """The valid time of the newest report."""
 
 
-def wants_seed(shelf: Shelf, version: str, at: datetime, policy: MemoryPolicy) -> bool:
-    """Bought verification mixes versions, so it never replaces what is known of an upgrade."""
-    head = shelf.head
-    return not head or (head.version == version and _is_stale(head, head, at, policy))
+def _is_stale(entry: Entry, head: Entry, now: Moment, policy: MemoryPolicy) -> bool:
+    behind = now.reported and (now.reported - head.verified) / _DAY > policy.behind_days
+    return behind or entry.age_days + (now.at - head.verified) / _DAY > policy.stale_days
+
+
+def wants_seed(shelf: Shelf, now: Moment, policy: MemoryPolicy) -> bool:
+    """Bought verification mixes versions, so it replaces what is known of an upgrade only once that is stale."""
+    return not shelf.head or _is_stale(shelf.head, shelf.head, now, policy)
 
 
 def seed(shelf: Shelf, bought: Tally, version: str, verified: datetime, at: datetime) -> None:
@@ -156,15 +164,15 @@ def seed(shelf: Shelf, bought: Tally, version: str, verified: datetime, at: date
 
 
 def recall(
-    shelf: Shelf, version: str, stations: Sequence[str], at: datetime, month: int, policy: MemoryPolicy
+    shelf: Shelf, version: str, stations: Sequence[str], now: Moment, month: int, policy: MemoryPolicy
 ) -> tuple[Values, list[Entry]] | None:
     """The sums to correct a forecast by, and the entries under them. After an upgrade there are none at first."""
+    at = now.at
     own = _own(shelf, version, at, policy)
-    if not own or not shelf.head or _is_stale(own, shelf.head, at, policy):
+    if not own or not shelf.head or _is_stale(own, shelf.head, now, policy):
         return None
-    if own.tally.days < policy.days_before_use:
+    if (sums := own.tally.at(stations))[0].max() < policy.days_before_use:
         return None
-    sums = own.tally.at(stations)
     season = (
         _usable(shelf.season(month), version, at, policy)
         if policy.season_weight and not shelf.pooled

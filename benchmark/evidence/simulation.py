@@ -48,7 +48,7 @@ def simulate_stream(name: str, *, days: int, seed: int, progress: Progress | Non
 
 def simulate_stations(name: str, script: station_stream.Script) -> EventCube:
     """One continuous cube of two models and two stations, for testing a memory."""
-    family = f"simulated-stations-{script.days}-{script.seed}"
+    family = script.family
     if made := EventCube.objects.filter(name=name).first():
         if made.family != family:
             raise Refusal(f"the cube {name!r} holds other data, or another seed's; choose another --cube")

@@ -14,6 +14,7 @@ FEWEST_DAYS, MOST_DAYS = 60, 1500
 PHASES = ("settled", "version change", "regime shift", "return")
 """A quarter each. In the last, the first version of the model and the first regime are back."""
 START = datetime(1991, 1, 1, 12, tzinfo=UTC)
+_FAMILY = "simulated-stations-"
 _STATIONS = ("SIM-A", "SIM-B")
 _FAULT_EVERY, _FALSE_EVERY, _BURST, _REVISED_AFTER = 9, 17, 3, timedelta(days=4)
 _FALSE_BY, _FAULT_BY = 10.0, 8.0
@@ -28,6 +29,15 @@ class Script:
     def __post_init__(self) -> None:
         if not FEWEST_DAYS <= self.days <= MOST_DAYS:
             raise Refusal(f"--station-days must be from {FEWEST_DAYS} to {MOST_DAYS:,}, not {self.days}")
+
+    @property
+    def family(self) -> str:
+        return f"{_FAMILY}{self.days}-{self.seed}"
+
+    @classmethod
+    def of_family(cls, family: str) -> "Script | None":
+        days, _, seed = family.removeprefix(_FAMILY).partition("-")
+        return cls(int(days), int(seed)) if family.startswith(_FAMILY) else None
 
     def time(self, day: int) -> datetime:
         return START + timedelta(days=day)

@@ -34,8 +34,13 @@ def read_memory(work: Workspace, args: ReadMemory) -> Json:
     return recall(work, args.model_dump())
 
 
-def leads_hours(targets: Targets) -> list[float]:
-    return [targets.lead(time) / timedelta(hours=1) for time in targets.times]
+def about_targets(work: Workspace, targets: Targets) -> Json:
+    reports = work.snapshot.objects_of(targets.observed_by, targets.variable)
+    return {
+        **targets.model_dump(include={"variable", "window_hours", "stations", "times"}),
+        "leads_hours": [targets.lead(time) / timedelta(hours=1) for time in targets.times],
+        "reported": reports[-1].valid_time if reports else None,
+    }
 
 
 @tool(per_task=True)
@@ -46,10 +51,7 @@ def recall_sources(work: Workspace, args: NoArguments) -> Json:
     versions = dict.fromkeys((source for source, _ in work.snapshot.series()), "")
     request: Json = {"leads_hours": []}
     if work.task.track == "T2" and (targets := targets_in(work.task.params)).stations:
-        request = {
-            **targets.model_dump(include={"variable", "window_hours"}),
-            "leads_hours": leads_hours(targets),
-        }
+        request = about_targets(work, targets)
         held = {source: work.snapshot.objects_of(source, targets.variable) for source in versions}
         versions |= {source: items[-1].model_version for source, items in held.items() if items}
     return recall(work, {**request, "versions": versions})

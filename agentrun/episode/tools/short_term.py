@@ -7,7 +7,7 @@ from pydantic import Field
 
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import tool
-from agentrun.episode.tools.memory import leads_hours, recall
+from agentrun.episode.tools.memory import about_targets, recall
 from agentrun.episode.tools.threats import threat_question
 from agentrun.episode.workspace import Workspace
 from benchmark.contracts.base import Record
@@ -110,9 +110,8 @@ def _record(work: Workspace, forecast: Distribution, record: str) -> list[Moment
         raise ToolError("the memory verifies blends of model runs at stations, and this is none", "not_found")
     sources = sorted(part.source for part in forecast.blend)
     request = {
-        **targets.model_dump(include={"variable", "window_hours", "stations", "times"}),
+        **about_targets(work, targets),
         "blend": forecast.blend,
-        "leads_hours": leads_hours(targets),
         "model_version": ",".join(
             work.snapshot.objects_of(name, targets.variable)[-1].model_version for name in sources
         ),
