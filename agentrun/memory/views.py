@@ -20,7 +20,7 @@ from agentrun.memory.presentation import describe, side_by_side
 from agentrun.runs.models import Run
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
-from benchmark.evidence.services import record_sighting
+from benchmark.evidence.services import record_truth_seen
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.jobs.services import Job
 
@@ -49,8 +49,7 @@ def _open(request: SignedInRequest, run_id: UUID, tab: str) -> tuple[Bank, dict[
     bank = get_object_or_404(_banks(request), pk=run_id)
     if may_act := bank.governed and request.user.may_act_as(Role.EXPERT):
         request.session.setdefault(f"memory:{run_id}", time.time())
-    for cube in EventCube.objects.filter(episodes__run=bank.run).distinct():
-        record_sighting(request.user, cube, None)
+    record_truth_seen(request.user, EventCube.objects.filter(episodes__run=bank.run))
     totals = bank.interventions.aggregate(
         actions=Count("pk"), spent=Sum("minutes", default=0), simulated=Count("pk", filter=Q(expert=None))
     )
