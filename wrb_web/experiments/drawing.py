@@ -62,7 +62,7 @@ def _family_tasks(materials: Materials, condition: Condition, data: Data) -> Ite
     for decisions in filter(None, chain(*zip_longest(*(_families(materials, condition, c) for c in cubes)))):
         materials.job.progress(0, 0, f"Drawing tasks: {condition.name}")
         clocks = [decisions] if condition.whole_chains else _by_track(decisions, condition.tracks)
-        tasks = []
+        tasks: list[StoredTask] = []
         for clock in clocks:
             tried = (_tasks(materials, condition, d) for d in clock[: materials.size.times * _TRIES])
             tasks += chain(*islice(filter(None, tried), materials.size.times))

@@ -11,7 +11,7 @@ from benchmark.ranking import bootstrap
 from benchmark.ranking.bootstrap import FamilySums, Values
 from wrb_web.experiments.findings import Comparison, Contrast, Estimate, Style, Table
 
-Column = str | Callable[[pd.DataFrame], pd.Series]
+Column = str | pd.Series | Callable[[pd.DataFrame], pd.Series]
 EVEN_WEIGHTS: dict[Track, float] = dict.fromkeys(TRACKS, 1.0)
 
 
@@ -39,6 +39,8 @@ class Measure:
 
 
 def _numbers(items: pd.DataFrame, column: Column) -> pd.Series:
+    if isinstance(column, pd.Series):
+        return column.loc[items.index].astype(float)
     if callable(column):
         return column(items).astype(float)
     return items[column].astype(float) if column in items else pd.Series(np.nan, items.index)
@@ -57,7 +59,7 @@ def ratio(
 
     def draw(items: pd.DataFrame) -> dict[str, Draws]:
         above = _numbers(items, top)
-        below = (above.notna() * (_numbers(items, bottom) if bottom else 1.0)).fillna(0)
+        below = (above.notna() * (1.0 if bottom is None else _numbers(items, bottom))).fillna(0)
         systems, sums = _sums(items.assign(track="", contract=""), above.fillna(0), below)
         met = (sums.sums[..., 1].sum(axis=(1, 3)) > 0).sum(axis=1).tolist()
         return dict(zip(systems, map(Draws, sums.scores({})[""], met), strict=True))

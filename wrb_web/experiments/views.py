@@ -114,6 +114,7 @@ def experiment_page(request: SignedInRequest, experiment_id: UUID) -> HttpRespon
             "plan": experiment.plan,
             "may_steer": _may_steer(request, experiment),
         }
+    context["parts"] = experiment.parts.select_related("run").defer("items", "run__summary")
     return render(request, "experiments/experiment.html", context)
 
 

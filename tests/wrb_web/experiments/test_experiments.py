@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from django.db import DatabaseError, transaction
 from django.db.models import Sum
+from django.utils import timezone
 
 from agentrun.runs.models import Result, Run, StoredEpisode
 from agentrun.training.models import Training
@@ -18,14 +19,17 @@ from annotation.gold import campaigns
 from benchmark.evidence.models import EventCube, Sighting
 from benchmark.labels.services import add_label
 from benchmark.partners.models import PartnerGroup
+from benchmark.tasks.building import make_task_set
 from tests.support.model_server import KEY, scripted_model
 from wrb_web.experiments import services
 from wrb_web.experiments.design import all_designs
 from wrb_web.experiments.findings import Comparison, Minute, Table
 from wrb_web.experiments.items import stored_rows
 from wrb_web.experiments.models import Experiment, Registration
+from wrb_web.experiments.plan import SIZES
 from wrb_web.experiments.report import report_file
 from wrb_web.jobs.services import run_inline
+from wrb_web.leaderboard.models import Feed
 from wrb_web.leaderboard.publishing import publishable_runs
 
 MARKUP = '=<script>alert("x")</script>'
@@ -288,3 +292,32 @@ def test_transfer_has_its_own_fit_and_keeps_tiers_and_kinds_of_data_apart(
     assert set(Result.objects.values_list("task__split", flat=True)) == {"dev"}
     assert experiment.hidden and "A closed season of the Frontier" in html
     assert [panel.data for panel in experiment.findings.panels] == ["real", "simulated"]
+
+
+def test_the_full_size_plays_test_and_a_closed_season_for_admins_alone(
+    tiny, wrb, narrow, monkeypatch, client_as
+):
+    full = SIZES["full"].model_copy(update={"training_events": 3, "events": 1, "times": 1})
+    monkeypatch.setitem(SIZES, "full", full)
+    narrow("E2", ["fixed-sop"], ["clean"])
+    run(wrb, "E2", "--size", "full")
+    played = Result.objects.exclude(run__part__experiment=tiny)
+    assert set(played.values_list("task__split", flat=True)) == {"test"}
+    assert played.filter(contract="scenarios").exists()
+    assert wrb("gates")["gates"][1]["split"] == "test"
+    assert "test split" not in client_as("researcher").get("/experiments/gates/").text
+
+    task, now = played.filter(track="T1").first().task, timezone.now()
+    season = Feed.objects.create(name="feed", url="http://127.0.0.1/").seasons.create(
+        cube=task.cube,
+        protocol=task.protocol,
+        starts_at=now,
+        ends_at=now,
+        task_set=make_task_set([task], "", {}),
+    )
+    narrow("E7", ["fixed-sop"], ["Frontier"])
+    for closed_at, expected in ((None, []), (now, [str(task.pk)])):
+        season.closed_at = closed_at
+        season.save()
+        experiment, _ = run(wrb, "E7", "--size", "full", "--cube", task.cube.name)
+        assert [row["task"] for row in stored_rows(experiment) if not row["fault"]] == expected

@@ -145,7 +145,7 @@ def _validity(study: Study, entries: pd.DataFrame, overall: m.Measure) -> Iterat
     yield Heading(title="Agreement with outside measures", text="A positive correlation is agreement.")
     table = entries.reindex(columns=["hits", "misses", "false_alarms"]).sum(axis=1)
     outside = {
-        "physical skill (CSI)": (m.ratio("", "hits", lambda _: table), 1),
+        "physical skill (CSI)": (m.ratio("", "hits", table), 1),
         "physical skill (error of the mean forecast)": (m.ratio("", _relative_error), -1),
         "decision value (regret)": (m.ratio("", "mean_regret"), -1),
     }

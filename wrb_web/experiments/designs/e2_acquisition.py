@@ -106,10 +106,7 @@ def stopping_measures(items: pd.DataFrame, price: float) -> list[m.Measure]:
         "Stopped too early": (early, of("all-sources", "net") > items["net"]),
         "Went on in vain": (late, of("fixed-sop", "net") > items["net"]),
     }
-    return [
-        m.ratio(title, lambda _, among=among, holds=holds: holds.where(among))
-        for title, (among, holds) in cases.items()
-    ]  # type: ignore[misc]
+    return [m.ratio(title, holds.where(among)) for title, (among, holds) in cases.items()]
 
 
 def _stopping(items: pd.DataFrame, price: float) -> Iterator[Block]:

@@ -89,10 +89,7 @@ def analyse(study: Study) -> Iterator[Block]:
     )
     yield comparison
     for title, sign in (("right", 1), ("wrong", -1)):
-        shares = [
-            m.ratio(name, lambda rows, n=name, s=sign: (rows[n] == s).where(rows[n].notna()))
-            for name in RESPONSES
-        ]  # type: ignore[misc]
+        shares = [m.ratio(name, (twins[name] == sign).where(twins[name].notna())) for name in RESPONSES]
         yield m.estimates(f"Twins with a change in the {title} direction", twins, shares, by="condition")
     yield Heading(title="What the response is worth")
     yield m.compare("Score", study.items, m.SCORE, CONTROLLER)
