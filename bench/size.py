@@ -5,6 +5,8 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from bench.measure import scratch_installation
@@ -26,34 +28,48 @@ class Timing(NamedTuple):
     queries: int
 
 
-def _time_pages(pages: list[tuple[Any, str]]) -> list[Timing]:
+def _connect(name: str) -> Any:
+    """A connection as Django makes them, which `_visit` lends back to it."""
+    from django.db import connection
+
+    connection.settings_dict["NAME"], connection.connection = name, None
+    connection.ensure_connection()
+    return connection.connection
+
+
+def _visit(database: Any, client: Any, address: str) -> tuple[float, float]:
+    from django.db import connection
+
+    def clocks() -> tuple[float, float]:
+        server = Path(f"/proc/{database.info.backend_pid}/schedstat").read_text().split()[0]
+        return 1e3 * time.perf_counter(), 1e3 * time.process_time() + int(server) / 1e6
+
+    connection.connection = database
+    wall, cpu = clocks()
+    assert client.get(address).status_code == 200, address
+    return (now := clocks())[0] - wall, now[1] - cpu
+
+
+def _time_page(databases: list[Any], page: tuple[Any, str]) -> list[Timing]:
+    """The sizes take turns, so that a change in the machine's speed falls on both."""
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
     from tests.support.pages import run_queued_jobs
 
-    scheduler = open(f"/proc/{connection.connection.info.backend_pid}/schedstat")  # noqa: SIM115, PTH123
-
-    def clocks() -> tuple[float, float]:
-        scheduler.seek(0)
-        return 1e3 * time.perf_counter(), 1e3 * time.process_time() + int(scheduler.read().split()[0]) / 1e6
-
-    def visit(client: Any, address: str) -> tuple[float, float]:
-        wall, cpu = clocks()
-        assert client.get(address).status_code == 200, address
-        return (now := clocks())[0] - wall, now[1] - cpu
-
+    warmed = []
+    for database in databases:
+        first, _ = _visit(database, *page)
+        run_queued_jobs()
+        with CaptureQueriesContext(connection) as queries:
+            _visit(database, *page)
+        warmed.append((first, len(queries)))
+    rounds = [[_visit(database, *page) for database in databases] for _ in range(REQUESTS)]
     timings = []
-    with scheduler:
-        for page in pages:
-            first, _ = visit(*page)
-            run_queued_jobs()
-            with CaptureQueriesContext(connection) as queries:
-                visit(*page)
-            count = len(queries)
-            walls, cpus = zip(*(visit(*page) for _ in range(REQUESTS)), strict=True)
-            tail = statistics.quantiles(walls, n=20, method="inclusive")[-1]
-            timings.append(Timing(first, tail, statistics.median(cpus), count))
+    for (first, count), visits in zip(warmed, zip(*rounds, strict=True), strict=True):
+        walls, cpus = zip(*visits, strict=True)
+        tail = statistics.quantiles(walls, n=20, method="inclusive")[-1]
+        timings.append(Timing(first, tail, statistics.median(cpus), count))
     return timings
 
 
@@ -66,7 +82,7 @@ def work_as_a_worker(large_id: str, real_id: str) -> None:
     from agentrun.runs.playing import play_batch
 
     def peak() -> int:
-        status = open("/proc/self/status").read()  # noqa: SIM115, PTH123
+        status = Path("/proc/self/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) // 1024
 
     large, real = Run.objects.get(pk=large_id), Run.objects.get(pk=real_id)
@@ -85,7 +101,7 @@ def work_as_a_worker(large_id: str, real_id: str) -> None:
         transaction.set_rollback(True)
 
 
-def _report(pages: list[tuple[Any, str]], tenth: list[Timing], full: list[Timing]) -> None:
+def _report(pages: list[tuple[Any, str]], tenth: Sequence[Timing], full: Sequence[Timing]) -> None:
     print(f"\n{'In ms':<62}{'CPU: tenth':>11}{'all':>6}{'ratio':>7}{'p95':>6}{'first':>7}{'queries':>9}")
     for (_, address), small, large in zip(pages, tenth, full, strict=True):
         name = re.sub("[0-9a-f-]{36}", "ID", address)
@@ -122,7 +138,6 @@ def main() -> None:
             execute(f"ALTER SYSTEM SET {setting}")
         execute("SELECT pg_reload_conf()")
         growth, pages = furnish()
-        timings = []
         for cubes in (PLANNED_CUBES // 10, PLANNED_CUBES):
             started = time.perf_counter()
             growth.grow_to(cubes)
@@ -132,10 +147,17 @@ def main() -> None:
                 f"{cubes:,} cubes and {episodes:,} episodes, loaded in {time.perf_counter() - started:.0f} s",
                 flush=True,
             )
-            timings.append(_time_pages(pages()))
+            if cubes < PLANNED_CUBES:
+                execute("CREATE DATABASE tenth TEMPLATE wrb STRATEGY file_copy")
             script = WORK.format(str(growth.runs[0].pk), str(growth.run.pk))
             peaks = subprocess.check_output(
                 [sys.executable, "-m", "wrb_web", "shell", "-v0", "-c", script], text=True
             )
             print(f"A worker's peak memory in MB, after {peaks.strip()}", flush=True)
-        _report(pages(), *timings)
+        listed = pages()
+        databases = [_connect("tenth"), _connect("wrb")]
+        for database in databases:
+            database.execute(
+                "UPDATE runs_storedepisode SET deadline = 'tomorrow'::date + 1 WHERE state = 'open'"
+            )
+        _report(listed, *zip(*(_time_page(databases, page) for page in listed), strict=True))

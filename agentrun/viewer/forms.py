@@ -116,16 +116,24 @@ class ResultFilter(forms.Form):
         if chosen.get("show"):
             results = results.filter(self.SHOWN[chosen["show"]][1])
         if text := chosen.get("text"):
-            results = results.filter(_named(text))
+            results = results.filter(_named(run, text))
         return results
 
 
-def _named(text: str) -> Q:
+def _named(run: Run, text: str) -> Q:
     from benchmark.tracks.registry import contracts
 
-    named = EventCube.objects.filter(name__icontains=text).order_by().values_list("pk", flat=True)
-    few = list(named[: MOST_CUBES_NAMED + 1])
-    of_cubes = (
-        Q(episode__cube__in=few) if len(few) <= MOST_CUBES_NAMED else Q(episode__cube__name__icontains=text)
+    met = (
+        [name for track in run.summary["tracks"].values() for name in track["contracts"]]
+        if run.summary
+        else contracts()
     )
-    return Q(contract__in=[name for name in contracts() if text.lower() in name]) | of_cubes
+    cubes, named = EventCube.objects.order_by().values_list("pk", flat=True), Q(name__icontains=text)
+    few = list(cubes.filter(named)[: MOST_CUBES_NAMED + 1])
+    # Many are put as a double negative. The database takes any name to match few, and would sort the whole run.
+    of_cubes = (
+        Q(episode__cube__in=few)
+        if len(few) <= MOST_CUBES_NAMED
+        else ~Q(episode__cube__in=cubes.exclude(named))
+    )
+    return Q(contract__in=[name for name in met if text.lower() in name]) | of_cubes

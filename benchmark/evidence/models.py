@@ -104,6 +104,7 @@ class Source(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="source_once_a_cube", fields=["cube", "name"])]
+        indexes = [models.Index(name="sources_by_name", fields=["name", "cube"])]
 
 
 class Original(models.Model):

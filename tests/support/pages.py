@@ -6,6 +6,7 @@ from agentrun.analyst.models import Conversation
 from agentrun.runs.live import open_next
 from agentrun.runs.services import RunSettings, start_run, wait_for_run
 from annotation.desk import assigning, working
+from annotation.desk.models import Assignment
 from annotation.desk.studies import create_study
 from annotation.gold import campaigns, raters, seats
 from annotation.gold.models import Member
@@ -23,7 +24,8 @@ PLAIN = """
     /account/ /account/tokens/ /agents/ /analyst/ /analyst/?q=storm-00 /campaigns/ /campaigns/judges/ /campaigns/new/
     /campaigns/rubrics/communication_rigour/ /cubes/ /cubes/?page=2 /cubes/?q=storm-0000 /cubes/?q=radar
     /cubes/?q=nowhere /cubes/?data=real /cubes/?kind=radar /cubes/?basis=rule /cubes/?basis=assumed
-    /cubes/?from=1990-01-01&to=1990-01-02 /cubes/?from=2000-01-01 /cubes/new/ /experiments/ /experiments/gates/
+    /cubes/?from=1990-01-01&to=1990-01-02 /cubes/?from=2000-01-01
+    /cubes/?from=2001-09-01&to=2001-09-09 /cubes/new/ /experiments/ /experiments/gates/
     /experiments/new/E2/ /jobs/ /leaderboard/v1/ /leaderboard/v1/1/1/ /leaderboard/v1/1/1/?track=T3&page=2 /manage/
     /manage/frontier/ /manage/offerings/ /manage/partners/ /manage/protocols/ /manage/sources/ /manage/splits/
     /memory/ /people/ /people/?q=ex /runs/ /runs/?q=system /runs/new/ /runs/new/?q=storm-00 /studies/ /systems/
@@ -77,6 +79,7 @@ def furnish():
     sealed = assigning.assign(finisher := create_user("finisher", ["forecaster"], simulated=True), study)
     with working.desk_of(sealed.pk) as desk:
         desk.call("abstain", {"reason": "A generated record."})
+    Assignment.objects.update(workload=3)
     case = assigning.assign(forecaster := create_user("forecaster", ["forecaster"], simulated=True), study)
     conversation = Conversation.objects.create(owner=admin, cube=cube)
     group = PartnerGroup.objects.create(name="Partners")
@@ -87,6 +90,7 @@ def furnish():
     def pages():
         large, other, chains = *growth.runs[:2], growth.chain_runs[0]
         first, second, real = (one.episodes.get(position=0).pk for one in (large, other, run))
+        decision = run.results.filter(track="T3", outcome="answered").first().episode_id
         open_to_all = [
             f"/runs/{large.pk}/",
             "/runs/",
@@ -104,7 +108,7 @@ def furnish():
                 f"/runs/{outside.pk}/progress/",
                 f"/runs/episodes/{first}/",
                 f"/runs/episodes/{first}/beside/{second}/",
-                f"/runs/episodes/{real}/nodes/c1/",
+                f"/runs/episodes/{decision}/nodes/c1/",
                 f"/leaderboard/v1/episodes/{real}/",
                 f"/cubes/{cube.pk}/?view=retrospective",
                 f"/manage/sources/{cube.pk}/{cube.sources.first().pk}/",

@@ -150,6 +150,9 @@ class PrivatePostgres:
     def _launch(self) -> None:
         log = self.folder / "server.log"
         options = f"-k {self.sockets} -p {PRIVATE_PORT} -c listen_addresses= -c max_connections=200"
+        options += (
+            " -c random_page_cost=1.1"  # For solid-state disks. The default makes pages scan whole tables.
+        )
         options += " -c timezone=UTC -c jit=off" + ("" if self.durable else " -c fsync=off")
         try:
             self._program("pg_ctl", "start", "-w", "-D", str(self.data), "-l", str(log), "-o", options)

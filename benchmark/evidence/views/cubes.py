@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, time
 from typing import Any, get_args
 
+from django.db import connection
 from django.db.models import Count, Exists, F, Max, Min, OuterRef, Prefetch, Q, QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
@@ -18,6 +19,7 @@ from wrb_web.accounts.models import Role
 from wrb_web.paging import UncountedPage
 
 PAGE_SIZE = 25
+_FEW_OBJECTS = 2000
 _DATED = ~Q(item__valid_time=TIMELESS)
 BASES = {"recorded": "Recorded", "rule": "By rule", "assumed": "Assumed", "unknown": "Retrospective only"}
 
@@ -48,14 +50,17 @@ def cube_list(request: SignedInRequest) -> HttpResponse:
 
 
 def _filtered(
-    cubes: QuerySet[EventCube], sources: QuerySet[Source], held: QuerySet[Membership], query: QueryDict
+    cubes: QuerySet[EventCube], sources: QuerySet[Source], members: QuerySet[Membership], query: QueryDict
 ) -> QuerySet[EventCube]:
     text, data, kind, basis = (query.get(key, "").replace("\0", "") for key in ("q", "data", "kind", "basis"))
-    sources, held = sources.filter(cube=OuterRef("pk")), held.filter(cube=OuterRef("pk"))
+    sources, held = sources.filter(cube=OuterRef("pk")), members.filter(cube=OuterRef("pk"))
+    names = _source_names() if text else []
     for word in text.split():
         # A family only by its whole name, since a simulated one holds its seed.
         named = Q(name__icontains=word) | Q(group__icontains=word) | Q(family__iexact=word)
-        cubes = cubes.filter(named | Exists(sources.filter(name__icontains=word)))
+        cubes = cubes.filter(
+            named | Exists(sources.filter(name__in=[name for name in names if word.lower() in name.lower()]))
+        )
     if data in ("real", "simulated"):
         cubes = cubes.filter(simulated=data == "simulated")
     if kind:
@@ -66,8 +71,23 @@ def _filtered(
         first = datetime.combine(_day(query, "from", date.min), time.min, UTC)
         last = datetime.combine(_day(query, "to", date.max), time.max, UTC)
         begun = Q(item__valid_time__lte=last) | Q(item__first_valid_time__lte=last)
-        cubes = cubes.filter(Exists(held.filter(begun, _DATED, item__valid_time__gte=first)))
+        during = members.filter(begun, _DATED, item__valid_time__gte=first)
+        # A short period is found from its objects, and a long one by trying cube after cube.
+        few = list(during.values_list("cube", flat=True)[: _FEW_OBJECTS + 1])
+        found = Q(pk__in=set(few)) if len(few) <= _FEW_OBJECTS else Exists(during.filter(cube=OuterRef("pk")))
+        cubes = cubes.filter(found)
     return cubes
+
+
+def _source_names() -> list[str]:
+    """Steps through the index from one name to the next, where DISTINCT would read every cube's row."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE found (name) AS (SELECT min(name) FROM evidence_source UNION ALL"
+            " SELECT (SELECT min(name) FROM evidence_source WHERE name > found.name) FROM found WHERE name IS NOT NULL)"
+            " SELECT name FROM found WHERE name IS NOT NULL"
+        )
+        return [name for (name,) in cursor.fetchall()]
 
 
 def _day(query: QueryDict, key: str, default: date) -> date:
