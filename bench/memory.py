@@ -27,8 +27,9 @@ def add_case(case: str) -> None:
 
 
 def play(case: str, agent: str, memory: str) -> dict:
+    split = ["--split", "test"] * (case == "nws_city_temperature")  # Its whole year is slow.
     started = time.process_time()
-    run = wrb("run", "--agent", agent, "--cube", case, "--track", "T2", "--all", "--memory", memory)
+    run = wrb("run", "--agent", agent, "--cube", case, "--track", "T2", "--all", "--memory", memory, *split)
     print(
         f"{case}, {memory}: {run['episodes']} episodes in {time.process_time() - started:.0f} s of CPU",
         flush=True,
@@ -42,7 +43,7 @@ def report(frozen: dict, autonomous: dict) -> None:
 
     runs = (frozen, autonomous)
     first, second = (Run.objects.get(pk=run["run"]) for run in runs)
-    for title, only in (("all dates", {}), ("the test split", {"task__split": "test"})):
+    for title, only in (("all its dates", {}), ("the test split", {"task__split": "test"})):
         row = compare_net_utility(first, [second], **only)["rows"][0]
         low, high = row["interval"] or (float("nan"),) * 2
         print(f"  Gain in net utility on {title}: {row['difference']:+.4f} [{low:+.4f}, {high:+.4f}]")

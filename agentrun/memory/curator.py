@@ -6,14 +6,18 @@ from typing import Any
 
 from django.db import transaction
 
+from agentrun.episode.engine import Episode
+from agentrun.ledger.chain import Ledger
 from agentrun.memory import experience, forecasts, policies, simulated_expert
-from agentrun.memory.arrivals import score_known_at
+from agentrun.memory.arrivals import first_reports, is_revised, score_known_at
 from agentrun.memory.bank import Access, key_of
 from agentrun.memory.models import Awaited, Bank, Item
-from agentrun.runs.cases import stage
+from agentrun.runs.cases import Staged, stage
 from agentrun.runs.models import Result, Run, StoredEpisode
-from benchmark.contracts.snapshot import Cube
+from benchmark.contracts.snapshot import Cube, Truth
 from benchmark.evidence.models import EventCube
+from benchmark.tracks.contract import Setting
+from benchmark.tracks.scoring import score_task
 from benchmark.truth import open_cube
 from wrb_web.bulk import copy_rows
 
@@ -83,10 +87,22 @@ def _cube_of(awaited: Awaited, cubes: dict[str, EventCube]) -> Cube:
     return open_cube(cubes[name], awaited.body["cube_version"])
 
 
+def _score_again(results: list[Result], staged: Staged, ledger: Ledger, reported: Truth) -> None:
+    """Against the first reports. The stored results stay as they are."""
+    setting = Setting(staged.setting.snapshot, reported, staged.case.protocol)
+    for result, closure in zip(results, Episode.replay(staged.case, ledger).closures, strict=True):
+        score = score_task(closure.task, closure.outcome, closure.submission, setting)
+        result.utility, result.floor, result.oracle = score.utility, score.floor, score.oracle
+
+
 def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
     stored, ledger, access = row.stored_tasks(), row.ledger(), Access(bank, row.decision_time)
     staged, awaited = stage(row, stored), list[Awaited]()
-    known = [score_known_at(task, staged.setting.truth) for task in staged.case.tasks]
+    version = row.truth_version or stored[0].cube_version
+    reported = first_reports(open_cube(row.cube, version))
+    known = [score_known_at(task, reported) for task in staged.case.tasks]
+    if any(is_revised(task, staged.setting.truth) for task in staged.case.tasks):
+        _score_again(results, staged, ledger, reported)
     bought = {source for entry in ledger.of_type("result") for source in entry.body.get("bought", ())}
     for result, task, at in zip(results, staged.case.tasks, known, strict=True):
         if result.track == "T2" and result.contract.startswith("station-"):
@@ -94,7 +110,7 @@ def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
             for day in forecasts.note(access, row, result, staged, bought):
                 day.body |= {
                     "cube": str(row.cube_id),
-                    "cube_version": row.truth_version or stored[0].cube_version,
+                    "cube_version": version,
                 }
                 awaited.append(day)
         if at and result.outcome == "answered":
