@@ -40,18 +40,29 @@ def play(case: str, agent: str, memory: str) -> dict:
 def report(frozen: dict, autonomous: dict) -> None:
     from agentrun.runs.models import Run
     from agentrun.runs.net_utility import compare_net_utility
+    from wrb_web.formatting import number
 
     runs = (frozen, autonomous)
     first, second = (Run.objects.get(pk=run["run"]) for run in runs)
-    for title, only in (("all its dates", {}), ("the test split", {"task__split": "test"})):
+    parts: dict[str, dict] = {
+        "all its tasks": {},
+        "all but hazard outlooks": {
+            "contract__in": set(frozen["tracks"]["T2"]["contracts"]) - {"hazard-outlook"}
+        },
+        "the test split": {"task__split": "test"},
+    }
+    for title, only in parts.items():
         row = compare_net_utility(first, [second], **only)["rows"][0]
         low, high = row["interval"] or (float("nan"),) * 2
         print(f"  Gain in net utility on {title}: {row['difference']:+.4f} [{low:+.4f}, {high:+.4f}]")
     print("  Families: {}".format(frozen["task_set"]["families"]))
     print("  Score: {:.4f} to {:.4f}".format(*(run["tracks"]["T2"]["score"] for run in runs)))
+    for name, row in frozen["tracks"]["T2"]["contracts"].items():
+        after = autonomous["tracks"]["T2"]["contracts"][name]["score"]
+        print(f"    {name}, {row['tasks']} tasks: {number(row['score'], 4)} to {number(after, 4)}")
     print("  Credits: {:.2f} to {:.2f}".format(*(run["mean_costs"]["cost"] for run in runs)))
     print("  Critical violations: {} to {}".format(*(run["critical_violations"] for run in runs)))
-    before, after = (
+    old, new = (
         {
             (row["variable"], row["lead_minutes"] / 60): row["value"]
             for row in run["tracks"]["T2"]["metrics"]
@@ -59,8 +70,8 @@ def report(frozen: dict, autonomous: dict) -> None:
         }
         for run in runs
     )
-    for (variable, hours), value in before.items():
-        print(f"  CRPS of {variable} at {hours:g} h: {value:.4f} to {after[variable, hours]:.4f}", flush=True)
+    for (variable, hours), value in old.items():
+        print(f"  CRPS of {variable} at {hours:g} h: {value:.4f} to {new[variable, hours]:.4f}", flush=True)
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from benchmark.tracks.short_term.targets import QUANTITIES, Values
 Json = dict[str, Any]
 Progress = Callable[[int, int, str], object]
 FEWEST_WEEKS = 8
+_FEWEST_TEST_WEEKS = 3
 SELECTION_SHARE = 0.6
 GAP = timedelta(days=3)
 ROUNDS = 2
@@ -172,7 +173,11 @@ class _Trial:
         gains = zip(self.week[self.tested].tolist(), (self.old - self.new)[self.tested].tolist(), strict=True)
         rows = [(0, week, 0, "T2", "", gain, 1.0) for week, gain in gains]
         sums = bootstrap.FamilySums.of(rows) if rows else None
-        if not sums or not (bounds := bootstrap.interval(sums.scores({})["T2"][0], sums.families)):
+        if (
+            not sums
+            or sums.families < _FEWEST_TEST_WEEKS
+            or not (bounds := bootstrap.interval(sums.scores({})["T2"][0], sums.families))
+        ):
             return False, "The later days span too few weeks for an interval."
         return (
             bounds[0] > 0,

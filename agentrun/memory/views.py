@@ -70,13 +70,14 @@ def bank_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
         for name in ("type", "state", "key")
         if (value := request.GET.get(name, "").replace("\0", ""))
     }
-    page = Paginator(bank.items.filter(**chosen).defer("lesson"), 25).get_page(request.GET.get("page"))
+    items = bank.items.filter(**chosen, **{"withdrawn_at": None} if "state" in chosen else {})
+    page = Paginator(items.defer("lesson"), 25).get_page(request.GET.get("page"))
     context |= {
         "chosen": chosen,
         "choices": {"type": Item.Type.choices, "state": Item.State.choices},
         "page": page,
         "rows": [describe(item) for item in page],
-        "quarantined": bank.items.filter(state=Item.State.QUARANTINED).count(),
+        "quarantined": bank.items.filter(state=Item.State.QUARANTINED, withdrawn_at=None).count(),
         "reliability": source_charts(bank.items.all(), request.GET.get("topic", "")),
     }
     return render(request, "memory/bank.html", context)
