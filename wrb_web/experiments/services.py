@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.training.services import newest_training
 from benchmark.contracts.base import canonical_json, digest
 from benchmark.contracts.errors import Refusal
-from benchmark.evidence.services import find_cubes, visible_cubes
+from benchmark.evidence.services import visible_cubes
 from benchmark.tasks.protocols import current_protocol
 from wrb_web.accounts.models import User
 from wrb_web.experiments.models import Experiment, Registration
@@ -38,10 +38,11 @@ def make_plan(
     if not 0 <= seed < 2**32:
         raise Refusal(f"--seed must be from 0 to {2**32 - 1}")
     allowed = visible_cubes(owner) if owner.is_admin else visible_cubes(owner).filter(partner_groups=None)
-    chosen = find_cubes(cubes) if cubes else allowed.filter(simulated=False)
-    names = allowed.filter(pk__in=[cube.pk for cube in chosen]).values_list("name", flat=True)
-    if cubes and not names:
-        raise Refusal(f"{', '.join(cubes)} holds only test or Partner data, which only an admin may run")
+    named = allowed.filter(Q(name__in=cubes) | Q(group__in=cubes))
+    known = {name for pair in named.values_list("name", "group") for name in pair if name}
+    if unknown := [cube for cube in cubes if cube not in known]:
+        raise Refusal(f"there is no cube named {unknown[0]!r} that you may run; the Data page lists them")
+    names = (named if cubes else allowed.filter(simulated=False)).values_list("name", flat=True)
     return Plan(
         design=design.name,
         title=design.title,

@@ -95,7 +95,7 @@ class Command(WrbCommand):
             )
             lines.append(
                 f"{DATA_TITLES[panel.data]}, {document['split']} split: "
-                f"{panel.families} families, {panel.tasks} tasks.{few}"
+                f"families {panel.families}, tasks {panel.tasks}.{few}"
             )
             lines += [
                 *(f"  {summary.text}" for summary in panel.only(Summary)),
