@@ -1,8 +1,11 @@
 """Turns comparisons into a gate's checks, and into sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
 
 from wrb_web.experiments.findings import Comparison, Contrast, Summary
+from wrb_web.experiments.measures import DECLINED
 from wrb_web.experiments.plan import Plan
 
 TOO_FEW = "at least two event families"
@@ -33,3 +36,12 @@ def lead_over(comparison: Comparison, system: str, where: str = "") -> Summary:
         "; ".join(f"{row.lead}{f' on {row.group}' if row.group else ''}" for row in rows) or "not measured"
     )
     return Summary(text=f"{comparison.measure}{where}, {comparison.reference} less {system}: {leads}.")
+
+
+def declined(items: pd.DataFrame, system: str) -> Iterator[Summary]:
+    """Declining earns the floor, which looks like a gain wherever a rival falls below it."""
+    if len(clean := items[(items["system"] == system) & (items["fault"] == "")]):
+        share = DECLINED.draw(clean)[system].values[0]
+        yield Summary(
+            text=f"{system} abstained or escalated on {share:.0%} of the tasks with no injected fault."
+        )

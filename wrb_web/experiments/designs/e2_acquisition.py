@@ -11,7 +11,7 @@ from wrb_web.experiments import measures as m
 from wrb_web.experiments.design import CONTROLLER, NO_MODEL, Design, Study
 from wrb_web.experiments.findings import Block, Check, Comparison, Estimate, Heading, Plot, Series, Table
 from wrb_web.experiments.plan import Arm, Condition, Plan
-from wrb_web.experiments.verdicts import TOO_FEW, fewer, gains, lead_over, tested
+from wrb_web.experiments.verdicts import TOO_FEW, declined, fewer, gains, lead_over, tested
 
 RIVALS = ("fixed-sop", "react", "all-sources", "value-without-health", "static-fusion")
 _SOUND = {"natural_fault": (False,)}
@@ -25,6 +25,7 @@ def analyse(study: Study) -> Iterator[Block]:
         for measure in (m.SCORE, m.CRITICAL, m.net_score(plan.credit_price))
     ]
     yield from (lead_over(comparison, "fixed-sop") for comparison in overall)
+    yield from declined(items, CONTROLLER)
     yield Heading(
         title="At a matched budget",
         text=f"Every arm has the Standard budget. Net utility is the score less {plan.credit_price:g} a credit.",

@@ -16,7 +16,7 @@ from wrb_web.experiments.designs.e2_acquisition import UNSEEN
 from wrb_web.experiments.findings import Block, Check, Contrast, Heading, Summary
 from wrb_web.experiments.materials import Materials
 from wrb_web.experiments.plan import Arm, Condition, Trait
-from wrb_web.experiments.verdicts import TOO_FEW, gains, lead_over, loses, tested
+from wrb_web.experiments.verdicts import TOO_FEW, declined, gains, lead_over, loses, tested
 
 RIVAL = "fixed-sop"
 MAIN_HAZARDS = ("heavy_rain", "severe_convection")
@@ -79,6 +79,7 @@ def analyse(study: Study) -> Iterator[Block]:
     )
     yield from _gate(study, main.rivals)
     yield lead_over(main, RIVAL)
+    yield from declined(items, CONTROLLER)
     yield Heading(
         title="Without injected faults",
         text="A gain that needs an injected fault is no claim about operations.",
