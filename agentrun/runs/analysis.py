@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -29,16 +30,16 @@ def _sum_rows(system: int, run: Run, results: QuerySet[Result]) -> Iterator[boot
 
 def family_sums(runs: Sequence[Run]) -> bootstrap.FamilySums:
     """Over the tasks that all of the runs have a result for."""
-    rows: list[bootstrap.SumRow] = []
+    parts: list[Iterator[bootstrap.SumRow]] = []
     for system, run in enumerate(runs):
         results = run.results.all()
         for other in runs:
             if other != run and (other.task_set_id != run.task_set_id or other.kind == Run.Kind.PERSON):
                 results = results.filter(task__in=other.results.values("task"))
-        rows += _sum_rows(system, run, results)
-    if not rows:
+        parts.append(_sum_rows(system, run, results))
+    if not (first := next(rows := chain.from_iterable(parts), None)):
         raise Refusal("these runs have no scored task in common")
-    return bootstrap.FamilySums.of(rows)
+    return bootstrap.FamilySums.of(chain([first], rows))
 
 
 def _families(sums: bootstrap.FamilySums, score: str) -> int:

@@ -3,7 +3,8 @@
 import math
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
 from typing import Any, Literal
 
 from django.db import transaction
@@ -96,18 +97,25 @@ def create_run(owner: User, settings: RunSettings, task_set: TaskSet | None, **f
 
 def plan_episodes(run: Run, groups: Iterable[Sequence[StoredTask]] | None = None) -> None:
     """Lays out the run's episodes in time order, once. By default they cover its whole task set."""
-    assert run.task_set
-    if groups is None:
-        groups = group_tasks(
-            run.task_set.tasks.defer("document"), "chain" if run.mode == "chain" else "oracle"
-        )
-    attempts = [(group, repeat) for group in groups for repeat in range(run.repeats)]
     with transaction.atomic():
-        if Run.objects.filter(pk=run.pk, state=Run.State.PREPARING).update(
-            state=Run.State.RUNNING, planned=len(attempts), task_set=run.task_set
-        ):
-            copy_rows(StoredEpisode, (new_episode(run, n, *attempt) for n, attempt in enumerate(attempts)))
+        mine = Run.objects.filter(pk=run.pk)
+        if mine.filter(state=Run.State.PREPARING).update(state=Run.State.RUNNING, task_set=run.task_set):
+            chosen = _groups_of(run) if groups is None else groups
+            attempts = ((group, repeat) for group in chosen for repeat in range(run.repeats))
+            rows, planned = (new_episode(run, n, *attempt) for n, attempt in enumerate(attempts)), 0
+            while batch := list(islice(rows, 2000)):
+                copy_rows(StoredEpisode, batch)
+                planned += len(batch)
+            mine.update(planned=planned)
     run.refresh_from_db()
+
+
+def _groups_of(run: Run) -> Iterator[Sequence[StoredTask]]:
+    """One snapshot at a time, so that memory does not grow with the task set."""
+    assert run.task_set
+    tasks = run.task_set.tasks.defer("document").order_by("decision_time", "cube_id").iterator(2000)
+    for _, of_snapshot in groupby(tasks, lambda task: (task.decision_time, task.cube_id)):
+        yield from group_tasks(of_snapshot, "chain" if run.mode == "chain" else "oracle")
 
 
 def new_episode(run: Run, position: int, tasks: Sequence[StoredTask], repeat: int = 0) -> StoredEpisode:

@@ -70,7 +70,10 @@ class FamilySums:
         random = np.random.default_rng(seed)
 
         def draws(size: int) -> Values:
-            return np.vstack([np.ones(size), random.multinomial(size, np.full(size, 1 / size), resamples)])
+            counts = np.ones((resamples + 1, size))
+            for block in np.array_split(counts[1:], 20):  # All at once would take twice the memory.
+                block[:] = random.multinomial(size, np.full(size, 1 / size), len(block))
+            return counts
 
         of_families, totals = draws(self.families), []
         for sums, repeats in zip(self.sums, self.repeats, strict=True):
