@@ -113,5 +113,5 @@ def put_in_force(bank: Bank, version: PolicyVersion) -> None:
 def start_search(owner: User, run: Run, candidate: MemoryPolicy | None = None) -> jobs.Job:
     if run.memory == "frozen":
         raise Refusal(f"run {run.pk} is Frozen, and has no memory; repeat it with --memory autonomous")
-    arguments = {"run_id": run.pk, "candidate": candidate.model_dump() if candidate else None}
+    arguments: dict[str, Any] = {"run_id": run.pk, "candidate": candidate.model_dump() if candidate else None}
     return jobs.enqueue("memory.evolve", owner=owner, title=f"Search memory policies on {run}", **arguments)

@@ -139,7 +139,7 @@ def _similar_days(access: Access, scope: Json, stations: list[str], time: dateti
 
     nearest = sorted(days.values_list("number", "content__verified")[:_EPISODES_SEARCHED], key=apart)
     numbers, tally = [number for number, _ in nearest[:_EPISODES_RETRIEVED]], Tally.empty()
-    for stored in days.filter(number__in=numbers).values_list("lesson", flat=True):
+    for stored in filter(None, days.filter(number__in=numbers).values_list("lesson", flat=True)):
         lesson = Lesson.from_json(stored, access.at, "")
         tally = tally.plus(lesson.stations, lesson.sums())
     return tally.at(stations), numbers if len(numbers) >= access.policy.days_before_use else []

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -290,8 +291,8 @@ def _scripted(items: pd.DataFrame, script: Script, net: m.Measure) -> Iterator[B
     yield _policies(items)
 
 
-def _run(items: pd.DataFrame, arm: str) -> str:
-    return str(items.loc[items["arm"] == arm, "run"].iloc[0])
+def _run(items: pd.DataFrame, arm: str) -> UUID:
+    return UUID(items.loc[items["arm"] == arm, "run"].iloc[0])
 
 
 def _quarantines(items: pd.DataFrame, script: Script) -> Table:
@@ -312,7 +313,7 @@ def _quarantines(items: pd.DataFrame, script: Script) -> Table:
 
 
 def _minute(place: Place, items: pd.DataFrame, arm: str, against: str, method: str) -> Minute:
-    minutes = sum(Intervention.objects.filter(bank_id=_run(items, arm)).values_list("minutes", flat=True))
+    minutes = sum(one.minutes for one in Intervention.objects.filter(bank_id=_run(items, arm)))
     scaled = items.assign(gain=m.scaled_gain(items))
     own = scaled[scaled["arm"] == arm]
     lead = own["gain"] - m.beside(own, scaled[scaled["arm"] == against], "gain", ("task", "repeat"))
