@@ -55,7 +55,9 @@ def by_model(model: LanguageModel) -> Proposer:
 def due_steps(workflow: Json, dossiers: Mapping[str, Dossier]) -> dict[str, str]:
     """The sources that the workflow calls for, given what has failed so far, each with its step."""
     due: dict[str, str] = {}
-    name = next(iter(workflow["steps"]))
+    # A tool's result has its keys sorted, so the first step is the one that no other leads to.
+    reached = {step[way] for step in workflow["steps"].values() for way in ("then", "on_failure")}
+    name = next(name for name in workflow["steps"] if name not in reached)
     while name:
         step = workflow["steps"][name]
         due |= {source: name for source, dossier in dossiers.items() if dossier.kind in step["kinds"]}

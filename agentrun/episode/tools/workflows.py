@@ -26,7 +26,7 @@ class Workflow(Record):
     tracks: tuple[Track, ...]
     regime: str = "any"
     steps: dict[str, Step]
-    """It starts at the first."""
+    """It starts at the step that no other leads to."""
     failure_modes: tuple[str, ...] = ()
     stop_rules: tuple[str, ...] = (
         "Stop when no further source is worth its price.",

@@ -55,7 +55,9 @@ def test_from_training_to_a_run_its_panel_and_a_judge(db, wrb, client_as, monkey
     assert "Controller 1" in client.get("/agents/").text
     assert run("oracle-subset", "--track", "T2").details["unranked"]
     for agent in ("oracle-health", "health-without-acquisition", "workflow-only", "best-static-source"):
-        run(agent, "--track", "T2")
+        assert run(agent, "--track", "T2").results.filter(outcome="escalated").count() == 0
+    for agent in ("workflow-only", "best-static-source"):
+        assert {result.outcome for result in Run.objects.get(agent=agent).results.all()} == {"answered"}
 
     with scripted_model(monkeypatch, lambda body: ("abstain", {"reason": "Unsure"})):
         used = run("retrieve-and-reply", "--track", "T2").details["language_model"]
