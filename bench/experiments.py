@@ -12,7 +12,7 @@ from bench.measure import real_data, scratch_installation
 from bench.short_term import wrb
 
 STATIONS = ("uw_temperature", "frankfurt_precipitation")
-RADAR = {"mch_20150515": ("--latency", "5min"), "mrms_storm_01": ("--latency", "0min", "--assumed")}
+RADAR = "mch_20150515"
 
 
 def ingest() -> None:
@@ -25,10 +25,9 @@ def ingest() -> None:
     for case in STATIONS:
         for name, latency in (("forecasts.csv.gz", "7h"), ("observations.csv.gz", "1h")):
             wrb("ingest", cases / case / name, "--cube", case, "--latency", latency)
-    for case, options in RADAR.items():
-        wrb("ingest", cases / case, "--cube", case, *options)
-        # No radar case is drawn into dev. These two are drawn into train, which the small size does not fit on.
-        event_family(EventCube.objects.get(name=case), Protocol(), Split.DEV)
+    wrb("ingest", cases / RADAR, "--cube", RADAR, "--latency", "5min")
+    # No radar case is drawn into dev. This one is drawn into train, which the small size does not fit on.
+    event_family(EventCube.objects.get(name=RADAR), Protocol(), Split.DEV)
 
 
 def measure(names: Iterable[str]) -> None:
@@ -37,7 +36,8 @@ def measure(names: Iterable[str]) -> None:
     folder = os.environ.get("WRB_BENCH_REPORTS")
     for name in names:
         started, used = time.perf_counter(), time.process_time()
-        call_command("experiment", name, *(("--out", folder) if folder else ()), stderr=io.StringIO())
+        options = ("--cube", *STATIONS, RADAR, *(("--out", folder) if folder else ()))
+        call_command("experiment", name, *options, stderr=io.StringIO())
         print(
             f"{name}: {time.perf_counter() - started:.0f} s ({time.process_time() - used:.0f} s of CPU)\n",
             flush=True,
