@@ -158,6 +158,6 @@ def main() -> None:
         databases = [_connect("tenth"), _connect("wrb")]
         for database in databases:
             database.execute(
-                "UPDATE runs_storedepisode SET deadline = 'tomorrow'::date + 1 WHERE state = 'open'"
+                "UPDATE runs_storedepisode SET deadline = 'tomorrow'::date + 1 WHERE deadline > '-infinity'"
             )
         _report(listed, *zip(*(_time_page(databases, page) for page in listed), strict=True))

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
-from benchmark.evidence.services import record_sighting
+from benchmark.evidence.services import record_truth_seen
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.experiments import services
 from wrb_web.experiments.forms import StartForm
@@ -38,8 +38,9 @@ def _own(request: SignedInRequest, experiment_id: UUID) -> Experiment:
 
 def _see_truth(request: SignedInRequest, experiment: Experiment) -> None:
     """Item rows tell how each case ended."""
-    for cube in EventCube.objects.filter(name__in=list((experiment.layout or {})["cubes"])):
-        record_sighting(request.user, cube, None)
+    record_truth_seen(
+        request.user, EventCube.objects.filter(name__in=list((experiment.layout or {})["cubes"]))
+    )
 
 
 @researchers
