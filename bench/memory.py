@@ -1,6 +1,7 @@
-"""Autonomous against Frozen on all dates of the station cases, and on a simulated stream.
+"""Autonomous against Frozen on the station cases, and on a simulated stream.
 
-WRB_BENCH_CASES names some of them, and WRB_BENCH_AGENT another agent than fixed-sop.
+WRB_BENCH_CASES names some of them, and WRB_BENCH_AGENT another agent than fixed-sop. Two slow cases play their test
+split only, unless WRB_BENCH_ALL_DATES is set.
 """
 
 import os
@@ -11,6 +12,9 @@ from bench.short_term import wrb
 
 DEVELOPED_ON = ("uw_temperature", "innsbruck", "frankfurt_precipitation", "magdeburg_temperature")
 UNSEEN = ("uw_precipitation", "nws_city_temperature")
+TEST_SPLIT_ONLY = (
+    () if os.environ.get("WRB_BENCH_ALL_DATES") else ("frankfurt_precipitation", "nws_city_temperature")
+)
 SIMULATED_DAYS = 364
 
 
@@ -27,7 +31,7 @@ def add_case(case: str) -> None:
 
 
 def play(case: str, agent: str, memory: str) -> dict:
-    split = ["--split", "test"] * (case == "nws_city_temperature")  # Its whole year is slow.
+    split = ["--split", "test"] * (case in TEST_SPLIT_ONLY)
     started = time.process_time()
     run = wrb("run", "--agent", agent, "--cube", case, "--track", "T2", "--all", "--memory", memory, *split)
     print(
