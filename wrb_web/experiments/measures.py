@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from benchmark.ranking import bootstrap
 from benchmark.ranking.bootstrap import FamilySums, Values
 from wrb_web.experiments.findings import Comparison, Contrast, Estimate, Style, Table
 
-Column = str | pd.Series | Callable[[pd.DataFrame], pd.Series]
+Column: TypeAlias = str | pd.Series | Callable[[pd.DataFrame], pd.Series]
 EVEN_WEIGHTS: dict[Track, float] = dict.fromkeys(TRACKS, 1.0)
 
 

@@ -167,6 +167,15 @@ def test_the_direction_of_a_response(change, expected):
     assert list(found.values()) == approx(expected, nan_ok=True)
 
 
+def test_a_twin_with_no_clean_case_has_no_response():
+    same = {"weights": {"a": 1}, "doubts": {}, "confidence": None, "fault_source": "a"}
+    twin = {**same, "condition": "cost", "fault": "price"}
+    rows = items(
+        ("fixed-sop", 1, 0, {**same, "condition": "clean"}), *(("fixed-sop", n, 0, twin) for n in (1, 2))
+    )
+    assert e3_twins.responses(rows)[["task", "Weight"]].to_numpy().tolist() == [[1, 0]]
+
+
 def test_deviations_are_beneficial_unhelpful_or_rejected():
     kept, left = {"deviations": 0, "invalid_deviations": 0}, {"deviations": 1, "invalid_deviations": 0}
     rows = items(

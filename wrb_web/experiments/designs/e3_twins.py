@@ -64,7 +64,9 @@ def responses(items: pd.DataFrame) -> pd.DataFrame:
     items = items.assign(gain=m.scaled_gain(items).fillna(0))
     fixed = m.beside(items, items[items["arm"] == "fixed-sop"], "gain", ("task", "fault", "repeat"))
     items = items.assign(over_fixed=items["gain"] - fixed)
-    twins = items[items["condition"] != CLEAN]
+    # A condition of one track can reach families for which the clean condition had no room.
+    paired = items["task"].isin(items.loc[items["condition"] == CLEAN, "task"])
+    twins = items[paired & (items["condition"] != CLEAN)]
     clean = {
         (row.system, row.task, row.repeat): row for row in items[items["condition"] == CLEAN].itertuples()
     }
