@@ -13,7 +13,8 @@ from django.db import connection
 from django.urls import Resolver404, resolve
 
 Message = dict[str, Any]
-Receive, Send = Callable[[], Awaitable[Message]], Callable[[Message], Awaitable[None]]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
 Application = Callable[[Message, Receive, Send], Awaitable[None]]
 View = TypeVar("View", bound=Callable[..., Any])
 _FOR_FIELDS = 2**20

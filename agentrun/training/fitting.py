@@ -45,7 +45,7 @@ def fit_controller(
     fault_rate = (sum(source in cases[n]["faulty"] for n, source, _ in seen) + 1) / (len(seen) + 2)
 
     progress(len(TARGETS), len(TARGETS) + 1, "Value and risk models")
-    scored = [
+    scored: list[dict[str, Any]] = [
         case | {"fold": fold_of[case["family"]], "beliefs": beliefs[n]}
         for n, case in enumerate(cases)
         if case["outcomes"]
