@@ -37,9 +37,12 @@ def source_charts(items: QuerySet[Item], topic: str) -> Json | None:
     keys = [key for key, scope in scopes.items() if topic_of(scope) == topic]
     rows = pooled.filter(key__in=keys, state=Item.State.ACTIVE).order_by("number")
     lines: dict[str, dict[str, list[Point]]] = {"bias": defaultdict(list), "rmse": defaultdict(list)}
-    for key, at, bias, rmse in rows.values_list("key", "effective_at", "content__bias", "content__rmse"):
-        lines["bias"][scopes[key]["sources"][0]].append((at, bias))
-        lines["rmse"][scopes[key]["sources"][0]].append((at, rmse))
+    columns = ("key", "model_version", "effective_at", "content__bias", "content__rmse")
+    for key, version, at, bias, rmse in rows.values_list(*columns):
+        # Each version has its own record. One line through two that alternate would be a saw.
+        name = scopes[key]["sources"][0] + (f" ({version})" if version else "")
+        lines["bias"][name].append((at, bias))
+        lines["rmse"][name].append((at, rmse))
     unit = unit_of(scopes[keys[0]]["variable"])
     titles = {"bias": f"Bias: forecast less observation ({unit})", "rmse": f"Root-mean-square error ({unit})"}
     charts = [{"title": titles[name], **_marks(lines[name])} for name in lines if lines[name]]

@@ -37,8 +37,9 @@ def act(bank: Bank, expert: User | None, action: str, number: int, reason: str, 
     undo: dict[str, Any] = {"changes": bank.changes}
     if action == "roll_back":
         undo["items"] = _set_states(bank, _roll_back(bank, number))
+        undo["policies"] = _roll_back_policies(bank, number)
     elif action.endswith("_policy"):
-        _judge_policy(bank, number, approved=action == "approve_policy")
+        undo["policies"] = _judge_policy(bank, number, approved=action == "approve_policy")
     else:
         undo["items"] = _set_states(bank, _judge_item(bank, number, action))
     bank.version += 1
@@ -91,13 +92,27 @@ def _roll_back(bank: Bank, version: int) -> States:
     return wanted | dict.fromkeys(newer, Item.State.ROLLED_BACK)
 
 
-def _judge_policy(bank: Bank, number: int, *, approved: bool) -> None:
+def _roll_back_policies(bank: Bank, version: int) -> dict[str, str]:
+    """A release reaches later runs by its state alone. Returns the states that it replaced."""
+    wanted: dict[str, str] = {}
+    for later in bank.interventions.filter(at_version__gt=version).order_by("-pk"):
+        wanted |= later.undo.get("policies", {})
+    before = {str(policy.pk): policy.state for policy in bank.policies.filter(pk__in=wanted)}
+    for number, state in wanted.items():
+        bank.policies.filter(pk=number).update(state=state)
+    return before
+
+
+def _judge_policy(bank: Bank, number: int, *, approved: bool) -> dict[str, str]:
+    """Returns the state that it had, by its number."""
     if not (version := bank.policies.filter(pk=number).first()):
         raise Refusal(f"this memory has no policy {number}")
     if version.state == PolicyVersion.State.REJECTED:
         raise Refusal(f"policy {number} failed a check, and no approval can release it")
+    before = {str(number): version.state}
     version.state = PolicyVersion.State.RELEASED if approved else PolicyVersion.State.WITHDRAWN
     version.save(update_fields=["state"])
     bank.changes = [change for change in bank.changes if change["id"] != number]
     if approved and version.within_run:
         policies.put_in_force(bank, version)
+    return before

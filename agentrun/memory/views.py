@@ -157,5 +157,6 @@ def act(request: SignedInRequest, run_id: UUID) -> HttpResponse:
     minutes = min((time.time() - request.session.get(clock, time.time())) / 60, LONGEST_COUNTED_MINUTES)
     intervene(bank, request.user, minutes=minutes, **form.cleaned_data)
     request.session.pop(clock, None)
-    messages.success(request, f"Done, and {minutes:.1f} minutes counted.")
+    done = f"{ACTIONS[form.cleaned_data['action']]} {form.cleaned_data['number']}"
+    messages.success(request, f"{done}, and {minutes:.1f} minutes counted.")
     return redirect("memory:history", run_id)

@@ -119,6 +119,9 @@ def test_a_release_awaits_its_expert_and_reaches_only_runs_after_its_evidence(
     assert found["state"] == "waiting" and policy_at("2020-03-12T19:00Z") == MemoryPolicy()
     assert "Awaits approval" in expert.get(f"/memory/{run.pk}/policies/").text and approve() == 302
     assert (policy_at("2020-03-12T19:00Z"), policy_at("2020-03-04T19:00Z")) == (SLOW, MemoryPolicy())
+    for version, policy in ((unapproved := curate(run).version - 1, MemoryPolicy()), (unapproved + 1, SLOW)):
+        expert.post(f"/memory/{run.pk}/act/", {"action": "roll_back", "number": version, "reason": "A test."})
+        assert policy_at("2020-03-12T19:00Z") == policy
     verdict.checks[0]["passed"] = False
     found = wrb("evolve", run.pk)
     assert (found["state"], approve()) == ("rejected", 400)
