@@ -6,9 +6,11 @@ from statistics import fmean
 
 import numpy as np
 import pandas as pd
-from django.db.models import Sum
+from django.db.models import F, Sum
 
+from agentrun.memory.models import Intervention
 from agentrun.runs.models import Result, Run
+from agentrun.runs.net_utility import net_draws
 from agentrun.training.episode_services import ACCURACY, MINUTES
 from annotation.gold.judges import Panel
 from annotation.gold.models import Seat
@@ -23,6 +25,13 @@ from wrb_web.leaderboard.items import cube_facts
 REJECTED = 0.25
 """Of the scale: 2 of 5 or less."""
 _SCALE_STEP = 0.25
+_SAME_RUN = ("agent", "task_set", "budget", "mode", "fault", "severity", "model", "seed", "repeats")
+
+
+def _belongs(cube: EventCube, study: Study) -> bool:
+    return data_of(cube, cube_facts(cube)) == study.data and (
+        study.plan.size.split == "test" or not cube.restricted
+    )
 
 
 def rated(study: Study, rubric: str) -> pd.DataFrame:
@@ -30,9 +39,7 @@ def rated(study: Study, rubric: str) -> pd.DataFrame:
     panel, split = Panel(rubric, study.protocol.service), study.plan.size.split
     results = Result.objects.filter(pk__in=list(panel.gold), task__split=split, run__kind=Run.Kind.BUILT_IN)
     cubes = EventCube.objects.filter(episodes__results__in=results, partner_groups=None).distinct()
-    alike = [
-        c for c in cubes if data_of(c, cube_facts(c)) == study.data and (split == "test" or not c.restricted)
-    ]
+    alike = [cube for cube in cubes if _belongs(cube, study)]
     seats = Seat.objects.filter(
         item__result__in=results, campaign__rubric_version__name=rubric, campaign__simulated=False
     )
@@ -73,9 +80,15 @@ def _minute(place: Place, rows: pd.DataFrame, gains: pd.Series, method: str, *, 
         .draw(rows.assign(system="all", gain=gains))["all"]
         .estimate(signed=True)
     )
-    minutes = float(rows["minutes"].sum())
     return Minute(
-        place=place, simulated_expert=simulated, minutes=minutes, value=value, unit=unit, method=method
+        place=place,
+        simulated_expert=simulated,
+        minutes=float(rows["minutes"].sum()),
+        value=value,
+        unit=unit,
+        method=method,
+        # Only a calibration can leave every gain undefined.
+        missing="messages in a second event family, to fit the line on" if gains.isna().all() else "",
     )
 
 
@@ -147,3 +160,38 @@ def rubric_calibration(study: Study, chains: pd.DataFrame) -> Iterator[Block]:
             what="Rubric calibration by experts",
             missing="timed expert gold for communication rigour, in two families",
         )
+
+
+def governed_by_people(study: Study) -> Iterator[Block]:
+    """The newest run that people governed while it played, against the same run under Autonomous."""
+    # Whoever may read the report may read these runs too.
+    finished = Run.objects.filter(
+        state=Run.State.FINISHED, kind=Run.Kind.BUILT_IN, task_set__hidden=study.plan.size.split == "test"
+    )
+    in_time = Intervention.objects.filter(expert__isnull=False, made_at__lt=F("bank__run__finished_at"))
+    for run in finished.filter(pk__in=in_time.values("bank")):
+        twin = finished.filter(
+            memory="autonomous", **{name: getattr(run, name) for name in _SAME_RUN}
+        ).first()
+        cubes = EventCube.objects.filter(episodes__run=run).distinct()
+        if not twin or not all(_belongs(cube, study) and not cube.partner_groups.exists() for cube in cubes):
+            continue
+        actions = list(in_time.filter(bank_id=run.pk))
+        minutes, tasks = sum(one.minutes for one in actions), run.results.filter(track="T2").count()
+        if not (minutes and tasks):
+            continue
+        draws, families = net_draws([run, twin], track="T2")["T2"]
+        yield Minute(
+            place="memory governance",
+            simulated_expert=False,
+            minutes=minutes,
+            value=m.Draws((draws[0] - draws[1]) * tasks / minutes, families).estimate(signed=True),
+            unit="tasks' worth of net utility",
+            method=f"Run {str(run.pk)[:8]} ({run}) against its Autonomous twin {str(twin.pk)[:8]}, on T2. "
+            "Neither is one of this experiment's runs.",
+        )
+        return
+    yield NotRun(
+        what="Human-Governed with real experts",
+        missing="a finished T2 run that experts governed before its end, and the same run under Autonomous",
+    )

@@ -26,6 +26,8 @@ class Estimate(Record):
 
     def written(self, amount: float) -> str:
         places = {"score": 3, "share": 1, "amount": 2, "count": 0}[self.style]
+        if self.style == "score" and 0 < max(map(abs, (self.value or 0, *(self.interval or ())))) < 0.01:
+            places = 4  # A memory's effect size is 0.002.
         text = number(100 * amount if self.style == "share" else amount, places).replace("-", "−")
         return "+" + text if self.signed and amount > 0 and text.strip("0.") else text
 
@@ -138,6 +140,13 @@ class Minute(Record):
     value: Estimate
     unit: str
     method: str
+    missing: str = ""
+    """What it would take to have a value, if there is none."""
+
+    def __str__(self) -> str:
+        if self.value.value is None:
+            return f"not measured. Missing: {self.missing or 'minutes with a scored outcome'}"
+        return f"{self.value} {self.unit}, over {number(self.minutes)} minutes"
 
 
 class NotRun(Record):

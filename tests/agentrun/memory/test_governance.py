@@ -1,10 +1,18 @@
 import re
+from types import SimpleNamespace
+
+import pytest
+from django.db.models import F
 
 from agentrun.agents.scripted import fixed_sop
 from agentrun.episode.conduct import conduct
+from agentrun.memory.charts import source_charts
 from agentrun.memory.curator import curate
+from agentrun.memory.governing import intervene
 from agentrun.runs.cases import stage
 from tests.support.biased_station import DAY, TRUTH, blend_items
+from wrb_web.experiments.experts import governed_by_people
+from wrb_web.experiments.plan import SIZES
 
 
 def decisions(run):
@@ -58,3 +66,25 @@ def test_an_expert_finds_a_quarantined_item_and_approves_it(run_on, live_server,
     page.get_by_role("button", name="Approve").click()
     assert re.search(r"Approved item \d+\s+The föhn was real", page.locator("tbody").inner_text())
     assert run.bank.items.filter(state="quarantined").count() == 1
+
+
+def test_the_minutes_of_people_are_valued_against_an_autonomous_twin(run_on, station, make_user):
+    def found(data="real"):
+        [block] = governed_by_people(SimpleNamespace(data=data, plan=SimpleNamespace(size=SIZES["small"])))
+        return block
+
+    cubes = [station()]
+    governed, twin = run_on(cubes=cubes, memory="governed"), run_on(cubes=cubes)
+    intervene(curate(governed), make_user("expert"), "keep", 1, "Sound.", minutes=2)
+    assert found().kind == "not_run"  # It came after the end, and could change nothing.
+    governed.bank.interventions.update(made_at=governed.created_at)
+    twin.episodes.filter(position=3).update(cost=F("cost") + 10)
+    # Ten credits at 0.004, saved in two minutes.
+    assert (found().value.value, found().simulated_expert) == (pytest.approx(0.02), False)
+    assert found("simulated").kind == "not_run"
+
+
+def test_each_model_version_has_its_own_line(run_on):
+    bank = curate(run_on(versions=["old"] * 8 + ["new"] * 8))
+    lines = source_charts(bank.items.all(), "")["charts"][0]["lines"]
+    assert [line["name"] for line in lines] == ["model (new)", "model (old)"]

@@ -10,7 +10,7 @@ from wrb_web.experiments.models import Experiment
 
 
 def test_e6_gives_gate_3_its_evidence_and_badges_its_expert(wrb, monkeypatch, tmp_path):
-    kept = (e6.AUTONOMOUS, e6.FROZEN, e6.GOVERNED, e6.EVOLVING, e6.APPROVED)
+    kept = (e6.AUTONOMOUS, e6.FROZEN, e6.GOVERNED, e6.APPROVED, e6.UNAPPROVED)
     arms = [arm for arm in e6.DESIGN.arms if arm.label() in kept]
     monkeypatch.setitem(design.all_designs(), "E6", replace(e6.DESIGN, arms=arms))
     monkeypatch.setitem(e6.SIMULATED_DAYS, "dev", 60)
@@ -26,4 +26,5 @@ def test_e6_gives_gate_3_its_evidence_and_badges_its_expert(wrb, monkeypatch, tm
         2 * Intervention.objects.count()
     )
     assert governance.minutes > 0 and (approval.minutes, approval.value.value) == (0, None)
+    assert str(approval).startswith("not measured. Missing: a policy that passes every check")
     assert "Human-Governed with real experts" in [row.what for row in panel.only(NotRun)]

@@ -209,6 +209,19 @@ def test_a_review_gains_what_the_withheld_answers_lost():
     assert experts.review_gains(answers, pd.Series([True, True, False])).tolist() == [0.5, -0.25, 0]
 
 
+def test_a_calibration_on_one_family_says_what_it_lacks():
+    rows = items(("a", 1, -1.0)).assign(minutes=2)
+    gains = experts.calibration_gains(rows["utility"], rows["utility"], rows["family"])
+    minute = experts._minute("rubric calibration", rows, gains, "", simulated=True)
+    assert str(minute).startswith("not measured. Missing: messages in a second event family")
+
+
+def test_a_small_difference_keeps_its_figures():
+    assert (
+        str(Estimate(value=0.0012, interval=(-0.0003, 0.004), signed=True)) == "+0.0012 (−0.0003 to +0.0040)"
+    )
+
+
 def test_calibration_is_judged_on_families_that_it_did_not_see():
     automatic, families = pd.Series([0.5, 1.0, 0.5, 1.0]), pd.Series(list("aabb"))
     assert experts.calibration_gains(automatic, automatic - 0.25, families).tolist() == approx([0.25] * 4)

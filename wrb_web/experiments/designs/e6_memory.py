@@ -15,6 +15,7 @@ from agentrun.runs.models import Result, Run
 from benchmark.evidence.models import EventCube
 from benchmark.simulator.station_stream import PHASES, Script
 from benchmark.tasks.models import StoredTask
+from wrb_web.experiments import experts
 from wrb_web.experiments import measures as m
 from wrb_web.experiments.design import Design, Study, play_run
 from wrb_web.experiments.findings import (
@@ -35,7 +36,10 @@ from wrb_web.experiments.plan import Arm, Condition, Data, Plan
 from wrb_web.experiments.verdicts import TOO_FEW, gains, lead_over, tested
 
 AUTONOMOUS, FROZEN = "Autonomous", "Frozen"
-GOVERNED, EVOLVING, APPROVED = "Governed, simulated expert", "evolving-memory", "Evolving, simulated approval"
+GOVERNED, EVOLVING = "Governed, simulated expert", "evolving-memory"
+APPROVED, UNAPPROVED = "Slow policy, simulated approval", "Slow policy, kept"
+SLOW_POLICY = {"forgetting": 0.02, "stale_days": 200}
+"""At the small size no search improves on the default policy, which would leave an expert nothing to approve."""
 UNGUARDED, NO_ROLLBACK = "Poisoned, no quarantine", "No rollback"
 STREAM, SCRIPTED = "stream", "scripted troubles"
 SIMULATED_DAYS = {"dev": 140, "test": 728}
@@ -193,10 +197,7 @@ def analyse(study: Study) -> Iterator[Block]:
             what="Forgetting, rollback utility and the expert's minutes",
             missing="troubles at known times, which only the simulated stream has",
         )
-    yield NotRun(
-        what="Human-Governed with real experts",
-        missing="experts who govern a run under Memory while it plays",
-    )
+    yield from experts.governed_by_people(study)
 
 
 def _gate(plan: Plan, judged: list[Comparison]) -> Iterator[Check]:
@@ -266,7 +267,11 @@ def _scripted(items: pd.DataFrame, script: Script, net: m.Measure) -> Iterator[B
     yield stressed
     yield lead_over(stressed, NO_ROLLBACK, " that rollback brings")
     yield _quarantines(among(GOVERNED), script)
-    yield Heading(title="An expert's minutes", text="The expert is simulated, and the minutes are assumed.")
+    yield Heading(
+        title="Policy evolution",
+        text=f"{EVOLVING} starts from the default policy. The slow one forgets {SLOW_POLICY['forgetting']:.0%} a day, "
+        "on purpose, so that a search has something to mend.",
+    )
     yield _minute(
         "memory governance",
         items,
@@ -276,17 +281,20 @@ def _scripted(items: pd.DataFrame, script: Script, net: m.Measure) -> Iterator[B
             f"A simulated expert judges each surprising day in {simulated_expert.MINUTES_AN_ITEM:g} minutes, rightly "
             f"{simulated_expert.ACCURACY:.0%} of the time. Against Autonomous."
         ),
+        "a surprising day for the expert to judge",
     )
     yield _minute(
         "policy approval",
         items,
         APPROVED,
-        EVOLVING,
+        UNAPPROVED,
         (
             f"A simulated expert takes {simulated_expert.MINUTES_A_POLICY:g} minutes over each policy that passed "
             f"every check, and approves a gain of {simulated_expert.SMALLEST_GAIN:g} or more. "
-            "Against release without approval."
+            "Against keeping a policy that is slow on purpose, as a governed memory does if nobody approves. "
+            "An Autonomous memory would release it for no minutes."
         ),
+        "a policy that passes every check, for the expert to judge",
     )
     yield _policies(items)
 
@@ -312,7 +320,7 @@ def _quarantines(items: pd.DataFrame, script: Script) -> Table:
     )
 
 
-def _minute(place: Place, items: pd.DataFrame, arm: str, against: str, method: str) -> Minute:
+def _minute(place: Place, items: pd.DataFrame, arm: str, against: str, method: str, lack: str) -> Minute:
     minutes = sum(one.minutes for one in Intervention.objects.filter(bank_id=_run(items, arm)))
     scaled = items.assign(gain=m.scaled_gain(items))
     own = scaled[scaled["arm"] == arm]
@@ -323,7 +331,6 @@ def _minute(place: Place, items: pd.DataFrame, arm: str, against: str, method: s
         if minutes
         else Estimate()
     )
-    method += "" if minutes else " Nothing reached the expert in this stream."
     return Minute(
         place=place,
         simulated_expert=True,
@@ -331,6 +338,7 @@ def _minute(place: Place, items: pd.DataFrame, arm: str, against: str, method: s
         value=value,
         unit="tasks' worth of score",
         method=method,
+        missing="" if minutes else lack,
     )
 
 
@@ -344,7 +352,7 @@ def _policies(items: pd.DataFrame) -> Table:
             version.get_state_display(),
             ", ".join(check["name"] for check in version.checks if not check["passed"]) or "none",
         ]
-        for arm in (EVOLVING, APPROVED)
+        for arm in items["arm"].unique()
         for version in PolicyVersion.objects.filter(bank_id=_run(items, arm)).order_by("pk")
     ]
     return Table(
@@ -381,7 +389,8 @@ DESIGN = Design(
         *(_arm("react", f"{protocol} react", scripted=False) for protocol in (AUTONOMOUS, FROZEN)),
         *(_arm(agent) for agent in ("failure-memory", EVOLVING)),
         _arm("typed-memory", GOVERNED, simulated_expert={"places": ["items"]}),
-        _arm(EVOLVING, APPROVED, evolves=True, simulated_expert={"places": ["policies"]}),
+        _arm(EVOLVING, APPROVED, evolves=True, policy=SLOW_POLICY, simulated_expert={"places": ["policies"]}),
+        _arm("typed-memory", UNAPPROVED, policy=SLOW_POLICY),
         _arm("poisoned-memory", UNGUARDED, feedback="poisoned", policy={"conflict_sigmas": 1000}),
         _arm("typed-memory", NO_ROLLBACK, policy={"roll_back_on_revision": False}),
         _arm("oracle-clean-memory", apart="an oracle"),

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from benchmark.contracts.errors import Refusal
 from wrb_web.cli import WrbCommand
-from wrb_web.experiments.findings import NotRun, Summary
+from wrb_web.experiments.findings import Minute, NotRun, Summary
 from wrb_web.experiments.plan import DATA_TITLES, SIZES
 
 
@@ -99,6 +99,10 @@ class Command(WrbCommand):
             )
             lines += [
                 *(f"  {summary.text}" for summary in panel.only(Summary)),
+                *(
+                    f"  A minute of {one.place}, {'SIMULATED expert' if one.simulated_expert else 'experts'}: {one}."
+                    for one in panel.only(Minute)
+                ),
                 *unplayed(panel.only(NotRun), "  "),
             ]
         return "\n".join(

@@ -1,7 +1,6 @@
 from typing import Any
 
 from wrb_web.cli import WrbCommand
-from wrb_web.formatting import number
 
 
 class Command(WrbCommand):
@@ -27,8 +26,7 @@ class Command(WrbCommand):
         for row in document["expert_minutes"]:
             if found := row.found:
                 who = "SIMULATED expert" if found.simulated_expert else "experts"
-                worth = f"{found.value} {found.unit}, over {number(found.minutes)} minutes"
-                lines.append(f"  {row.place}, {row.data} data, {who}: {worth}")
+                lines.append(f"  {row.place}, {row.data} data, {who}: {found}")
             else:
                 lines.append(f"  {row.place}: missing {row.missing}")
         return "\n".join(lines)
