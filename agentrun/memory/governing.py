@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from agentrun.memory import policies
 from agentrun.memory.models import Bank, Intervention, Item, PolicyVersion
@@ -37,6 +38,7 @@ def act(bank: Bank, expert: User | None, action: str, number: int, reason: str, 
     undo: dict[str, Any] = {"changes": bank.changes}
     if action == "roll_back":
         undo["items"] = _set_states(bank, _roll_back(bank, number))
+        undo["withdrawn"] = _roll_back_revisions(bank, number)
         undo["policies"] = _roll_back_policies(bank, number)
     elif action.endswith("_policy"):
         undo["policies"] = _judge_policy(bank, number, approved=action == "approve_policy")
@@ -87,9 +89,23 @@ def _roll_back(bank: Bank, version: int) -> States:
         }
         bank.changes = later.undo.get("changes", bank.changes)
     bank.changes = [change for change in bank.changes if change["version"] <= version]
-    bank.items.filter(withdrawn_in__gt=version).update(withdrawn_at=None, withdrawn_in=None)
     newer = bank.items.filter(number__gt=version).values_list("number", flat=True)
     return wanted | dict.fromkeys(newer, Item.State.ROLLED_BACK)
+
+
+def _roll_back_revisions(bank: Bank, version: int) -> dict[str, Any]:
+    """Items are withdrawn for a revised report just as at that version. Returns the marks that it replaced."""
+    wanted: dict[str, Any] = {}
+    for later in bank.interventions.filter(at_version__gt=version).order_by("-pk"):
+        wanted |= later.undo.get("withdrawn", {})
+    touched = bank.items.filter(Q(number__in=wanted) | Q(withdrawn_in__gt=version))
+    items, before = list(touched.only("bank", "number", "withdrawn_at", "withdrawn_in")), {}
+    for item in items:
+        before[str(item.number)] = item.withdrawn_at and item.withdrawn_at.isoformat(), item.withdrawn_in
+        at, since = wanted.get(str(item.number), (None, None))
+        item.withdrawn_at, item.withdrawn_in = (at, since) if since and since <= version else (None, None)
+    Item.objects.bulk_update(items, ["withdrawn_at", "withdrawn_in"], batch_size=500)
+    return before
 
 
 def _roll_back_policies(bank: Bank, version: int) -> dict[str, str]:

@@ -55,6 +55,27 @@ def test_a_rollback_restores_the_earlier_decisions_exactly(run_on, client_as):
     assert act("roll_back", 0) == 400
 
 
+def test_undoing_a_rollback_does_not_revive_reports_that_were_revised(run_on, make_user):
+    revised = {day: (TRUTH[day], 24 * (12 - day)) for day in (7, 8, 9)}
+    run, expert = (
+        run_on(TRUTH + 15 * ((DAY >= 7) & (DAY <= 9)), revised=revised, memory="governed"),
+        make_user("expert"),
+    )
+
+    def marks():
+        return list(run.bank.items.values_list("number", "state", "withdrawn_at", "withdrawn_in"))
+
+    def roll_back(version):
+        intervene(run.bank, expert, "roll_back", version, "A test.", minutes=1)
+        return marks()
+
+    sound, original = curate(run).version, marks()
+    unrevised = roll_back(min(since for *_, since in original if since) - 1)
+    assert not any(since for *_, since in unrevised)
+    assert roll_back(sound) == original
+    assert roll_back(sound + 1) == unrevised
+
+
 def test_an_expert_finds_a_quarantined_item_and_approves_it(run_on, live_server, page, sign_in, make_user):
     curate(run := run_on(TRUTH + 15 * (DAY == 13), memory="governed"))
     sign_in(page, make_user("expert"))
