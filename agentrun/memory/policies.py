@@ -47,6 +47,8 @@ def record_of(bank: Bank, *, with_test: bool) -> list["Series"]:
     from agentrun.memory.tallies import Lesson
 
     items = bank.items.filter(lesson__isnull=False, withdrawn_at=None, scope__has_key="run_ages")
+    # A rollback to before a revision leaves both tellings of its days, and neither is in use.
+    items = items.exclude(state=Item.State.ROLLED_BACK)
     items = items if with_test else items.exclude(episode__family__split="test")
     columns = ("key", "scope__variable", "lesson", "effective_at", "model_version", "episode__decision_time")
     lineages: dict[tuple[str, str], list[tuple[Lesson, datetime]]] = defaultdict(list)

@@ -9,6 +9,7 @@ from agentrun.episode.conduct import conduct
 from agentrun.memory.charts import source_charts
 from agentrun.memory.curator import curate
 from agentrun.memory.governing import intervene
+from agentrun.memory.policies import record_of
 from agentrun.runs.cases import stage
 from tests.support.biased_station import DAY, TRUTH, blend_items
 from wrb_web.experiments.experts import governed_by_people
@@ -57,10 +58,8 @@ def test_a_rollback_restores_the_earlier_decisions_exactly(run_on, client_as):
 
 def test_undoing_a_rollback_does_not_revive_reports_that_were_revised(run_on, make_user):
     revised = {day: (TRUTH[day], 24 * (12 - day)) for day in (7, 8, 9)}
-    run, expert = (
-        run_on(TRUTH + 15 * ((DAY >= 7) & (DAY <= 9)), revised=revised, memory="governed"),
-        make_user("expert"),
-    )
+    run = run_on(TRUTH + 15 * ((DAY >= 7) & (DAY <= 9)), revised=revised, memory="governed")
+    expert = make_user("expert")
 
     def marks():
         return list(run.bank.items.values_list("number", "state", "withdrawn_at", "withdrawn_in"))
@@ -72,6 +71,8 @@ def test_undoing_a_rollback_does_not_revive_reports_that_were_revised(run_on, ma
     sound, original = curate(run).version, marks()
     unrevised = roll_back(min(since for *_, since in original if since) - 1)
     assert not any(since for *_, since in unrevised)
+    [record] = record_of(run.bank, with_test=False)
+    assert len({day.time for day in record.lessons}) == len(record.lessons)
     assert roll_back(sound) == original
     assert roll_back(sound + 1) == unrevised
 

@@ -15,7 +15,9 @@ def _read_policy(path: Path) -> MemoryPolicy:
 
     try:
         return MemoryPolicy.model_validate_json(path.read_text("utf-8-sig"))
-    except (OSError, UnicodeError) as error:
+    except OSError as error:
+        raise Refusal(f"{path}: {error.strerror}") from None
+    except UnicodeError as error:
         raise Refusal(f"{path}: it cannot be read as UTF-8 text ({error})") from None
     except ValidationError as error:
         raise Refusal(f"{path}: {explain(error).removeprefix('arguments: ')}") from None
