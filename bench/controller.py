@@ -31,7 +31,8 @@ def _tasks(split: str) -> Iterator[tuple[str, Any, Any]]:
     splits = dict(Family.objects.filter(stream="").values_list("name", "split"))
     for cube in EventCube.objects.order_by("name"):
         if cube.name in RADAR[split]:
-            yield from (("real radar", *task) for task in draw_tasks(cube, splits[cube.family], 1, 2))
+            for own in ("train", "dev", "test"):
+                yield from (("real radar", *task) for task in draw_tasks(cube, own, 1, 2))
         elif cube.name in STATIONS or (cube.simulated and splits.get(cube.family) == split):
             data = "simulated" if cube.simulated else "real stations"
             yield from ((data, *task) for task in draw_tasks(cube, split, 1))

@@ -75,6 +75,13 @@ class Classifier(Record):
     def members(self, rows: Sequence[Mapping[str, float]]) -> Values:
         return sigmoid(self.slope * self.trees.members(rows) + self.intercept)
 
+    def clearly_over(self, chance: float, limit: float) -> bool:
+        """Whether cases with this chance were, out of fold, above both the limit and the safest cases.
+
+        A small fit never predicts much under 1%, and may put every case over a limit that it cannot resolve.
+        """
+        return self.estimate(chance).low > max(limit, min(high for _, high in self.intervals))
+
     def estimate(self, chance: float) -> Estimate:
         low, high = self.intervals[bisect_right(BINS, chance)]
         return Estimate(

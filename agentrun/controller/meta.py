@@ -188,8 +188,7 @@ class MetaController:
         if not best:
             self._note(f"{why}, and no answer is expected to beat the floor. Abstain.", selector, candidates)
             desk.abstain("No answer is expected to beat the floor by more than its evidence costs.")
-        # A small fit never predicts much under 1%, so the out-of-fold frequency must bear the risk out.
-        elif self.design.health and self.fit.risk.estimate(risk).low > limit:
+        elif self.design.health and self.fit.risk.clearly_over(risk, limit):
             reason = f"The risk of a critical error is {risk:.1%}, and the limit {limit:.1%}."
             self._note(f"{why}. {reason} Escalate.", selector, candidates)
             desk.call("escalate", reason=reason)

@@ -68,3 +68,20 @@ def test_caution_takes_off_the_spread_between_folds_and_the_workflow_its_log_pri
 
 def test_with_more_models_than_training_had_it_keeps_all_but_the_faulty():
     assert selector("abc", models=3, faulty={"a": 0.1, "b": 0.95, "c": 0.5}).best == {"a", "c"}
+
+
+@pytest.mark.parametrize(
+    ("safest", "chance", "escalates"),
+    [
+        ((0.002, 0.004), 0.015, False),
+        ((0.002, 0.004), 0.04, True),
+        ((0.02, 0.045), 0.015, False),
+        ((0.02, 0.045), 0.04, False),
+        ((0.02, 0.045), 0.15, True),
+    ],
+)
+def test_a_risk_counts_only_if_it_is_over_both_the_limit_and_the_safest_cases(safest, chance, escalates):
+    seen = (safest, (0.03, 0.05), (0.07, 0.09), (0.12, 0.14))
+    intervals = seen + ((0.0, 1.0),) * (len(BINS) + 1 - len(seen))
+    risk = Classifier(trees=step("none", 0, 0, 0), slope=1, intercept=0, intervals=intervals)
+    assert risk.clearly_over(chance, limit=0.01) == escalates
