@@ -71,12 +71,14 @@ def _marks(by_source: dict[str, list[Point]]) -> Json:
     def y(value: float) -> float:
         return round(_BOTTOM + (value - ticks[0]) / (ticks[-1] - ticks[0]) * (_TOP - _BOTTOM), 1)
 
-    dates = (first + (max(times) - first) * n / 3 for n in range(4))
+    dates = [first + (max(times) - first) * n / 3 for n in range(4)]
+    # Over a day or two, several ticks would have the same label.
+    labelled = [n for n in range(4) if not n or dates[n].date() != dates[n - 1].date()]
     return {
         "up": [{"at": y(tick), "text": f"{tick:zg}".replace("-", "−"), "zero": not tick} for tick in ticks],
         "across": [
-            {"at": x(at), "time": at, "anchor": anchor}
-            for at, anchor in zip(dates, ("start", "middle", "middle", "end"), strict=True)
+            {"at": x(dates[n]), "time": dates[n], "anchor": ("start", "middle", "middle", "end")[n]}
+            for n in labelled
         ],
         "lines": [
             {
