@@ -122,6 +122,11 @@ ANSWERS = {
         _YEARS,
         ("Single years range from {fewest} to {most} days", "各年为{fewest}至{most}天"),
     ),
+    "threshold_count_one_year": (
+        ("{subject} is {condition} on {count} days in {span}", "{span}{subject}{condition}共{count}天"),
+        ("This rests on {days_with_data} days with data", "基于{days_with_data}天的数据"),
+        ("A single complete year cannot say what is usual", "单个完整年不代表常年情况"),
+    ),
     "threshold_count_short": (
         ("{subject} is {condition} on {count} days", "{subject}{condition}共{count}天"),
         ("This rests on {days_with_data} days of {span}", "基于{span}的{days_with_data}天"),

@@ -175,7 +175,9 @@ class Wording:
             return "mean_short" if not years else "one_year" if years == 1 else focus or "mean"
         if operator == "multi_model" and self.chinese and len(self.result["scenarios"]) > 1:
             return "multi_model_brief"
-        return str(operator) + "_short" * (operator == "threshold_count" and not years)
+        if operator == "threshold_count" and years < 2:
+            return "threshold_count_one_year" if years else "threshold_count_short"
+        return str(operator)
 
     def _sentences(self) -> list[str]:
         first, basis, doubt = (pair[self.chinese] for pair in phrases.ANSWERS[self._kind()])

@@ -210,3 +210,8 @@ def test_a_trend_of_heavy_rain_is_of_the_wettest_days(files, question):
 )
 def test_another_statistic_is_not_answered_with_the_trend_of_the_mean(files, question):
     assert ask(question, files[0]).status == "refused"
+
+
+def test_a_count_of_one_year_claims_no_average_or_range(files):
+    answer = ask("How many days above 25 degrees in Amos in 1990?", files[0]).answer
+    assert "days in 1990." in answer and "average" not in answer and "range" not in answer
