@@ -17,7 +17,7 @@ MOST_CUBES_NAMED = 200
 
 
 class RunForm(forms.Form):
-    agent = forms.ChoiceField(initial="fixed-sop")
+    agent = forms.ChoiceField(initial="fixed-sop", help_text="The Agents page says what each one does.")
     cubes = forms.MultipleChoiceField(help_text="Hold Ctrl or Shift to choose several.")
     tracks = forms.MultipleChoiceField(
         choices=[(name, f"{name} {title}") for name, title in TRACK_TITLES.items()],
@@ -27,9 +27,14 @@ class RunForm(forms.Form):
     )
     split = forms.ChoiceField(required=False)
     budget = forms.ChoiceField(
-        choices=[(n, n.title()) for n in ("low", "standard", "high")], initial="standard"
+        choices=[(n, n.title()) for n in ("low", "standard", "high")],
+        initial="standard",
+        help_text="How much evidence an episode can buy.",
     )
-    mode = forms.ChoiceField(choices=[("oracle", "Oracle-Upstream"), ("chain", "Agent-Chain")])
+    mode = forms.ChoiceField(
+        choices=[("oracle", "Oracle-Upstream"), ("chain", "Agent-Chain")],
+        help_text="Whether T3 and T4 build on claims handed over, or on the agent's own.",
+    )
     sample = forms.ChoiceField(
         choices=[
             ("all", "Every decision time"),
@@ -37,6 +42,7 @@ class RunForm(forms.Form):
             ("challenge", "Challenge Set"),
         ],
         required=False,
+        help_text="Deployment keeps real base rates. Challenge favours hard cases.",
     )
     fault = forms.ChoiceField(
         required=False, help_text="Each episode then meets a faulty twin of its snapshot."

@@ -36,6 +36,7 @@ def forecast_beside_truth(request: SignedInRequest, result: Result) -> dict[str,
     """The scene for one threshold, with its leads as frames."""
     from benchmark.displays.colours import EVENT, PROBABILITY
     from benchmark.displays.scene import Frame, Layer, build_scene
+    from benchmark.displays.viewing import units_of
     from benchmark.tracks.nowcast.probabilities import GridQuestion
 
     if not _forecast_blob(result):
@@ -44,13 +45,14 @@ def forecast_beside_truth(request: SignedInRequest, result: Result) -> dict[str,
     thresholds = {f"{asked.threshold:g}": asked.threshold for asked in question.events}
     chosen = request.GET.get("threshold", "")
     chosen = chosen if chosen in thresholds else list(thresholds)[len(thresholds) // 2]
+    units = units_of(question.units)
 
     def frames(view: str) -> list[Frame]:
         return [
             Frame(
                 url=reverse(view, args=[result.pk, index]),
                 valid_time=question.origin + timedelta(minutes=asked.end_minutes),
-                note=asked.describe(question.units),
+                note=asked.describe(units or question.units),
             )
             for index, asked in enumerate(question.events)
             if asked.threshold == thresholds[chosen]
@@ -68,7 +70,7 @@ def forecast_beside_truth(request: SignedInRequest, result: Result) -> dict[str,
         "scene": scene,
         "thresholds": list(thresholds),
         "chosen": chosen,
-        "units": question.units,
+        "units": units,
         "result": result,
     }
 

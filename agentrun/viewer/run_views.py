@@ -16,7 +16,7 @@ from agentrun.viewer.forms import ResultFilter, RunForm
 from agentrun.viewer.nowcast_views import forecast_beside_truth
 from agentrun.viewer.tables import diagnostic_rows, rivals, track_sections
 from benchmark.contracts.errors import Refusal
-from benchmark.contracts.task import TRACKS
+from benchmark.contracts.task import TRACK_TITLES
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.services import record_truth_seen
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
@@ -54,9 +54,11 @@ def run_list(request: SignedInRequest) -> HttpResponse:
     else:  # An experiment makes dozens, which its own page lists.
         runs = runs.exclude(details__has_key="experiment")
     page = Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = [(run, [(run.headline or {}).get("scores", {}).get(track) for track in TRACKS]) for run in page]
+    rows = [
+        (run, [(run.headline or {}).get("scores", {}).get(track) for track in TRACK_TITLES]) for run in page
+    ]
     return render(
-        request, "viewer/runs.html", {"page": page, "rows": rows, "tracks": TRACKS, "search": search}
+        request, "viewer/runs.html", {"page": page, "rows": rows, "tracks": TRACK_TITLES, "search": search}
     )
 
 

@@ -19,7 +19,7 @@ class ConsentForm(forms.Form):
     institution = forms.CharField(
         max_length=200, required=False, help_text="You are not given its systems' work."
     )
-    specialities = _ticks(Speciality.choices)
+    specialities = _ticks(Speciality.choices, help_text="Experts only. Some campaigns ask for one.")
     conflicts = forms.CharField(
         label="Conflicts of interest",
         widget=forms.Textarea({"rows": 3}),
@@ -36,7 +36,10 @@ class CampaignForm(forms.Form):
         help_text="It fixes what is sampled. Label review is not blind, and takes no runs."
     )
     runs = forms.ModelMultipleChoiceField(
-        Run.objects.none(), required=False, help_text="Hold Ctrl or Shift to choose several."
+        Run.objects.none(),
+        required=False,
+        widget=forms.SelectMultiple({"size": 8}),
+        help_text="Hold Ctrl or Shift to choose several.",
     )
     size = forms.IntegerField(label="Most items", min_value=1, max_value=50_000, initial=100)
     strata = _ticks(

@@ -87,7 +87,9 @@ def content(item: Item) -> dict[str, Any]:
     if item.subject_kind == "twin":
         manifest = item.episode.manifest or {}
         return shown | {"fault": {key: manifest.get(key) for key in ("kind", "source", "variable")}}
-    shown["question"] = "" if item.campaign.rubric.audience else item.result.task.task.question
+    if not item.campaign.rubric.audience:
+        task = item.result.task
+        shown |= {"question": task.task.question, "hazard": task.hazard.replace("_", " ")}
     return shown | {"works": [_work(item, result) for result in (item.result, item.other) if result]}
 
 

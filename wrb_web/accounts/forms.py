@@ -7,6 +7,15 @@ from wrb_web.accounts import throttle
 from wrb_web.accounts.models import Role, Scope, User
 
 PASSWORD_HELP = "Ten characters or more, and not a common password."
+_WORK = {
+    Role.FORECASTER: "works cases",
+    Role.EXPERT: "labels agents' answers",
+    Role.AUDIENCE_RATER: "reads messages",
+    Role.RESEARCHER: "runs agents",
+    Role.ANALYST: "asks about data",
+    Role.ADMIN: "does everything",
+}
+ROLE_CHOICES = [(role.value, f"{role.label}: {_WORK[role]}") for role in Role]
 
 
 class SignInForm(AuthenticationForm):
@@ -56,12 +65,12 @@ class TokenForm(forms.Form):
 
 class InvitationForm(forms.Form):
     note = forms.CharField(label="Whom it is for", max_length=200)
-    roles = forms.MultipleChoiceField(choices=Role.choices, widget=forms.CheckboxSelectMultiple)
+    roles = forms.MultipleChoiceField(choices=ROLE_CHOICES, widget=forms.CheckboxSelectMultiple)
 
 
 class AccessForm(forms.Form):
     roles = forms.MultipleChoiceField(
-        choices=Role.choices, widget=forms.CheckboxSelectMultiple, required=False
+        choices=ROLE_CHOICES, widget=forms.CheckboxSelectMultiple, required=False
     )
     is_active = forms.BooleanField(
         label="May sign in",

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 from pydantic import ValidationError
 
 from agentrun.runs.models import Run
@@ -26,7 +27,7 @@ class RunChoices(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
             filter(None, [run.mode, run.budget, run.fault, "simulated" * run.task_set.simulated])
         )
         made = f"protocol {run.task_set.protocol_id}; {run.created_at:%Y-%m-%d %H:%M} UTC"
-        return f"{who} on {run.task_set} ({run.planned} episodes; {setting}; {made})"
+        return f"{who} on {run.task_set} ({run.planned:,} episode{pluralize(run.planned)}; {setting}; {made})"
 
 
 class PublishForm(forms.Form):

@@ -14,7 +14,7 @@ from wrb_web.launcher.locks import is_held
 @signed_in
 @require_safe
 def home(request: SignedInRequest) -> HttpResponse:
-    if link := landing_link(request.user):
+    if request.user.roles and (link := landing_link(request.user)):
         return redirect(link.url)
     return render(request, "site/home.html")
 

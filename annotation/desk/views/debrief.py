@@ -116,6 +116,7 @@ def _truth(assignment: Assignment, result: Result, threshold: str | None) -> dic
 def _scene(assignment: Assignment, result: Result, threshold: str | None) -> dict[str, Any]:
     from benchmark.displays.colours import EVENT, PROBABILITY
     from benchmark.displays.scene import Frame, Layer, build_scene
+    from benchmark.displays.viewing import units_of
     from benchmark.tracks.nowcast.probabilities import GridQuestion
 
     question, names = (
@@ -124,6 +125,7 @@ def _scene(assignment: Assignment, result: Result, threshold: str | None) -> dic
     )
     thresholds = list(dict.fromkeys(f"{asked.threshold:g}" for asked in question.events))
     chosen = threshold if threshold in thresholds else thresholds[len(thresholds) // 2]
+    units = units_of(question.units)
     layers = [
         Layer(
             name=name,
@@ -132,7 +134,7 @@ def _scene(assignment: Assignment, result: Result, threshold: str | None) -> dic
                 Frame(
                     url=reverse("desk:debrief-frame", args=[assignment.pk, result.position, layer, event]),
                     valid_time=question.origin + timedelta(minutes=asked.end_minutes),
-                    note=asked.describe(question.units),
+                    note=asked.describe(units or question.units),
                 )
                 for event, asked in enumerate(question.events)
                 if f"{asked.threshold:g}" == chosen
@@ -144,7 +146,7 @@ def _scene(assignment: Assignment, result: Result, threshold: str | None) -> dic
     scene = build_scene(
         question.grid, layers, panels=panels, start="first", simulated=assignment.case.cube.simulated
     )
-    return {"scene": scene, "thresholds": thresholds, "chosen": chosen, "units": question.units}
+    return {"scene": scene, "thresholds": thresholds, "chosen": chosen, "units": units}
 
 
 @forecasters

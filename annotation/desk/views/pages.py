@@ -33,7 +33,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     done = Assignment.objects.filter(user=request.user, episode__state="closed", case__study__practice=False)
     context = {
         "open": assigning.open_assignment(request.user),
-        "studies": sorted(studies, key=lambda pair: pair[0].practice),
+        "studies": sorted(studies, key=lambda pair: not pair[0].practice),
         "done": done.select_related("case__study", "episode")[:50],
         "curves": reliability_curves(own_reliability(request.user)),
     }

@@ -3,7 +3,7 @@ import { startMaps } from "../map/map.js";
 import { Tabs } from "../tabs.js";
 import { byId, element, labelled, readable, select, words } from "./dom.js";
 import { Drawing } from "./drawing.js";
-import { EDITORS, noThreat } from "./editors.js";
+import { EDITORS, noThreat, undrawn } from "./editors.js";
 import { Link } from "./link.js";
 import { showShelf } from "./shelf.js";
 import { showClaimForm, showLog, showToolForm } from "./tools.js";
@@ -26,7 +26,7 @@ class Desk {
     this.link = new Link(root.dataset, (offline) => this.#showSaveState(offline));
     this.tabs = new Tabs(byId("tabs"), new URLSearchParams());
     this.drawing = new Drawing(this);
-    byId("seal").onclick = () => this.#end("Seal this answer? It cannot be changed afterwards.", () => this.link.act("seal"));
+    byId("seal").onclick = () => this.#end(`Seal this answer? It cannot be changed afterwards. ${undrawn(this)}`, () => this.link.act("seal"));
     byId("abstain").onclick = () => this.#close("abstain", "Abstain? You earn what climatology would.");
     byId("escalate").onclick = () => this.#close("escalate", "Hand this task on? You earn what climatology would.");
     byId("no-threat").onclick = () => this.edit(noThreat(this), { replace: true });

@@ -33,7 +33,7 @@ export function table(headings, rows) {
 
 // With hidden dates the server sends a made-up day, which is written here as days from the case.
 export function readable(text, caseTime, hidden) {
-  return String(text).replaceAll(/(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::[\d.]+)?(Z?)/g, (_, day, time, utc) => {
+  return String(text).replaceAll(/\b(mm|m) ([hs])-1\b/g, "$1/$2").replaceAll(/(\d{4}-\d\d-\d\d)T(\d\d:\d\d)(?::[\d.]+)?(Z?)/g, (_, day, time, utc) => {
     const days = Math.round((Date.parse(day) - Date.parse(caseTime.slice(0, 10))) / 864e5);
     const date = !hidden ? `${day} ` : days ? `day ${days > 0 ? "+" : ""}${days} ` : "";
     return `${date}${time}${utc && " UTC"}`;

@@ -21,16 +21,22 @@ export function noThreat(desk) {
   return { drawing: { no_threat: true }, cards: { no_threat: true }, threats: desk.state.form === "threats" && { probabilities: zeros() } }[desk.state.form];
 }
 
+export function undrawn({ state, params, draft, drawing: pen }) {
+  if (state.form !== "drawing" || draft.no_threat || draft.artifact) return "";
+  const blank = params.events.filter((_, index) => !pen.contours.some(({ event }) => event === index)).length;
+  return blank ? `${blank} of ${params.events.length} events have no contour, and count as 0% everywhere.` : "";
+}
+
 function drawing(desk) {
   const { drawing: pen, params, draft, state } = desk;
   const own = (event) => pen.contours.filter((contour) => contour.event === event);
-  const title = (asked, index) => `${params.units === "1" ? "Any" : `≥ ${asked.threshold} ${params.units}`}, ${asked.start_minutes}–${asked.end_minutes} min${own(index).length ? ` · ${own(index).length} drawn` : ""}`;
+  const title = (asked, index) => `${params.units === "1" ? "Any" : `≥ ${asked.threshold} ${desk.text(params.units)}`}, ${asked.start_minutes}–${asked.end_minutes} min${own(index).length ? ` · ${own(index).length} drawn` : ""}`;
   const choose = (changes) => (Object.assign(pen, changes), pen.showPreview(), desk.showEditor());
   const copy = (from) => desk.edit({ contours: [...pen.contours.filter((one) => one.event !== pen.event), ...own(Number(from)).map((one) => ({ ...one, event: pen.event }))] });
   const others = params.events.map((asked, index) => [index, title(asked, index)]).filter(([index]) => index !== pen.event && own(index).length);
   const method = select(["probabilistic", "learned", "extrapolation", "persistence"].map((name) => [name, name]), pen.method, (name) => (pen.method = name));
-  const blank = params.events.filter((_, index) => !own(index).length).length;
   return [
+    !desk.artifacts("evidence").length && element("p", { className: "notice" }, "The map is empty until you buy evidence on the left."),
     !state.drawable && note("To draw, choose the radar's grid above the map."),
     labelled(`Event, within ${params.events[pen.event].radius_km} km`, select(params.events.map((asked, index) => [index, title(asked, index)]), pen.event, (index) => choose({ event: Number(index), points: [] }))),
     element("div", { className: "levels", role: "group", ariaLabel: "Probability of the next contour" }, ...[0, ...state.levels].map((level) => button(percent(level), () => choose({ probability: level }), { ariaPressed: level === pen.probability }))),
@@ -43,7 +49,7 @@ function drawing(desk) {
       ? row("Drawn over a tool's forecast", button("Drop it", () => desk.edit({ artifact: null })))
       : row(labelled("Or start from", method), toolButton(desk, "Run", "run_nowcast", () => ({ method: method.value, radar: radarOf(desk) }), ({ artifact }) => (pen.setPreviewing(true), desk.edit({ artifact })), !radarOf(desk))),
     checkbox("Preview the grid that is scored", pen.previewing, (on) => pen.setPreviewing(on)),
-    note(draft.no_threat ? "No threat: 0% everywhere." : blank && !draft.artifact ? `${blank} of ${params.events.length} events have no contour, and count as 0% everywhere.` : ""),
+    note(draft.no_threat ? "No threat: 0% everywhere." : undrawn(desk)),
   ];
 }
 

@@ -60,3 +60,7 @@ def test_an_invited_person_joins_in_the_browser(live_server, page, make_user, si
     page.get_by_role("button", name="Create account").click()
     page.get_by_text("Your account is ready.").wait_for()
     assert User.objects.get(username="kim").roles == ["forecaster"]
+
+
+def test_somebody_without_a_role_is_told_so(client_as):
+    assert "Your account has no role" in client_as().get("/").text

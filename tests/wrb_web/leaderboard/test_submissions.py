@@ -95,6 +95,7 @@ def test_a_change_of_the_protocol_makes_a_new_version_and_a_bad_one_is_explained
 def test_what_tasks_rest_on_can_no_longer_be_changed(offering, admin):
     assert "already has tasks" in admin.post("/manage/splits/", {"cube": "storm", "split": "dev"}).text
     assert Family.objects.get().split == "test"
+    assert "<td>storm</td><td>test</td>" in admin.get("/manage/splits/").text
     source = Source.objects.get()
     admin.post(f"/manage/sources/{source.cube_id}/{source.pk}/", {"licence": "CC0", "price": 0})
     source.refresh_from_db()

@@ -1,6 +1,7 @@
 """The admin's pages. Each is a table with one or two forms."""
 
 import json
+from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
@@ -29,6 +30,7 @@ from wrb_web.leaderboard.models import Feed, Offering, Outage, Quota, Season, Su
 from wrb_web.paging import UncountedPage
 
 admins = roles_required(Role.ADMIN)
+PAGE_SIZE = 50
 TABS = {
     "task-sets": "Task sets",
     "splits": "Splits",
@@ -40,8 +42,10 @@ TABS = {
 }
 
 
-def _page(request: SignedInRequest, tab: str, rows: QuerySet[Any], **context: Any) -> HttpResponse:
-    page = UncountedPage(rows, 50, request)
+def _page(
+    request: SignedInRequest, tab: str, rows: QuerySet[Any] | UncountedPage[Any], **context: Any
+) -> HttpResponse:
+    page = rows if isinstance(rows, UncountedPage) else UncountedPage(rows, PAGE_SIZE, request)
     tabs = [(f"leaderboard:{name}", title, name == tab) for name, title in TABS.items()]
     return render(
         request, f"leaderboard/manage/{tab}.html", {"page": page, "tabs": tabs, "title": TABS[tab], **context}
@@ -77,7 +81,12 @@ def splits(request: SignedInRequest) -> HttpResponse:
             event_family(cube, current_protocol().rules, form.cleaned_data["split"])
             return redirect("leaderboard:splits")
     counts = Family.objects.order_by("split").values_list("split").annotate(Count("pk"))
-    return _page(request, "splits", Family.objects.all(), form=form, counts=counts)
+    page, cubes = UncountedPage(Family.objects.all(), PAGE_SIZE, request), defaultdict(list)
+    of_page = EventCube.objects.filter(family__in={family.stream or family.name for family in page})
+    for key, name in of_page.values_list("family", "name"):
+        cubes[key].append(name)
+    families = [(family, cubes[family.stream or family.name]) for family in page]
+    return _page(request, "splits", page, form=form, counts=counts, families=families)
 
 
 @admins
