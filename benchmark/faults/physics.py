@@ -50,7 +50,8 @@ def _rainiest_azimuth(target: Target) -> float:
     """Drawn by the rain of the source's first field, so that all its variables share one sector."""
     series = (s for s in target.snapshot.series() if s[0] == target.series[0])
     first = next(t for s in series if _is_radar(t := Target(target.snapshot, s, 1, target.seed)))
-    rain = np.nansum(polar.to_rays(as_rate(first.newest)), axis=1).astype(float) + 1e-6
+    # An earlier fault may have left negative values, such as dBZ under the name of rain.
+    rain = np.nansum(polar.to_rays(as_rate(first.newest)), axis=1).astype(float).clip(0) + 1e-6
     return float(target.rng().choice(360, p=rain / rain.sum()))
 
 

@@ -119,6 +119,11 @@ def test_draws_follow_the_seed_and_never_complete_a_held_out_compound():
     assert len({part["kind"] for part in parts}) == 3 and {part["severity"] for part in parts} == {0.4}
 
 
+def test_a_beam_can_be_blocked_after_another_fault_has_left_negative_rain():
+    parts = twin("point-rain", "wrong-variable+beam-blockage", severity=1).manifest["parts"]
+    assert [part["applied"] for part in parts] == [True, True]
+
+
 def test_a_fault_that_does_not_fit_changes_nothing_and_an_unknown_one_is_refused():
     made = twin("station-temperature", "beam-blockage")
     assert made.snapshot is storm().snapshot and not made.manifest["applied"]
