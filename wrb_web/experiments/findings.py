@@ -86,7 +86,8 @@ class Contrast(Record):
         return self.p_holm is not None and self.p_holm < alpha
 
     def __str__(self) -> str:
-        return f"{self.lead}, Holm's p {number(self.p_holm, 3)}, {self.families} families"
+        p = "< 0.001" if self.clear(0.001) else number(self.p_holm, 3)
+        return f"{self.lead}, Holm's p {p}, {self.families} families"
 
 
 class Comparison(Record):
