@@ -31,11 +31,15 @@ def compose(
     url: UrlMaker,
     *,
     base: str = "",
+    about: Sequence[str] = (),
     compare: str = "",
     panels: Sequence[Sequence[str]] = (),
     frame_count: int = 48,
 ) -> Composite:
-    """On the grid of the field `base`, or else around the stations. Unknown choices fall back on the defaults."""
+    """On the grid of the field `base`, or else around the stations. Unknown choices fall back on the defaults.
+
+    Without `base`, it opens on a field of the variables `about`, or on the stations alone if there is none.
+    """
     found = fields.fields_of(viewing)
     comparisons = {}
     for name, field in found.items():
@@ -43,7 +47,9 @@ def compose(
             comparisons[f"runs:{name}"] = f"Runs of {name}"
         if len(fields.members_of(viewing, field)) > 1:
             comparisons[f"members:{name}"] = f"Members of {name}"
-    base = base if base in found else next(iter(found), "")
+    telling = [name for variable in about for name, f in found.items() if f.items[0].variable == variable]
+    beside_the_point = bool(about and not telling and base not in found)
+    base = base if base in found else next(iter(telling or found), "")
     # The oldest frame, so that the grid, and with it the loaded pictures, stay as time moves on.
     if not (on := address_of(found[base].items[0]) if found else _box_around(viewing)):
         return Composite(None, [], {})
@@ -58,7 +64,8 @@ def compose(
         ordered = sorted(found.values(), key=lambda field: field.name != base)
         layers = [fields.field_layer(viewing, field, url, on, count=frame_count) for field in ordered]
         usual = [o.name for o in overlays if o.group != "Exposure" and o.name != "outlooks"]
-        default = [[*filter(None, [base]), *usual] or [o.name for o in overlays[:1]]]
+        shown = [base] if base and not (beside_the_point and usual) else []
+        default = [[*shown, *usual] or [o.name for o in overlays[:1]]]
     names = {layer.name for layer in (*layers, *overlays)}
     if not names:
         return Composite(None, [], {})

@@ -32,6 +32,17 @@ class Shown:
     def twin(self) -> bool:
         return bool(self.item and self.item.subject_kind == "twin")
 
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """What the map should open on, where that is not the radar loop."""
+        if not self.item or not self.item.result or self.item.result.track == "T1" or self.twin:
+            return ()
+        row = self.item.result.task
+        if isinstance(variable := row.task.params.get("variable"), str):
+            return (variable,)
+        rule = row.protocol.rules.short_term.hazards.get(row.task.hazard)
+        return rule.variables if rule and row.task.hazard != "heavy_rain" else ()
+
     def graph(self) -> ClaimGraph:
         if not self.item or not self.item.result or self.twin or self.item.other_id:
             return ClaimGraph()
@@ -69,6 +80,7 @@ def evidence(request: SignedInRequest, key: UUID) -> HttpResponse:
             showing.viewing_of(shown.episode, clean=clean),
             lambda query, extra=extra: f"{layers}?{urlencode({**query, **extra})}",  # type: ignore[misc]
             base=base,
+            about=shown.variables,
             frame_count=12,
         )
         maps.append({"title": title, "scene": composite.scene})
