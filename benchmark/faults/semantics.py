@@ -44,7 +44,10 @@ def wrong_unit(target: Target) -> Change:
     units = target.grade(_OTHER_UNITS[canonical])
     label = canonical if canonical == "degC" and target.severity > _MISLABELLED_ABOVE else units
     convert = on_values(edits.from_canonical(units, target.variable), label)
-    return target.rewrite(_latest(target), convert, units=label), f"values are in {units}, labelled {label}"
+    told = f"values are in {units} instead of {canonical}, " + (
+        "and say so" if label == units else f"but labelled {label}"
+    )
+    return target.rewrite(_latest(target), convert, units=label), told
 
 
 def time_zone(target: Target) -> Change:
