@@ -15,6 +15,7 @@ from annotation.gold.models import Campaign, Item, RubricVersion, Seat
 from annotation.gold.rubric import Rubric
 from annotation.gold.shipped import RUBRICS
 from benchmark.contracts.errors import Refusal
+from benchmark.contracts.task import Task
 from benchmark.labels.models import Label, Tier
 
 STRATA = {"hazard": "task__hazard", "contract": "contract", "track": "track", "split": "task__split"}
@@ -93,6 +94,14 @@ def _one_claim(item: Item, draw: random.Random) -> bool:
     return bool(own)
 
 
+def _note_languages(items: Sequence[Item]) -> None:
+    messages = Result.objects.filter(pk__in=[item.result_id for item in items], track=_TRACKS["message"])
+    tasks = messages.values_list("id", "task__document").iterator()
+    languages = {result: Task.model_validate_json(task).params["language"] for result, task in tasks}
+    for item in items:
+        item.language = languages.get(item.result_id, "") if item.result_id else ""
+
+
 def _of_labels(draw: random.Random) -> list[Item]:
     labels = list(Label.objects.filter(tier__in=[Tier.DOCUMENTARY, Tier.MODEL]).order_by("id"))
     draw.shuffle(labels)
@@ -151,6 +160,7 @@ def create_campaign(
     )
     for item in draw.sample(items, round(len(items) * overlap_percent / 100) * blind):
         item.raters = overlap_raters
+    _note_languages(items)
     add_items(campaign, items)
     return campaign
 

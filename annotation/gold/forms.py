@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from agentrun.runs.models import Run
 from annotation.gold.campaigns import STRATA, newest_rubrics
-from annotation.gold.models import Speciality
+from annotation.gold.models import Language, Speciality
 from annotation.gold.rubric import Rubric
 
 
@@ -20,6 +20,14 @@ class ConsentForm(forms.Form):
         max_length=200, required=False, help_text="You are not given its systems' work."
     )
     specialities = _ticks(Speciality.choices, help_text="Experts only. Some campaigns ask for one.")
+    languages = forms.MultipleChoiceField(
+        choices=Language.choices,
+        widget=forms.CheckboxSelectMultiple,
+        initial=[Language.ENGLISH],
+        label="Languages that you read well",
+        help_text="You are given messages in these alone.",
+        error_messages={"required": "Tick at least one language."},
+    )
     conflicts = forms.CharField(
         label="Conflicts of interest",
         widget=forms.Textarea({"rows": 3}),
@@ -66,7 +74,8 @@ class CampaignForm(forms.Form):
             Run.objects.filter(state=Run.State.FINISHED).select_related("task_set").defer("summary")
         )
         fields["runs"].label_from_instance = lambda run: (
-            f"{run}, {run.mode}" + f", {run.fault}" * bool(run.fault)
+            f"{run}, {', '.join(filter(None, [run.mode, run.fault]))} "
+            f"({run.created_at:%Y-%m-%d %H:%M} UTC, {str(run.pk)[:8]})"
         )
 
 

@@ -20,6 +20,15 @@ class Speciality(models.TextChoices):
     COMMUNICATION = "communication"
 
 
+class Language(models.TextChoices):
+    ENGLISH = "en"
+    CHINESE = "zh", "Chinese (中文)"
+
+
+def every_language() -> list[str]:
+    return list(Language.values)
+
+
 class Identified(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
 
@@ -42,6 +51,7 @@ class Rater(Identified):
     pseudonym = models.CharField(max_length=80, unique=True, default=new_pseudonym)
     institution = models.CharField(max_length=200, blank=True)
     specialities = ArrayField(models.CharField(max_length=30, choices=Speciality.choices), default=list)
+    languages = ArrayField(models.CharField(max_length=8, choices=Language.choices), default=every_language)
     conflicts = ArrayField(models.TextField(), default=list, help_text="Systems, people and institutions.")
     simulated = models.BooleanField(default=False)
     imported = models.BooleanField(default=False)
@@ -120,6 +130,7 @@ class Item(Identified):
     )
     node = models.CharField(max_length=60, blank=True, help_text="A claim's id, or a reviewed label's.")
     stratum = models.CharField(max_length=200, blank=True)
+    language = models.CharField(max_length=8, blank=True, help_text="A message's. Its raters must read it.")
     raters = models.PositiveSmallIntegerField(default=2, help_text="More than two in the overlap subset.")
     state = models.CharField(max_length=12, choices=State.choices, default=State.OPEN)
     gold = models.JSONField(null=True)

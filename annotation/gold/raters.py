@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from agentrun.runs.models import Run, StoredEpisode
-from annotation.gold.models import Campaign, Member, Rater, Seen
+from annotation.gold.models import Campaign, Language, Member, Rater, Seen
 from benchmark.evidence.models import EventCube
 from wrb_web.accounts.models import Invitation, Role, User
 
@@ -17,11 +17,17 @@ RATING_ROLES = (Role.EXPERT, Role.AUDIENCE_RATER)
 
 
 def consent(
-    user: User, *, institution: str = "", specialities: Iterable[str] = (), conflicts: Iterable[str] = ()
+    user: User,
+    *,
+    institution: str = "",
+    specialities: Iterable[str] = (),
+    languages: Iterable[str] = Language.values,
+    conflicts: Iterable[str] = (),
 ) -> Rater:
     declared = {
         "institution": " ".join(institution.split()),
         "specialities": list(specialities),
+        "languages": list(languages),
         "conflicts": sorted({name.strip() for name in conflicts} - {""}),
     }
     defaults = {**declared, "simulated": user.simulated, "consent_version": CONSENT_VERSION}
@@ -93,7 +99,8 @@ def withdraw(rater: Rater, *, with_labels: bool) -> None:
     assert user
     return_all(rater)
     rater.passes.update(draft={})
-    rater.user, rater.institution, rater.conflicts, rater.specialities = None, "", [], []
+    rater.user, rater.institution = None, ""
+    rater.conflicts, rater.specialities, rater.languages = [], [], []
     rater.withdrawn_at, rater.labels_withdrawn = timezone.now(), with_labels
     rater.save()
     # Under a new pseudonym they could take an item's other seat, so today's campaigns close to them.

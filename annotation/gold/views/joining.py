@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.contrib import auth, messages
+from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -51,6 +52,7 @@ def consent(request: SignedInRequest) -> HttpResponse:
         initial = {
             "institution": rater.institution,
             "specialities": rater.specialities,
+            "languages": rater.languages,
             "conflicts": "\n".join(rater.conflicts),
         }
     form = ConsentForm(request.POST or None, initial=initial)
@@ -61,9 +63,13 @@ def consent(request: SignedInRequest) -> HttpResponse:
         request.user,
         institution=given["institution"],
         specialities=given["specialities"],
+        languages=given["languages"],
         conflicts=given["conflicts"].splitlines(),
     )
-    if seats.held_seats().filter(rater=rater, item__episode__in=raters.barred_episodes(rater)).exists():
+    closed = Q(item__episode__in=raters.barred_episodes(rater)) | ~Q(
+        item__language__in=["", *rater.languages]
+    )
+    if seats.held_seats().filter(closed, rater=rater).exists():
         seats.return_all(rater)
     return redirect("gold:queue")
 

@@ -10,14 +10,17 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 from django.utils.regex_helper import normalize
 
-from annotation.gold import exchange, raters, seats, showing
+from agentrun.runs.models import Run
+from annotation.gold import campaigns, exchange, raters, seats, showing
 from annotation.gold.models import Campaign, Seat
 from annotation.gold.rubric import Question
 from benchmark.contracts.errors import Refusal
+from benchmark.displays.composite import compose
 from benchmark.evidence.models import Sighting
-from benchmark.evidence.simulation import simulate
+from benchmark.evidence.simulation import simulate, simulate_plans
 from benchmark.labels.models import Label
 from benchmark.labels.services import add_label, standing_labels
+from benchmark.simulator.plans import plan_event
 from wrb_web.accounts.services import issue_token
 from wrb_web.jobs.services import enqueue
 from wrb_web.leaderboard.checks import run_checks
@@ -199,10 +202,41 @@ def test_no_route_tells_a_seated_person_what_they_must_not_know(
     run_jobs()
     newcomer, demo = client_as("expert"), Campaign.objects.get(name="Demo: messages")
     assert "Consent" in newcomer.get("/", follow=True).text
-    newcomer.post("/queue/consent/", {"agreed": "on"})
+    newcomer.post("/queue/consent/", {"agreed": "on", "languages": ["en", "zh"]})
     newcomer.post(f"/queue/{demo.pk}/practice/", {"case0": 1, "case1": 5})
     assert "How rigorous" in newcomer.post(f"/queue/{demo.pk}/start/", follow=True).text
     assert demo.simulated and raters.minutes_of(newcomer.user.rater) > 0
+
+
+def test_a_message_goes_only_to_raters_who_read_its_language(make_campaign, join):
+    campaign = make_campaign("audience_comprehension", size=20)
+    chinese = {item.pk for item in campaign.items.all() if re.search("[一-鿿]", item.result.answer["text"])}
+    english = {item.pk for item in campaign.items.all()} - chinese
+    assert chinese and english
+    for languages, expected in ((["en"], english), (["zh"], chinese), (["en", "zh"], english | chinese)):
+        client = join(campaign, role="audience_rater", languages=languages)
+        assert {seat.item_id for seat in seats.open_to(client.rater, campaign)} == expected
+
+    held = seats.claim(client.rater, campaign)
+    assert "Tick at least one language" in client.post("/queue/consent/", {"agreed": "on"}).text
+    client.post("/queue/consent/", {"agreed": "on", "languages": "en" if held.item_id in chinese else "zh"})
+    assert not seats.held_seats().exists()
+
+
+def test_the_map_of_a_heat_item_opens_on_the_stations_and_not_on_rain(wrb, join):
+    [cube] = simulate_plans("hot", [plan_event(1, 3)])
+    run = Run.objects.get(pk=wrb("run", "--agent", "fixed-sop", "--cube", cube.name, "--track", "T3")["run"])
+    campaign = campaigns.create_campaign(
+        "Heat", campaigns.newest_rubrics()["decision_soundness"], [run], size=9
+    )
+    campaign.items.exclude(result__task__hazard="heat").update(state="withdrawn")
+    client = join(campaign)
+    seat = seats.claim(client.rater, campaign)
+    [layers] = client.get(f"/queue/evidence/{seat.pk}/").context["maps"][0]["scene"]["panels"]
+    assert "stations" in layers and not [name for name in layers if "rain" in name]
+
+    daily = compose(showing.viewing_of(seat.item.episode), str, about=["precipitation_amount"])
+    assert "24 h" in daily.scene["panels"][0][0]
 
 
 def test_gold_and_a_calibrated_judge_count_and_an_uncalibrated_one_does_not(run, wrb, client_as):

@@ -28,6 +28,8 @@ def test_two_experts_and_an_arbitrator_go_from_invitation_to_gold(live_server, p
         for box in page.locator("[type=password]").all():
             box.fill("a long way from guessable")
         click("Create account")
+        page.get_by_label("Chinese").check()
+        shot("consent")
         page.get_by_label("I consent").check()
         User.objects.filter(username=name).update(simulated=True)
         click("Continue")
