@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from agentrun.episode.engine import Episode
 from agentrun.ledger.chain import Ledger
@@ -35,12 +36,14 @@ def curate(run: Run, before: int | None = None) -> Bank:
     bank.run, state = run, (bank.curated, bank.clock)
     cubes: dict[str, EventCube] = {}
     rows = run.episodes.filter(position__gte=bank.curated).select_related("cube").order_by("position")
+    # Asked in the same statement: a row read while it was still being played has no ledger to learn from.
+    rows = rows.annotate(scored=Exists(Result.objects.filter(episode=OuterRef("pk"))))
     for row in rows if before is None else rows.filter(position__lte=before):
         cubes[str(row.cube_id)] = row.cube
         _advance(bank, row.decision_time, cubes)
-        if row.position == before or not (results := list(row.results.defer("metrics").order_by("position"))):
+        if row.position == before or not row.scored:
             break
-        _note(bank, row, results)
+        _note(bank, row, list(row.results.defer("metrics").order_by("position")))
         bank.curated = row.position + 1
         if bank.curated == run.planned and not run.details.get("frontier"):
             last = bank.awaited.order_by("due").values_list("due", flat=True).last()

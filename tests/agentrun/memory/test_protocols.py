@@ -9,6 +9,7 @@ import pytest
 
 from agentrun.agents.scripted import fixed_sop
 from agentrun.client import Client
+from agentrun.memory import curator
 from agentrun.runs.models import Run
 from benchmark.tasks.building import Selection, build_task_set, make_task_set
 from tests.support.biased_station import TRUTH
@@ -47,6 +48,26 @@ def test_each_truth_comes_over_http_once_it_has_arrived(outside, memory, client_
     costs = list(Run.objects.get(pk=run).episodes.order_by("position").values_list("cost", flat=True))
     saved = {"frozen": [0, 0], "autonomous": [1, 1], "governed": [1, 0]}[memory]
     assert [costs[4] - cost for cost in costs[-2:]] == pytest.approx(saved)
+
+
+def test_an_episode_that_closes_while_the_curator_works_is_learned_from_its_whole_ledger(
+    outside, monkeypatch
+):
+    url, token, task_set = outside
+    client = Client(url, token)
+    run = Run.objects.get(pk=client.start_run("mine", task_set=task_set, memory="autonomous"))
+    episode = client.next_episode(str(run.pk))
+    curator.curate(run)
+
+    def play(*_):
+        episode.call("fetch", source="model", variable="air_temperature")
+        episode.call("abstain", reason="A test.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(curator, "_advance", lambda bank, to, _: to == bank.clock and play())
+        curator.curate(run)
+    [day] = curator.curate(run).awaited.all()
+    assert day.body["forecasts"][0]["scope"]["sources"] == ["model"]
 
 
 def test_an_mcp_agent_gets_its_truths_and_reads_its_memory(outside):
