@@ -42,10 +42,11 @@ class Conversation:
         self.episode, self.model, self.manner = episode, model, manner
         self.messages = [Message(role="user", text=canonical_json(episode.brief()) + given)]
         self.audits = 2 * manner.audited
+        withheld = ("report_tokens",) if model.settings.images else ("report_tokens", "draw_map")
         self.tools = [
             tool
             for tool in tools
-            if tool["name"] != "report_tokens"
+            if tool["name"] not in withheld
             and (manner.tools is None or tool["name"] in (*manner.tools, *CLOSING))
         ]
 
@@ -56,13 +57,19 @@ class Conversation:
                 self.messages.append(Message(role="user", text=f"A colleague says: {said.text}"))
             reply = self._ask(self.manner.advice, self.tools)
             self.messages.append(reply.message)
+            maps = []
             for call in reply.calls:
                 result = self._execute(call)
                 if call.name in CLOSING and "outcome" in result:
                     return
+                if "png" in result:
+                    maps.append(result.pop("png"))
                 self.messages.append(
                     Message(role="tool", call_id=call.id, text=canonical_json(result)[:_SHOWN])
                 )
+            if maps:
+                # The OpenAI format has no image in a tool's message, and nothing between two of them.
+                self.messages.append(Message(role="user", text="The maps that you drew.", images=tuple(maps)))
             if not reply.calls:
                 self.messages.append(Message(role="user", text="Go on by calling a tool."))
         self.episode.call("abstain", reason=f"The model gave no answer in {self.manner.turns} turns.")

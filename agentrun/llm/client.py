@@ -78,7 +78,12 @@ class LanguageModel:
             raise ModelUnavailable(f"the cap of {settings.token_cap:,} tokens (WRB_LLM_TOKEN_CAP) is reached")
         if settings.dollar_cap and usage.dollars >= settings.dollar_cap:
             raise ModelUnavailable(f"the cap of ${settings.dollar_cap:g} (WRB_LLM_DOLLAR_CAP) is reached")
-        reply = self._recorded(request)
+        try:
+            reply = self._recorded(request)
+        except OSError as error:
+            raise ModelUnavailable(f"the folder of recordings cannot be used: {error}") from None
+        if (settings.token_cap or settings.dollar_cap) and not reply.input_tokens + reply.output_tokens:
+            raise ModelUnavailable(f"the server of {settings.model} counts no tokens, so no cap can be kept")
         usage.input_tokens += reply.input_tokens
         usage.output_tokens += reply.output_tokens
         price = reply.input_tokens * settings.input_price + reply.output_tokens * settings.output_price
@@ -101,8 +106,8 @@ class LanguageModel:
                 raise ModelUnavailable(f"{path} is not a recording; delete it and record again") from None
         if settings.replay:
             raise ModelUnavailable(f"{folder} has no recording of this request to {settings.model}")
-        reply = send(settings, request)
         folder.mkdir(parents=True, exist_ok=True)
+        reply = send(settings, request)
         draft = folder / f".{uuid.uuid4()}"
         draft.write_text(canonical_json({**asked, "reply": reply.model_dump()}), "utf-8")
         draft.replace(path)

@@ -122,7 +122,7 @@ def _ask_anthropic(client: Any, settings: Settings, request: Request) -> Reply:
 def send(settings: Settings, request: Request) -> Reply:
     key = settings.key.get_secret_value()
     # Always a key, so that the client never sends this server one that it found in the environment.
-    options: Json = {"base_url": settings.url, "api_key": key or "none"}
+    options: Json = {"base_url": str(settings.url), "api_key": key or "none"}
     options |= {"timeout": settings.timeout, "max_retries": settings.retries}
     client: Any
     ask: Callable[[Any, Settings, Request], Reply]

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel
 
-from agentrun.llm import BadReply, Message, ModelUnavailable, NoModel, connect
+from agentrun.llm import BadReply, Message, ModelUnavailable, NoModel, Reply, connect
 from benchmark.contracts.errors import Refusal
 from tests.support.model_server import KEY, scripted_model
 
@@ -88,3 +88,31 @@ def test_missing_or_bad_settings_name_the_variable(monkeypatch):
     monkeypatch.setenv("WRB_LLM_TIMEOUT", "soon")
     with pytest.raises(Refusal, match="WRB_LLM_TIMEOUT"):
         connect("some-model")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("url", "http://127.0.0.1:x/v1"), ("key", f"{KEY}\n"), ("dollarcap", "5"), ("replay", "/no/such")],
+)
+def test_a_setting_that_cannot_work_is_refused_before_any_request(monkeypatch, name, value):
+    with (
+        scripted_model(monkeypatch, [], **{name: value}),
+        pytest.raises(Refusal, match=f"WRB_LLM_{name.upper()}") as refusal,
+    ):
+        connect()
+    assert KEY not in str(refusal.value)
+
+
+def test_nothing_is_paid_for_that_cannot_be_recorded(monkeypatch):
+    with (
+        scripted_model(monkeypatch, ["Once"], record=__file__) as server,
+        pytest.raises(ModelUnavailable, match="folder of recordings"),
+    ):
+        connect().chat("Hello")
+    assert not server.requests
+
+
+def test_a_cap_needs_a_server_that_counts_tokens(monkeypatch):
+    monkeypatch.setattr("agentrun.llm.client.send", lambda *_: Reply(snapshot="uncounted"))
+    with scripted_model(monkeypatch, [], token_cap=500), pytest.raises(ModelUnavailable, match="no tokens"):
+        connect().chat("Hello")
