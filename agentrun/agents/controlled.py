@@ -28,7 +28,8 @@ def controlled(name: str, description: str, *needs: str, **parts: Any) -> AgentS
         design = replace(design, protocol=given.get("protocol", design.protocol))
         return lambda episode: MetaController(episode, given["fit"], design).run()
 
-    return AgentSpec(name, description, make, needs=("fit", *needs))
+    proposes = ("proposer",) if parts.get("acquisition") != "routine" else ()
+    return AgentSpec(name, description, make, needs=("fit", *proposes, *needs))
 
 
 def choosing(name: str, choose: Chooser, *needs: str, screened: bool = False) -> AgentSpec:

@@ -34,7 +34,10 @@ class AgentSpec:
     in_order: bool = False
     """It keeps something between episodes, so they run one by one in time order."""
     needs: tuple[str, ...] = ()
-    """The resources that a run must hand in: `fit`, `model`, `faulty_sources` or `best_subset`."""
+    """The resources that a run must hand in: `fit`, `model`, `faulty_sources` or `best_subset`.
+
+    `proposer` asks for the model only if one is configured.
+    """
 
 
 def simple(name: str, answer: Answer) -> AgentSpec:

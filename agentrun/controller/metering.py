@@ -15,7 +15,7 @@ def metered(episode: EpisodeInterface, model: LanguageModel) -> Iterator[None]:
     try:
         yield
     except ModelUnavailable as cause:
-        raise PlatformFault(str(cause)) from None
+        raise PlatformFault(str(cause)) from cause
     finally:
         with suppress(ToolError):
             used = {"input_tokens": usage.input_tokens - read, "output_tokens": usage.output_tokens - written}

@@ -8,9 +8,10 @@ from typing import Any
 from django.db import transaction
 
 from agentrun.agents.registry import AgentSpec
+from agentrun.episode.interface import PlatformFault
 from agentrun.episode.toolbox import all_tools
 from agentrun.ledger.tally import harmed_sources
-from agentrun.llm import LanguageModel, configured, connect
+from agentrun.llm import LanguageModel, ModelUnavailable, NoModel, Settings, configured, connect
 from agentrun.runs.cases import Staged
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.training.replay import best_subset
@@ -26,9 +27,11 @@ def prepare(run: Run, spec: AgentSpec) -> dict[str, Any]:
     if "fit" in spec.needs and "controller" not in run.details:
         if not (training := newest_training()):
             raise Refusal(f"{spec.name} needs a fitted controller; run `wrb train` first")
-        proposer = "model" if configured(run.model) else "rules"
-        details["controller"] = {"version": training.version, "sha256": training.sha256, "proposer": proposer}
-    if "model" in spec.needs or details.get("controller", {}).get("proposer") == "model":
+        details["controller"] = {"version": training.version, "sha256": training.sha256}
+        if "proposer" in spec.needs:
+            details["controller"]["proposer"] = "model" if configured(run.model) else "rules"
+    uses_model = "model" in spec.needs or details.get("controller", {}).get("proposer") == "model"
+    if uses_model and "language_model" not in run.details:
         details["language_model"] = connect(run.model).settings.public()
     if ORACLES.intersection(spec.needs):
         details["unranked"] = "An oracle: it is told the truth, as an upper bound"
@@ -49,13 +52,35 @@ def provide(row: StoredEpisode, staged: Staged, spec: AgentSpec) -> Iterator[dic
         return
     # The caps hold for the whole run, so each episode starts from what the run has spent.
     spent = Run.objects.get(pk=row.run_id).details["language_model"]
-    model = connect(spent["model"])
+    model = _as_pinned(spent, row.run)
     for name in _COUNTS:
         setattr(model.usage, name, spent.get(name, 0))
     try:
         yield {**resources, "model": model, "tools": [tool.describe() for tool in all_tools().values()]}
+    except PlatformFault as fault:
+        # The client has already tried again, and playing the episode anew would pay for it twice.
+        if isinstance(fault.__cause__, ModelUnavailable):
+            raise ModelUnavailable(f"{fault}. {_resuming(row.run)}") from None
+        raise
     finally:
         _account(row.run, model, spent)
+
+
+def _resuming(run: Run) -> str:
+    return f"The run is stopped, and `wrb resume {run.pk}` goes on"
+
+
+def _as_pinned(pinned: dict[str, Any], run: Run) -> LanguageModel:
+    """What shapes a reply is the run's own. The address, key, prices and caps are this process's."""
+    try:
+        settings = Settings.from_environment(pinned["model"])
+    except NoModel:
+        raise NoModel(
+            "the process that plays this run has no WRB_LLM_URL; set the WRB_LLM_ variables for `wrb up` too. "
+            f"{_resuming(run)}"
+        ) from None
+    kept = {name: pinned[name] for name in settings.public() if name in pinned}
+    return LanguageModel(settings.model_copy(update=kept))
 
 
 def _account(run: Run, model: LanguageModel, before: dict[str, Any]) -> None:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import connection, transaction
 from django.db.models import Max
 
@@ -7,7 +9,7 @@ from benchmark.contracts.base import derive_seed, digest
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
 from wrb_web.accounts.models import User
-from wrb_web.jobs.services import JobContext, enqueue, job_handler
+from wrb_web.jobs.services import JobCancelled, JobContext, enqueue, job_handler
 
 
 @job_handler("training.replay")
@@ -16,6 +18,8 @@ def replay_cube(job: JobContext, training_id: str, cube: str) -> None:
     from agentrun.training.replay import replay
 
     training, stored = Training.objects.get(pk=training_id), EventCube.objects.get(name=cube)
+    if training.jobs.filter(state__in=["failed", "cancelled"]).exists():
+        raise JobCancelled  # No fit can follow.
     drawn, cases = list(draw_tasks(stored, "train", training.seed)), []
     for done, (row, setting) in enumerate(drawn):
         job.progress(done, len(drawn), "Tasks")
@@ -51,6 +55,15 @@ def fit(job: JobContext, training_id: str) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtext('controller version'))")
         training.version = (Training.objects.aggregate(last=Max("version"))["last"] or 0) + 1
         training.save()
+
+
+@job_handler("training.judge")
+def judge(job: JobContext, run_id: str, model: str) -> dict[str, Any]:
+    from agentrun.llm import connect
+    from agentrun.runs.models import Run
+    from agentrun.training.judging import judge_run
+
+    return judge_run(Run.objects.get(pk=run_id), connect(model), job.progress)
 
 
 @job_handler("training.demo")

@@ -1,8 +1,9 @@
 """The model judge and the claim extractor. Their labels are tier C: a diagnostic until calibrated against gold."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
+from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
 from agentrun.llm import BadReply, LanguageModel
@@ -58,12 +59,16 @@ def _label(model: LanguageModel, result: Result, name: str, author: str) -> None
     add_label("result", result.pk, name, value, tier="C", author=author, provenance=provenance)
 
 
-def judge_run(run: Run, model: LanguageModel, progress: Callable[[str], None]) -> dict[str, int]:
+def judge_run(run: Run, model: LanguageModel, progress: Callable[[int, int, str], None]) -> dict[str, Any]:
     """Skips what this model and prompt have already labelled."""
     if run.details.get("language_model", {}).get("model", run.model) == model.settings.model:
-        raise Refusal(f"{model.settings.model} made this run's answers; judge it with another --model")
+        raise Refusal(f"{model.settings.model} played this run; judge it with another model")
+    answers = run.results.filter(track__in=_LABELS, outcome="answered").select_related("task", "episode")
+    if not (total := answers.count()):
+        raise Refusal(f"run {run.pk} has no answer on T3 or T4, which are the tracks that a model judges")
     counts = {"labelled": 0, "unusable": 0}
-    for result in run.results.filter(track__in=_LABELS, outcome="answered").select_related("task", "episode"):
+    for done, result in enumerate(answers.iterator(100)):
+        progress(done, total, "Answers")
         for name in _LABELS[result.track]:
             author = f"{model.settings.model[:180]}/{digest(PROMPTS[name])[:8]}"
             if not Label.objects.filter(subject_id=result.pk, name=name, author=author).exists():
@@ -72,5 +77,10 @@ def judge_run(run: Run, model: LanguageModel, progress: Callable[[str], None]) -
                     counts["labelled"] += 1
                 except BadReply:
                     counts["unusable"] += 1
-                progress(f"{counts['labelled']} labels")
-    return counts
+    usage = model.usage
+    return {**counts, "tokens": usage.input_tokens + usage.output_tokens, "dollars": usage.dollars}
+
+
+def model_labels(run: Run) -> QuerySet[Label]:
+    found = Label.objects.filter(subject_id__in=run.results.values("pk"), name__in=PROMPTS, tier="C")
+    return found.filter(simulated=False).order_by("created_at", "id")

@@ -1,15 +1,20 @@
 import numpy as np
 import pytest
+from django.urls import reverse
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from agentrun.runs.models import Run
 from agentrun.training import cases, trees
 from agentrun.training.models import Replay
+from agentrun.training.services import start_training
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
 from benchmark.evidence.simulation import simulate
 from benchmark.labels.models import Label
 from benchmark.tasks.families import event_family
 from tests.support.model_server import KEY, scripted_model
+from wrb_web.accounts.services import first_admin
+from wrb_web.jobs.services import Job, cancel, run_inline
 
 
 def test_exported_trees_predict_as_scikit_learn_does(monkeypatch):
@@ -49,9 +54,8 @@ def test_from_training_to_a_run_its_panel_and_a_judge(db, wrb, client_as, monkey
     assert made.details["controller"]["proposer"] == "rules"
     assert made.headline["critical_violations"] == 0
     client = client_as("researcher")
-    from django.urls import reverse
-
     assert "Expected gain" in client.get(reverse("viewer:episode", args=[made.episodes.first().pk])).text
+    assert "with the rules as proposer" in client.get(reverse("viewer:run", args=[made.pk])).text
     assert "Controller 1" in client.get("/agents/").text
     assert run("oracle-subset", "--track", "T2").details["unranked"]
     for agent in ("oracle-health", "health-without-acquisition", "workflow-only", "best-static-source"):
@@ -64,7 +68,29 @@ def test_from_training_to_a_run_its_panel_and_a_judge(db, wrb, client_as, monkey
     assert (used["input_tokens"], used["snapshots"]) == (200, ["scripted-1"])
     assert KEY not in str(used)
 
+    with (
+        scripted_model(monkeypatch, lambda body: ("abstain", {}), token_cap=110, temperature=0.5),
+        pytest.raises(Refusal, match=r"cap of 110.*wrb resume"),
+    ):
+        run("model-only", "--track", "T2")
+    monkeypatch.delenv("WRB_LLM_TOKEN_CAP")
+    with scripted_model(monkeypatch, lambda body: ("abstain", {}), temperature=1) as server:
+        assert wrb("resume", str(Run.objects.get(agent="model-only").pk))["state"] == "finished"
+        assert "language_model" not in run("static-fusion", "--track", "T2").details
+        with pytest.raises(Refusal, match="no answer on T3 or T4"):
+            wrb("judge", str(made.pk))
+    assert {body["temperature"] for body in server.requests} == {0.5}
+
     decisions = run("fixed-sop", "--track", "T3")
     with scripted_model(monkeypatch, lambda body: {"reason": "Fine", "rating": 4, "confidence": 0.7}):
         assert [wrb("judge", str(decisions.pk))["labelled"] for _ in range(2)] == [2, 0]
-    assert Label.objects.filter(name="decision_soundness", tier="C", value__rating=4).count() == 2
+        admin, page = client_as("admin"), reverse("training:judge", args=[decisions.pk])
+        assert client.post(page).status_code == 403
+        admin.post(page, {"model": "second"})
+        run_inline(Job.objects.get(kind="training.judge"))
+    assert admin.get(page).text.count("4 of 5") == 4
+    assert Label.objects.filter(name="decision_soundness", tier="C", value__rating=4).count() == 4
+
+    first, second, _ = start_training(first_admin()).jobs.all()
+    cancel(first)
+    assert run_inline(second).state == "cancelled"

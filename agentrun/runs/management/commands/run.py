@@ -27,6 +27,17 @@ def _fault_lines(document: dict[str, Any]) -> list[str]:
     )
 
 
+def _equipment_lines(document: dict[str, Any]) -> list[str]:
+    lines = []
+    if fit := document["controller"]:
+        proposer = f", with the {fit['proposer']} as proposer" if "proposer" in fit else ""
+        lines.append(f"Controller {fit['version']}{proposer}")
+    if model := document["language_model"]:
+        spent = "{input_tokens:,} tokens in, {output_tokens:,} out, ${dollars:.2f}".format(**model)
+        lines.append(f"Language model {model['model']}: {spent}")
+    return lines
+
+
 class Command(WrbCommand):
     help = "Build a cube's tasks if needed, run an agent on them and score it."
     _reported_at = 0.0
@@ -98,6 +109,7 @@ class Command(WrbCommand):
             "run": run.pk,
             "faulted_episodes": faulted,
             **settings.model_dump(),
+            **{name: run.details.get(name) for name in ("controller", "language_model")},
             "protocol": run.task_set.protocol_id,
             "simulated": run.task_set.simulated,
             "task_set": {"id": run.task_set.pk, "sample": run.task_set.sample, **run.task_set.card},
@@ -119,6 +131,7 @@ class Command(WrbCommand):
             f"episodes {document['episodes']}, failed {document['failed']}, "
             f"critical violations {document['critical_violations']}",
             *([f"Sample: {Sample(card['sample']).label}"] if card["sample"] != Sample.ALL else []),
+            *_equipment_lines(document),
             *_fault_lines(document),
             "Scores are 0 at the floor (climatology) and 1 at the oracle.",
         ]

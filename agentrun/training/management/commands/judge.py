@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db.models import F
+
 from wrb_web.cli import WrbCommand
 
 
@@ -14,9 +16,18 @@ class Command(WrbCommand):
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.llm import connect
         from agentrun.runs.services import find_run
-        from agentrun.training.judging import judge_run
+        from agentrun.training.judging import judge_run, model_labels
 
-        return judge_run(find_run(options["run_id"]), connect(options["model"]), self.progress)
+        def watch(done: int, total: int, text: str) -> None:
+            self.progress(f"{text}: {done} of {total}")
+
+        run = find_run(options["run_id"])
+        counts = judge_run(run, connect(options["model"]), watch)
+        labels = model_labels(run).values("name", "author", "value", result=F("subject_id"))
+        return {**counts, "labels": list(labels)}
 
     def describe(self, document: dict[str, Any]) -> str:
-        return f"{document['labelled']} new model-labelled labels (tier C); {document['unusable']} replies unusable."
+        return (
+            "New labels {labelled} (model-labelled, tier C), unusable replies {unusable}, tokens {tokens:,}, "
+            "${dollars:.2f}.\nAdd --json for the labels, or open the run under Runs."
+        ).format(**document)

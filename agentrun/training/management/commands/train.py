@@ -41,5 +41,8 @@ class Command(WrbCommand):
             f"and {card['real_families']} real training families. Out of fold:"
         ]
         return "\n".join(
-            [*lines, *(f"  {name}: {number(value, 3)}" for name, value in card["out_of_fold"].items())]
+            [
+                *lines,
+                *(f"  {name}: {number(value, 3)}" for name, value in sorted(card["out_of_fold"].items())),
+            ]
         )
