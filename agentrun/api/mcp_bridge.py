@@ -21,6 +21,7 @@ _RUN_OPTIONS = {
     **dict.fromkeys(("agent", "task_set", "budget", "mode", "fault", "memory", "model"), _TEXT),
     **dict.fromkeys(("cubes", "tracks"), _LIST),
     **dict.fromkeys(("limit", "seed"), {"type": "integer"}),  # noqa: RUF024
+    "every_time": {"type": "boolean"},
 }
 
 

@@ -28,6 +28,10 @@ class NewRunSerializer(serializers.Serializer[Any]):
         help_text="To draw from; default all.",
     )
     tracks = serializers.ListField(child=serializers.ChoiceField(TRACKS), max_length=5, default=list)
+    every_time = serializers.BooleanField(
+        default=False,
+        help_text="Every decision time of train and dev, as a memory needs; not a sample of dev.",
+    )
     limit = serializers.IntegerField(
         min_value=1, max_value=10**6, required=False, help_text="Of episodes drawn."
     )
@@ -40,8 +44,12 @@ class NewRunSerializer(serializers.Serializer[Any]):
     seed = serializers.IntegerField(min_value=0, max_value=2**31, default=0)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if "task_set" in attrs and (attrs["cubes"] or attrs["tracks"] or "limit" in attrs):
-            raise serializers.ValidationError("give a task_set, or cubes, tracks and limit, but not both")
+        if "task_set" in attrs and (
+            attrs["cubes"] or attrs["tracks"] or attrs["every_time"] or "limit" in attrs
+        ):
+            raise serializers.ValidationError(
+                "give a task_set, or cubes, tracks, every_time and limit, but not both"
+            )
         return attrs
 
 

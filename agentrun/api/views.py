@@ -23,7 +23,7 @@ from agentrun.runs.models import Run, StoredEpisode
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.services import visible_cubes
 from benchmark.tasks.building import Selection
-from benchmark.tasks.models import TaskSet
+from benchmark.tasks.models import OPEN_SPLITS, TaskSet
 from wrb_web.accounts.api import HasRole, HasScope
 from wrb_web.accounts.models import Role, Scope, User
 
@@ -132,7 +132,8 @@ class Runs(ParticipantView, ListAPIView[Run]):
             tasks = Selection(
                 cubes=cubes,
                 tracks=asked["tracks"],
-                splits=("dev",),
+                splits=OPEN_SPLITS if asked["every_time"] else ("dev",),
+                every_time=asked["every_time"],
                 limit=asked.get("limit"),
                 seed=chosen.seed,
             )

@@ -12,7 +12,7 @@ from tests.support.biased_station import NOISE, TIMES, TRUTH
 def station(wrb, tmp_path):
     """Makes a cube of one station whose model is 3 K too warm. `revised` maps a day to its value and hours late."""
 
-    def make(truth=TRUTH, versions="", late_hours=30, revised=None):
+    def make(truth=TRUTH, versions="", late_hours=30, revised=None, split="dev"):
         name = f"case{EventCube.objects.count()}"
         shared = {"station": name, "valid_time": TIMES, "variable": "air_temperature", "units": "degC"}
         run = {"source": "model", "issue_time": TIMES - pd.Timedelta(days=1), "model_version": versions}
@@ -28,7 +28,7 @@ def station(wrb, tmp_path):
         for number, table in enumerate(tables):
             table.to_csv(path := tmp_path / f"{name}-{number}.csv", index=False)
             wrb("ingest", path, "--cube", name, "--latency", "30h" if number else "7h")
-        event_family(EventCube.objects.get(name=name), current_protocol().rules, "dev")
+        event_family(EventCube.objects.get(name=name), current_protocol().rules, split)
         return name
 
     return make

@@ -6,13 +6,17 @@ import sys
 import anyio
 import mcp
 import pytest
+from django.test import Client as Browser
 
 from agentrun.agents.scripted import fixed_sop
 from agentrun.client import Client
 from agentrun.memory import curator
 from agentrun.runs.models import Run
+from benchmark.contracts.protocol import Protocol
 from benchmark.tasks.building import Selection, build_task_set, make_task_set
+from benchmark.tasks.protocols import add_protocol
 from tests.support.biased_station import TRUTH
+from wrb_web.accounts.services import issue_token
 
 DAYS = 9
 
@@ -100,3 +104,15 @@ def test_an_mcp_agent_gets_its_truths_and_reads_its_memory(outside):
             return found
 
     assert anyio.run(play) == {"frozen": ([0], []), "autonomous": ([0], [3.3]), "governed": ([0], [3.3])}
+
+
+@pytest.mark.parametrize(("split", "played"), [("train", 16), ("dev", 16), ("test", 0)])
+def test_every_time_plays_all_days_that_are_not_hidden(station, client_as, run_jobs, split, played):
+    add_protocol(Protocol(max_decision_times=5), "A sample is five days.")
+    asked = {"agent": "mine", "cubes": [station(split=split)], "tracks": ["T2"], "every_time": True}
+    token = issue_token(client_as("researcher").user, "agent", ["episodes"])[1]
+    reply = Browser().post(
+        "/api/runs/", asked, "application/json", headers={"Authorization": f"Bearer {token}"}
+    )
+    run_jobs()
+    assert Run.objects.get(pk=reply.json()["id"]).planned == played
