@@ -5,6 +5,7 @@ from typing import Any
 
 from celery import Celery
 from django.conf import settings
+from kombu.transport import TRANSPORT_ALIASES
 
 from wrb_web.discovery import app_modules
 from wrb_web.launcher.addresses import broker_connection
@@ -15,6 +16,8 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # Django's checks would import
 
 def _broker() -> dict[str, Any]:
     if settings.WRB_BROKER_URL:
+        # A URL's scheme would override `broker_transport`.
+        TRANSPORT_ALIASES.update(dict.fromkeys(["redis", "rediss"], "wrb_web.jobs.redis_broker:Transport"))
         return {"broker_url": settings.WRB_BROKER_URL}
     options = {
         "conn_string": broker_connection(settings.DATABASES["default"]),

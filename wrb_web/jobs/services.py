@@ -3,6 +3,7 @@
 import logging
 import time
 import uuid
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -44,6 +45,7 @@ __all__ = [
 ]
 
 RESEND_AFTER = timedelta(minutes=10)
+IN_TRANSIT = timedelta(seconds=2)  # Between leaving its queue and being claimed.
 log = logging.getLogger(__name__)
 
 
@@ -162,11 +164,31 @@ def _close_abandoned() -> None:
     )
 
 
+def _drained_queues() -> list[str]:
+    """Those in which an outside broker holds no message. PGMQ's messages last as long as the jobs do."""
+    if not settings.WRB_BROKER_URL:
+        return []
+    from kombu.exceptions import ChannelError
+
+    from wrb_web.celery import app
+
+    drained = []
+    with app.connection_for_write() as broker:
+        for queue in settings.WRB_QUEUES:
+            with broker.channel() as channel, suppress(ChannelError):  # Redis knows no empty queue.
+                if channel.queue_declare(queue, passive=True).message_count:
+                    continue
+            drained.append(queue)
+    return drained
+
+
 def sweep() -> int:
     """Queues again the jobs whose lease ran out, and sends those that no worker has heard of."""
     _close_abandoned()
     _expired().update(state=Job.State.QUEUED, lease=None, lease_expires_at=None, sent_at=None)
-    unheard = Q(sent_at=None) | Q(sent_at__lt=NOW - RESEND_AFTER)
+    # A job that still waits although its queue is empty lost its message, as in a restart of the broker.
+    lost = Q(queue__in=_drained_queues(), sent_at__lt=NOW - IN_TRANSIT)
+    unheard = Q(sent_at=None) | Q(sent_at__lt=NOW - RESEND_AFTER) | lost
     waiting = Job.objects.filter(unheard, finished_at=None, state=Job.State.QUEUED).order_by("created_at")
     jobs = list(waiting.only("queue")[:1000])
     for job in jobs:

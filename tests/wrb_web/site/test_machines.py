@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
+import redis
 
 from agentrun.runs.models import StoredEpisode
 from tests.support.servers import shared_servers
@@ -25,7 +26,7 @@ from annotation.gold import campaigns, raters
 from annotation.gold.models import Member
 from wrb_web.accounts.services import create_user, first_admin
 
-run = Run.objects.get()
+run = Run.objects.first()
 study = create_study(first_admin(), name="Study", task_set=run.task_set, size=2, open_to_all=True)
 campaign = campaigns.create_campaign("Campaign", campaigns.newest_rubrics()["communication_rigour"], [run], size=3)
 made = {"study": study.pk, "campaign": campaign.pk}
@@ -113,6 +114,26 @@ def test_a_machine_that_lacks_a_shared_server_says_which(machines, installation,
     }
     done = installation.run("up", "--only", "workers")
     assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_run_outlives_a_broker_that_goes_away_and_comes_back_empty(machines, spread_run):
+    web, *workers = machines
+    waiting = "SELECT count(*) FROM jobs_job WHERE kind = 'runs.play' AND state = %s AND sent_at IS NOT NULL"
+    with web.connect() as database, redis.Redis.from_url(web.env["WRB_BROKER_URL"]) as broker:
+        database.execute("LOCK runs_result IN SHARE MODE")  # Holds each worker in its first batch.
+        command = web.start(*RUN)
+        eventually(lambda: web.sql(waiting, "running") == [(2,)] and web.sql(waiting, "queued") != [(0,)])
+        # To every other client, this is a restart.
+        broker.config_set("maxclients", 1)
+        broker.client_kill_filter(_type="normal")
+        broker.flushall()
+        database.rollback()
+        eventually(lambda: all("Couldn't ack" in worker.output for worker in workers))
+        broker.config_set("maxclients", 1000)
+    eventually(lambda: not web.sql("SELECT 1 FROM jobs_job WHERE finished_at IS NULL"))
+    run = web.finish(command)
+    assert (run["episodes"], run["tracks"]) == (60, spread_run["tracks"])
+    assert web.sql("SELECT count(*) FROM runs_result") == [(120,)]
 
 
 def test_long_runs_starve_neither_the_desk_nor_the_annotators(machines, spread_run):
