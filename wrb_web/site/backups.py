@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Callable
@@ -17,23 +18,46 @@ from benchmark.contracts.errors import Refusal
 from benchmark.evidence import store
 from benchmark.ranking.bundle import file_faults_of, file_sha256
 from wrb_web.jobs.models import Job
+from wrb_web.launcher.binaries import postgres_bin
 from wrb_web.launcher.database import ensure_database
-from wrb_web.launcher.postgres import PrivatePostgres
 
 FORMAT = "wrb-backup-1"
 _DUMP, _MANIFEST = "database.dump", "backup.json"
 Say = Callable[[str], None]
 
 
-def _postgres(program: str, *arguments: object) -> None:
+def _server_version() -> int:
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW server_version_num")
+        return int(cursor.fetchone()[0]) // 10_000
+
+
+def _programs(say: Say) -> Path:
+    """Of the server's own major version: what a later pg_dump writes, the server cannot take back."""
+    version = _server_version()
+    try:
+        folder = postgres_bin(settings.WRB_HOME, str(version), say)
+        said = subprocess.run([folder / "pg_dump", "--version"], capture_output=True, text=True).stdout
+    except (Refusal, OSError) as error:
+        said = str(error).partition("\n")[0]
+    else:
+        if re.search(rf"\(PostgreSQL\) {version}\D", said):
+            return folder
+    raise Refusal(
+        f"The database is PostgreSQL {version}. Set WRB_POSTGRES_BIN to a folder with that version's programs."
+        f" Found: {said.strip()}"
+    )
+
+
+def _postgres(program: Path, *arguments: object) -> None:
     given = connection.settings_dict
-    folder = os.environ.get("WRB_POSTGRES_BIN") or PrivatePostgres(settings.WRB_HOME).bin
     names = {"PGHOST": "HOST", "PGPORT": "PORT", "PGUSER": "USER", "PGPASSWORD": "PASSWORD"}
     environment = {**os.environ, **{variable: str(given[key]) for variable, key in names.items()}}
-    if mode := given["OPTIONS"].get("sslmode"):
-        environment["PGSSLMODE"] = mode
+    for option, value in given["OPTIONS"].items():
+        if option.startswith("ssl"):
+            environment[f"PG{option.upper()}"] = value
     command = [
-        str(Path(folder) / program),
+        str(program),
         "--no-owner",
         "--no-privileges",
         "--dbname",
@@ -42,17 +66,18 @@ def _postgres(program: str, *arguments: object) -> None:
     ]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode:
-        raise Refusal(f"{program} failed: {done.stderr.strip()[-500:]}")
+        raise Refusal(f"{program.name} failed: {done.stderr.strip()[-500:]}")
 
 
 def back_up(folder: Path, say: Say) -> dict[str, Any]:
     """Safe while the server runs: files are stored before their rows, so the later copy has all that the dump names."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refusal(f"{folder}: it is not an empty folder; name a new one")
+    pg_dump = _programs(say) / "pg_dump"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         say("Saving the database")
-        _postgres("pg_dump", "--format=custom", "--exclude-table-data=pgmq.[qa]_*", "--file", folder / _DUMP)
+        _postgres(pg_dump, "--format=custom", "--exclude-table-data=pgmq.[qa]_*", "--file", folder / _DUMP)
         say("Saving the store")
         kept = store.current()
         for name in kept.fs.find(f"{kept.root}/{store.LAYOUT}"):
@@ -67,9 +92,8 @@ def back_up(folder: Path, say: Say) -> dict[str, Any]:
             if path.is_file()
         }
         # Written last, so that a backup that was cut off is not taken for a whole one.
-        (folder / _MANIFEST).write_text(
-            json.dumps({"format": FORMAT, "made": iso(timezone.now()), "files": files})
-        )
+        about = {"format": FORMAT, "made": iso(timezone.now()), "postgresql": _server_version()}
+        (folder / _MANIFEST).write_text(json.dumps({**about, "files": files}))
     except OSError as error:
         raise Refusal(f"{folder}: the backup cannot be written: {error.strerror}") from None
     return {"folder": folder, "files": len(files)}
@@ -89,6 +113,12 @@ def restore(folder: Path, say: Say) -> dict[str, Any]:
         raise Refusal(f"{folder}: {fault}; nothing was restored")
     ensure_database(migrate=False, say=say)
     _require_empty()
+    if (needed := manifest.get("postgresql", 0)) > _server_version():
+        raise Refusal(
+            f"{folder}: it needs PostgreSQL {needed} or later, and the database is {_server_version()};"
+            " nothing was restored"
+        )
+    pg_restore = _programs(say) / "pg_restore"
     say("Restoring the store")
     kept = store.current()
     with store.staging() as staging:
@@ -98,7 +128,7 @@ def restore(folder: Path, say: Say) -> dict[str, Any]:
     say("Restoring the database")
     with connection.cursor() as cursor:
         cursor.execute("DROP SCHEMA IF EXISTS pgmq, public CASCADE; CREATE SCHEMA public")
-    _postgres("pg_restore", "--single-transaction", folder / _DUMP)
+    _postgres(pg_restore, "--single-transaction", folder / _DUMP)
     ensure_database(say=say)
     Job.objects.filter(finished_at=None).update(sent_at=None)  # The broker's messages are not saved.
     return {"folder": folder, "files": len(manifest["files"]), "made": manifest["made"]}

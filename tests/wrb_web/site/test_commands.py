@@ -6,7 +6,8 @@ from types import SimpleNamespace
 import pytest
 from django.core.management import call_command
 
-from wrb_web.site import seeding
+from benchmark.contracts.errors import Refusal
+from wrb_web.site import backups, seeding
 from wrb_web.site.management.commands import audit
 
 
@@ -48,3 +49,22 @@ def test_an_audit_reports_every_fault_and_a_broken_check(db, monkeypatch):
         ["object 1 is altered", "The check could not finish: OSError: unreadable"],
         [],
     ]
+
+
+def test_a_backup_refuses_programs_of_another_version_than_the_servers(wrb, tmp_path, monkeypatch):
+    for name in ("pg_ctl", "pg_dump"):
+        (tmp_path / name).write_text("#!/bin/sh\necho 'pg_dump (PostgreSQL) 99.1'")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("WRB_POSTGRES_BIN", str(tmp_path))
+    with pytest.raises(Refusal, match=r"that version's programs\. Found: .* 99\.1"):
+        wrb("backup", tmp_path / "backup")
+    assert not (tmp_path / "backup").exists()
+
+
+def test_a_backup_is_not_restored_into_an_earlier_postgresql(wrb, tmp_path, monkeypatch):
+    monkeypatch.setattr(backups, "ensure_database", lambda **_: None)
+    (tmp_path / "backup.json").write_text(
+        json.dumps({"format": backups.FORMAT, "postgresql": 99, "files": {}})
+    )
+    with pytest.raises(Refusal, match="needs PostgreSQL 99 or later"):
+        wrb("restore", tmp_path)
