@@ -4,8 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from agentrun.controller.metering import metered
-from agentrun.episode.interface import EpisodeInterface, Json, ToolError
+from agentrun.episode.interface import EpisodeInterface, Json, PlatformFault, ToolError
 from agentrun.llm import LanguageModel, Message, Reply, ToolCall
+from agentrun.llm.messages import TooLong
 from benchmark.contracts.base import canonical_json
 
 SYSTEM = (
@@ -51,6 +52,15 @@ class Conversation:
         ]
 
     def run(self) -> None:
+        try:
+            self._talk()
+        except PlatformFault as fault:
+            # If even the brief does not fit, the set-up is at fault, and every task would end like this.
+            if not isinstance(fault.__cause__, TooLong) or len(self.messages) == 1:
+                raise
+            self.episode.call("abstain", reason="The conversation outgrew the model's context.")
+
+    def _talk(self) -> None:
         for _ in range(self.manner.turns):
             for adviser in self.manner.advisers:
                 said = self._ask(adviser, self.tools if self.model.settings.tools == "native" else [])

@@ -174,7 +174,11 @@ class MetaController:
 
     def _finish(self, selector: Selector, candidates: list[Candidate]) -> None:
         desk, best = self.desk, selector.best
-        why = "No action has a positive conservative value" if candidates else "Nothing more can be bought"
+        why = (
+            "No action has a positive conservative value"
+            if candidates
+            else "No further source is both proposed and affordable"
+        )
         for source, belief in self.beliefs.items():
             if source in self.held or (source == desk.verifier and self.stations):
                 chance = round(belief["any"], 4)

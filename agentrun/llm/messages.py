@@ -10,6 +10,10 @@ class ModelUnavailable(Refusal):
     """The server failed or refused, a cap is reached, or a recording lacks the request."""
 
 
+class TooLong(ModelUnavailable):
+    """The request does not fit the model's context, so asking again cannot help."""
+
+
 class BadReply(Exception):
     """The model answered, but not in the form asked for."""
 

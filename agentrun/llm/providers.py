@@ -1,14 +1,17 @@
 """The two wire formats. The vendors' clients do the time-outs, and the back-off on 429 and 5xx."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
-from agentrun.llm.messages import Message, ModelUnavailable, Reply, Request, ToolCall
+from agentrun.llm.messages import Message, ModelUnavailable, Reply, Request, ToolCall, TooLong
 from agentrun.llm.settings import Settings
 
 Json = dict[str, Any]
 _ANSWER_TOOL = "answer"
+_TOO_LONG = re.compile("context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
+"""The servers share no error code for it."""
 
 
 def _openai_message(message: Message) -> Json:
@@ -140,6 +143,11 @@ def send(settings: Settings, request: Request) -> Reply:
             return ask(client, settings, request)
     except failure as error:
         cause = str(error).replace(key, "[key]") if key else str(error)
-        raise ModelUnavailable(f"the server of {settings.model} failed: {cause[:500]}") from None
+        kind = (
+            TooLong
+            if getattr(error, "status_code", 0) == 400 and _TOO_LONG.search(cause)
+            else ModelUnavailable
+        )
+        raise kind(f"the server of {settings.model} failed: {cause[:500]}") from None
     except (AttributeError, IndexError, TypeError, ValueError):
         raise ModelUnavailable(f"WRB_LLM_URL did not answer in the {settings.provider} format") from None

@@ -19,9 +19,10 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, float):
             time.sleep(step)
             return
-        status = step if isinstance(step, int) else 200
+        status = step if isinstance(step, int) else 400 if isinstance(step, ValueError) else 200
+        cause = str(step) if isinstance(step, ValueError) else f"bad key {KEY}"
         write = _anthropic if self.path.endswith("/messages") else _openai
-        data = json.dumps(write(step) if status == 200 else {"error": {"message": f"bad key {KEY}"}}).encode()
+        data = json.dumps(write(step) if status == 200 else {"error": {"message": cause}}).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
@@ -66,7 +67,8 @@ def scripted_model(monkeypatch, script, provider="openai", **settings):
     """Points WRB_LLM_* at a server whose `requests` lists the bodies that it got.
 
     `script` is a list of steps, or a function from a body to a step. A step is a text, a dict (a JSON reply),
-    `(tool, arguments)`, an HTTP status, or seconds of silence as a float. Each reply counts 100 + 10 tokens.
+    `(tool, arguments)`, an HTTP status, a ValueError (a 400 with its text), or seconds of silence as a float.
+    Each reply counts 100 + 10 tokens.
     """
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     server.script, server.requests, server.headers = script if callable(script) else list(script), [], []

@@ -4,7 +4,10 @@ import json
 import pytest
 
 from agentrun.controller.conversation import Conversation, Manner
+from agentrun.episode.conduct import conduct
+from agentrun.episode.interface import PlatformFault
 from agentrun.episode.toolbox import all_tools
+from agentrun.episode.workspace import Case
 from agentrun.llm import connect
 from tests.support.cubes import CubeBuilder, minute, moving_storm, play, pose, setting_at
 from tests.support.model_server import scripted_model
@@ -35,3 +38,27 @@ def test_a_map_reaches_the_model_as_an_image_or_is_not_offered(monkeypatch, imag
     if images:
         address = last["messages"][-1]["content"][1]["image_url"]["url"]
         assert base64.b64decode(address.partition(",")[2]).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "request (9000 tokens) exceeds the available context size (8192 tokens)",
+        "This model's maximum context length is 8192 tokens",
+        "prompt is too long: 9000 tokens > 8192 maximum",
+    ],
+)
+def test_a_conversation_that_outgrows_the_context_abstains_unless_it_never_fitted(monkeypatch, refusal):
+    setting = setting_at(CubeBuilder().radar(moving_storm()).build(), minute(85))
+
+    def converse(*script):
+        with scripted_model(monkeypatch, list(script)):
+            tasks = pose(setting, "point-rain")[:1]
+            return conduct(
+                Case(tasks, setting.snapshot), lambda e: Conversation(e, connect(), Manner(), []).run()
+            )
+
+    assert [end.outcome for end in converse("Thinking", ValueError(refusal)).closures] == ["abstained"]
+    for script in ([ValueError(refusal)], ["Thinking", ValueError("unknown parameter")]):
+        with pytest.raises(PlatformFault, match="400"):
+            converse(*script)
