@@ -3,12 +3,14 @@
 import os
 import time
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
+from bench.health import print_by_kind
 from bench.measure import real_data, scratch_installation
 from bench.short_term import wrb
 
@@ -185,3 +187,5 @@ def main() -> None:
         events = [f"sim-{n:03d}" for n in range(1, TRAINING_EVENTS + 1)]
         print(wrb("train", "--cube", *events, *STATIONS)["card"]["out_of_fold"], flush=True)
         summarise(*play(split))
+        if split == "dev":
+            print_by_kind(islice(_tasks(split), 0, None, 2))

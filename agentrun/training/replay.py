@@ -27,7 +27,7 @@ HELD_OUT = (
 """Compound faults that training never draws, so that they can be tested as unseen."""
 MOST_SUBSETS = 10
 _FAULTS = ("", "", "", "random", "random", "random", "random", "random", "random+random", "random+random")
-_SUBTLE = {
+SUBTLE = {
     "T1": ("beam-blockage", "attenuation", "clutter", "satellite-artefact"),
     "T2": ("regime-bias", "model-upgrade", "true-disagreement", "coarse-resolution", "station-move"),
 }
@@ -90,7 +90,7 @@ def replay(setting: Setting, task: Task, seed: int) -> Iterator[Json]:
     draw = random.Random(seed)
     for scored, fault in (
         (True, draw.choice(_FAULTS)),
-        (False, draw.choice(("random", *_SUBTLE[task.track]))),
+        (False, draw.choice(("random", *SUBTLE[task.track]))),
     ):
         severity = round(draw.uniform(0.3, 1), 2)
         twin = inject(
