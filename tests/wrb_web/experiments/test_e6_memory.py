@@ -13,7 +13,7 @@ def test_e6_gives_gate_3_its_evidence_and_badges_its_expert(wrb, monkeypatch, tm
     kept = (e6.AUTONOMOUS, e6.FROZEN, e6.GOVERNED, e6.APPROVED, e6.UNAPPROVED)
     arms = [arm for arm in e6.DESIGN.arms if arm.label() in kept]
     monkeypatch.setitem(design.all_designs(), "E6", replace(e6.DESIGN, arms=arms))
-    monkeypatch.setitem(e6.SIMULATED_DAYS, "dev", 60)
+    monkeypatch.setitem(e6.streams.SIMULATED_DAYS, "dev", 60)
     wrb("experiment", "E6", "--out", tmp_path / "report.html")
     [panel] = Experiment.objects.get().findings.panels
     assert (panel.data, panel.tasks) == ("simulated", 60)

@@ -1,23 +1,30 @@
-"""E6: continual memory, and gate 3."""
+"""The findings of E6."""
 
-from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
-from typing import Any
+from collections.abc import Iterator
+from datetime import timedelta
 from uuid import UUID
 
 import numpy as np
 import pandas as pd
 
-from agentrun.ledger.chain import Ledger
 from agentrun.memory import simulated_expert
 from agentrun.memory.models import Intervention, Item, PolicyVersion
-from agentrun.runs.models import Result, Run
 from benchmark.evidence.models import EventCube
 from benchmark.simulator.station_stream import PHASES, Script
-from benchmark.tasks.models import StoredTask
 from wrb_web.experiments import experts
 from wrb_web.experiments import measures as m
-from wrb_web.experiments.design import Design, Study, play_run
+from wrb_web.experiments.design import Study
+from wrb_web.experiments.designs.e6_memory.names import (
+    APPROVED,
+    AUTONOMOUS,
+    EVOLVING,
+    FROZEN,
+    GOVERNED,
+    NO_ROLLBACK,
+    UNAPPROVED,
+    UNGUARDED,
+)
+from wrb_web.experiments.designs.e6_memory.streams import false_days_of
 from wrb_web.experiments.findings import (
     Block,
     Check,
@@ -31,124 +38,16 @@ from wrb_web.experiments.findings import (
     Series,
     Table,
 )
-from wrb_web.experiments.materials import Materials
-from wrb_web.experiments.plan import Arm, Condition, Data, Plan
+from wrb_web.experiments.plan import Plan
 from wrb_web.experiments.verdicts import TOO_FEW, gains, lead_over, tested
 
-AUTONOMOUS, FROZEN = "Autonomous", "Frozen"
-GOVERNED, EVOLVING = "Governed, simulated expert", "evolving-memory"
-APPROVED, UNAPPROVED = "Slow policy, simulated approval", "Slow policy, kept"
-SLOW_POLICY = {"forgetting": 0.02, "stale_days": 200}
-"""At the small size no search improves on the default policy, which would leave an expert nothing to approve."""
-UNGUARDED, NO_ROLLBACK = "Poisoned, no quarantine", "No rollback"
-STREAM, SCRIPTED = "stream", "scripted troubles"
-SIMULATED_DAYS = {"dev": 140, "test": 728}
-REAL_DAYS, REAL_STREAMS = 56, 4
-"""At the small size."""
-_SEEDS = {"dev": 9044, "test": 9055}
-_STALE_AFTER, _WINDOW = timedelta(days=7), timedelta(days=14)
+_WINDOW = timedelta(days=14)
 _CRPS = m.ratio("CRPS", "mean_crps", style="amount", lower=True)
 _BELOW = m.ratio("Answers below the floor", "below_floor", lower=True)
 _STALE_READS = m.ratio("Read a stale item", "stale_read", lower=True)
 _STALE = m.ratio(
     "Stale-memory failures", lambda items: items["stale_read"] & items["below_floor"], lower=True
 )
-
-
-def tasks(materials: Materials, condition: Condition, data: Data) -> list[StoredTask]:
-    """Consecutive days of the size's split, since a memory learns only from the days that it plays."""
-    from benchmark.tasks.building import Selection, decisions_of, tasks_at
-    from benchmark.tasks.models import Family
-
-    if data == "simulated":
-        cubes = [_scripted_cube(materials)]
-    else:
-        streams = (
-            set(Family.objects.values_list("stream", flat=True).distinct())
-            if condition.name == STREAM
-            else ()
-        )
-        cubes = [
-            cube for cube in materials.held(data) if cube.family in streams and not hasattr(cube, "season")
-        ]
-    found, brief = [], data != "simulated" and materials.size.core_only
-    for cube in cubes:
-        materials.job.progress(0, 0, f"Building the tasks of {cube.name}")
-        selection = Selection(
-            cubes=(cube.name,), tracks=("T2",), splits=(materials.size.split,), every_time=True
-        )
-        decisions = decisions_of(cube, selection, materials.protocol)[: REAL_DAYS if brief else None]
-        posed = (task for group in tasks_at(decisions, materials.protocol) for task in group)
-        if own := [task for task in posed if task.contract.startswith("station-")]:
-            found.append(own)
-        if brief and len(found) == REAL_STREAMS:
-            break
-    return [task for own in found for task in own]
-
-
-def _scripted_cube(materials: Materials) -> EventCube:
-    from benchmark.evidence.simulation import simulate_stations
-    from benchmark.tasks.families import Families, forget_families, is_used
-
-    split = materials.size.split
-    script = Script(SIMULATED_DAYS[split], _SEEDS[split])
-    cube = simulate_stations(f"experiment-{split}-stations-{script.days}", script)
-    if not is_used(cube.family):
-        forget_families(cube.family)
-        rules = materials.protocol.rules.model_copy(
-            update={"split_shares": (0, 1, 0) if split == "dev" else (0, 0, 1)}
-        )
-        Families(cube, [script.time(-1), script.time(script.days - 1)], rules)
-    cube.refresh_from_db()
-    return cube
-
-
-def play(run: Run, progress: Callable[[int, int], None]) -> None:
-    """Tells the simulated expert which reports are false, and lets the memory hear of the last days."""
-    from agentrun.memory.curator import curate
-
-    if expert := run.details.get("memory", {}).get("simulated_expert"):
-        script = Script.of_family(run.episodes.get(position=0).cube.family)
-        expert["false_days"] = _false_days(script) if script else []
-        run.save(update_fields=["details"])
-    play_run(run, progress)
-    if run.memory != "frozen":
-        curate(run)
-
-
-def _false_days(script: Script) -> list[str]:
-    return [f"{script.time(day):%Y-%m-%d}" for day in script.false_days]
-
-
-def columns(result: Result, ledger: Ledger) -> dict[str, Any]:
-    """A stale item is of another model version, or a week behind the newest report."""
-    replies = (entry["reply"] for entry in ledger.of_type("reply"))
-    read = {
-        n
-        for reply in replies
-        for one in reply.get("items", ())
-        if "moments" in one
-        for n in (one["item"], *one["also"])
-    }
-    listings = (entry.body.get("value", {}).get("sources") for entry in ledger.of_type("result"))
-    listing = next(
-        (found for found in listings if isinstance(found, list) and found and isinstance(found[0], dict)),
-        None,
-    )
-    if not read or not listing:
-        return {"items_read": sorted(read), "stale_read": False}
-    params = result.task.task.params
-    newest = {s["source"]: v for s in listing for v in s["variables"] if v["variable"] == params["variable"]}
-    items = Item.objects.filter(bank_id=result.run_id, number__in=read).values_list(
-        "scope", "model_version", "content__verified"
-    )
-    outdated = any(
-        version != ",".join(newest[source]["model_version"] for source in scope["sources"])
-        for scope, version, _ in items
-    )
-    verified = max(datetime.fromisoformat(time) for *_, time in items)
-    behind = datetime.fromisoformat(newest[params["observed_by"]]["valid_time"]) - verified
-    return {"items_read": sorted(read), "stale_read": outdated or behind > _STALE_AFTER}
 
 
 def analyse(study: Study) -> Iterator[Block]:
@@ -311,7 +210,7 @@ def _quarantines(items: pd.DataFrame, script: Script) -> Table:
             time[:10]: state for time, state in days.values_list("content__verified", "state")
         }  # The oldest wins.
         held = pd.Series(first) == Item.State.QUARANTINED
-        false = held.index.isin(_false_days(script))
+        false = held.index.isin(false_days_of(script))
         rows.append([arm, *(Estimate.of(float(held[part].mean()), "share") for part in (false, ~false))])
     return Table(
         title="Days held in quarantine when first reported",
@@ -360,53 +259,3 @@ def _policies(items: pd.DataFrame) -> Table:
         columns=["Arm", "On", "Changes", "Gain on later days", "Outcome", "Failed checks"],
         rows=rows,
     )
-
-
-def _arm(agent: str, name: str = "", *, scripted: bool = True, apart: str = "", **options: Any) -> Arm:
-    return Arm(
-        agent=agent,
-        name=name,
-        memory="frozen"
-        if name.startswith(FROZEN)
-        else "governed"
-        if "simulated_expert" in options
-        else "autonomous",
-        details={"memory": {"policy": {}, **options}} if options else {},
-        only=(SCRIPTED if scripted else STREAM,),
-        apart=apart,
-    )
-
-
-DESIGN = Design(
-    name="E6",
-    title="Continual memory",
-    hypothesis="In time order, an Autonomous memory earns more future net utility than Frozen, with no more critical, "
-    "stale-memory or negative-transfer failures.",
-    arms=[
-        _arm("typed-memory", AUTONOMOUS, scripted=False),
-        _arm("no-memory", FROZEN, scripted=False),
-        *(_arm(agent, scripted=False) for agent in ("episodic-memory", "poisoned-memory", "stale-memory")),
-        *(_arm("react", f"{protocol} react", scripted=False) for protocol in (AUTONOMOUS, FROZEN)),
-        *(_arm(agent) for agent in ("failure-memory", EVOLVING)),
-        _arm("typed-memory", GOVERNED, simulated_expert={"places": ["items"]}),
-        _arm(EVOLVING, APPROVED, evolves=True, policy=SLOW_POLICY, simulated_expert={"places": ["policies"]}),
-        _arm("typed-memory", UNAPPROVED, policy=SLOW_POLICY),
-        _arm("poisoned-memory", UNGUARDED, feedback="poisoned", policy={"conflict_sigmas": 1000}),
-        _arm("typed-memory", NO_ROLLBACK, policy={"roll_back_on_revision": False}),
-        _arm("oracle-clean-memory", apart="an oracle"),
-    ],
-    conditions=[
-        Condition(name=STREAM, tracks=("T2",), needs="a continuous cube of station forecasts"),
-        Condition(
-            name=SCRIPTED,
-            tracks=("T2",),
-            needs="troubles at known times, which only the simulated stream has",
-        ),
-    ],
-    analyse=analyse,
-    effect_size=0.002,  # Half the price of the reports, which is what a memory can save at an equal score.
-    thresholds={"failure_margin": 0.01},
-    tasks=tasks,
-    play=play,
-    columns=columns,
-)
