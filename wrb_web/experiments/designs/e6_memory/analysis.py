@@ -21,6 +21,7 @@ from wrb_web.experiments.designs.e6_memory.names import (
     FROZEN,
     GOVERNED,
     NO_ROLLBACK,
+    SLOW_POLICY,
     UNAPPROVED,
     UNGUARDED,
 )
