@@ -8,8 +8,10 @@ INSTALL := $(VENV_PYTHON) -m uv pip install --quiet --python $(VENV_PYTHON)
 run: setup  ## make run ARGS="--port 8080 --no-demo"
 	@exec $(VENV_PYTHON) manage.py up $(ARGS)
 
+# The tests start hundreds of processes. Without cached bytecode, each compiles its imports for seconds.
 test: setup  ## make test ARGS="tests/wrb_web -k jobs"
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(VENV_PYTHON) -m pytest -q -n 2 --dist loadscope $(ARGS)
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+		$(VENV_PYTHON) -m pytest -q -n 2 --dist loadscope --no-loadscope-reorder $(ARGS)
 
 lint: setup
 	$(VENV_PYTHON) -m ruff check .

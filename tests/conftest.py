@@ -18,6 +18,17 @@ from wrb_web.jobs.services import Job, run_inline
 from wrb_web.launcher.postgres import PrivatePostgres
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Modules with real servers take minutes, so they go first, and no worker is left alone with one at the end."""
+    slow = {
+        item.path
+        for item in items
+        if hasattr(item.module, "Stack") or {"stack", "installation"} & set(item.fixturenames)
+    }
+    items.sort(key=lambda item: item.path not in slow)
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     skipped = reporter.stats.get("skipped") if reporter else None
