@@ -10,7 +10,7 @@ def _beliefs(tasks: Iterable[tuple[str, Any, Any]]) -> Iterator[tuple[str, str, 
     from agentrun.controller.features import health_features
     from agentrun.controller.specialists import Dossier
     from agentrun.episode.workspace import Case
-    from agentrun.training.replay import SUBTLE, survey
+    from agentrun.training.replay import SUBTLE, faulty_aspects, survey
     from agentrun.training.services import load_fit, newest_training
     from benchmark.faults import inject
 
@@ -20,7 +20,7 @@ def _beliefs(tasks: Iterable[tuple[str, Any, Any]]) -> Iterator[tuple[str, str, 
     for data, row, setting in tasks:
         for kind in ("", *SUBTLE["T2"]) if row.track == "T2" else ():
             twin = inject(setting.snapshot, [row.task], kind, seed=row.task.seed)
-            faulty = {part["source"] for part in (twin.manifest or {}).get("parts", ()) if part["applied"]}
+            faulty = faulty_aspects(twin.manifest)
             if kind and not faulty:
                 continue
             found = survey(Case([row.task], twin.snapshot, setting.protocol, budget="high"))

@@ -93,11 +93,17 @@ def _roll_back(bank: Bank, version: int) -> States:
     return wanted | dict.fromkeys(newer, Item.State.ROLLED_BACK)
 
 
+def _replaced_since(bank: Bank, version: int, part: str) -> dict[str, Any]:
+    """What the interventions after that version replaced in this part of their `undo`. The earliest wins."""
+    replaced: dict[str, Any] = {}
+    for later in bank.interventions.filter(at_version__gt=version).order_by("-pk"):
+        replaced |= later.undo.get(part, {})
+    return replaced
+
+
 def _roll_back_revisions(bank: Bank, version: int) -> dict[str, Any]:
     """Items are withdrawn for a revised report just as at that version. Returns the marks that it replaced."""
-    wanted: dict[str, Any] = {}
-    for later in bank.interventions.filter(at_version__gt=version).order_by("-pk"):
-        wanted |= later.undo.get("withdrawn", {})
+    wanted = _replaced_since(bank, version, "withdrawn")
     touched = bank.items.filter(Q(number__in=wanted) | Q(withdrawn_in__gt=version))
     items, before = list(touched.only("bank", "number", "withdrawn_at", "withdrawn_in")), {}
     for item in items:
@@ -110,9 +116,7 @@ def _roll_back_revisions(bank: Bank, version: int) -> dict[str, Any]:
 
 def _roll_back_policies(bank: Bank, version: int) -> dict[str, str]:
     """A release reaches later runs by its state alone. Returns the states that it replaced."""
-    wanted: dict[str, str] = {}
-    for later in bank.interventions.filter(at_version__gt=version).order_by("-pk"):
-        wanted |= later.undo.get("policies", {})
+    wanted = _replaced_since(bank, version, "policies")
     before = {str(policy.pk): policy.state for policy in bank.policies.filter(pk__in=wanted)}
     for number, state in wanted.items():
         bank.policies.filter(pk=number).update(state=state)
