@@ -9,9 +9,9 @@ from annotation.gold.models import Language, Speciality
 from annotation.gold.rubric import Rubric
 
 
-def _ticks(choices: Any, **options: Any) -> forms.MultipleChoiceField:
+def _ticks(choices: Any, *, required: bool = False, **options: Any) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
-        choices=choices, widget=forms.CheckboxSelectMultiple, required=False, **options
+        choices=choices, widget=forms.CheckboxSelectMultiple, required=required, **options
     )
 
 
@@ -20,9 +20,9 @@ class ConsentForm(forms.Form):
         max_length=200, required=False, help_text="You are not given its systems' work."
     )
     specialities = _ticks(Speciality.choices, help_text="Experts only. Some campaigns ask for one.")
-    languages = forms.MultipleChoiceField(
-        choices=Language.choices,
-        widget=forms.CheckboxSelectMultiple,
+    languages = _ticks(
+        Language.choices,
+        required=True,
         initial=[Language.ENGLISH],
         label="Languages that you read well",
         help_text="You are given messages in these alone.",

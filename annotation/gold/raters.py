@@ -62,6 +62,11 @@ def barred_episodes(rater: Rater) -> QuerySet[StoredEpisode]:
     return StoredEpisode.objects.filter(barred)
 
 
+def legible_to(rater: Rater) -> Q:
+    """Of seats: those whose item is no message, or one in a language that they read."""
+    return Q(item__language__in=["", *rater.languages])
+
+
 def seen_by(user: User) -> QuerySet[Seen, dict[str, object]]:
     return Seen.objects.filter(user=user).values("subject")  # type: ignore[return-value]
 

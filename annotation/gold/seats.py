@@ -48,7 +48,7 @@ def open_to(rater: Rater, campaign: Campaign, *, arbitrating: bool = False) -> Q
     )
     beside, barred = Seat.objects.filter(item=OuterRef("item")), raters.barred_episodes(rater)
     seats = seats.filter(
-        Q(item__language__in=["", *rater.languages]),
+        raters.legible_to(rater),
         ~Exists(beside.filter(rater=rater)),
         ~Exists(rater.passes.filter(item=OuterRef("item"), final=True)),
         ~Exists(barred.filter(pk=OuterRef("item__episode"))),

@@ -66,9 +66,7 @@ def consent(request: SignedInRequest) -> HttpResponse:
         languages=given["languages"],
         conflicts=given["conflicts"].splitlines(),
     )
-    closed = Q(item__episode__in=raters.barred_episodes(rater)) | ~Q(
-        item__language__in=["", *rater.languages]
-    )
+    closed = Q(item__episode__in=raters.barred_episodes(rater)) | ~raters.legible_to(rater)
     if seats.held_seats().filter(closed, rater=rater).exists():
         seats.return_all(rater)
     return redirect("gold:queue")
