@@ -62,15 +62,31 @@ class LanguageModel:
         system += f'\nReply with {{"tool": NAME, "arguments": {{...}}}}. The tools:\n{listing}'
         fields = {"tool": {"enum": [tool["name"] for tool in tools]}, "arguments": {"type": "object"}}
         schema = {"type": "object", "properties": fields, "required": list(fields)}
-        reply = self._complete(
-            Request(system=system, messages=tuple(map(_plain, messages)), json_schema=schema)
-        )
+        plain = tuple(map(_plain, messages))
+        reply = self._complete(Request(system=system, messages=plain, json_schema=schema))
         try:
             chosen = json.loads(reply.text)
             call = ToolCall(id=f"call-{len(messages)}", name=chosen["tool"], arguments=chosen["arguments"])
         except (ValueError, KeyError, TypeError):
             return reply
+        if tool := next((tool for tool in tools if tool["name"] == call.name), None):
+            call = self._fit_arguments(call, tool["schema"], system, (*plain, reply.message))
         return reply.model_copy(update={"text": "", "calls": (call,)})
+
+    def _fit_arguments(
+        self, call: ToolCall, schema: dict[str, Any], system: str, messages: tuple[Message, ...]
+    ) -> ToolCall:
+        """One schema that ties each tool to its arguments needs a union at its root, which not every server takes."""
+        from jsonschema import Draft202012Validator
+
+        if Draft202012Validator(schema).is_valid(call.arguments):
+            return call
+        again = Message(role="user", text=f"Those do not fit {call.name}. Reply with its arguments alone.")
+        reply = self._complete(Request(system=system, messages=(*messages, again), json_schema=schema))
+        try:
+            return ToolCall(id=call.id, name=call.name, arguments=json.loads(reply.text))
+        except ValueError:
+            return call
 
     def _complete(self, request: Request) -> Reply:
         settings, usage = self.settings, self.usage

@@ -43,6 +43,23 @@ def test_json_mode_gives_the_same_calls_without_native_tools(monkeypatch):
 
 
 @both
+def test_json_mode_asks_once_more_under_the_tools_own_schema(monkeypatch, provider):
+    schema = {"type": "object", "properties": {"hours": {"type": "integer"}}, "required": ["hours"]}
+    tools, unfit = [{**TOOLS[0], "schema": schema}], {"tool": "fetch", "arguments": {"title": "Hours"}}
+    with scripted_model(monkeypatch, [unfit, {"hours": 2}, unfit, '{"hou'], provider, tools="json") as server:
+        model = connect()
+        mended, cut_off = (model.chat("Go", tools=tools).calls[0] for _ in range(2))
+    assert (mended.name, mended.arguments, cut_off.arguments) == ("fetch", {"hours": 2}, {"title": "Hours"})
+    asked = server.requests[1]
+    sent = (
+        asked["response_format"]["json_schema"]["schema"]
+        if provider == "openai"
+        else asked["tools"][0]["input_schema"]
+    )
+    assert (sent, model.usage.input_tokens) == (schema, 400)
+
+
+@both
 def test_it_backs_off_and_never_repeats_the_key(monkeypatch, provider):
     with scripted_model(monkeypatch, [429, 503, "Fine", 401], provider):
         assert connect().chat("Hello").text == "Fine"
