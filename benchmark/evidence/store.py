@@ -164,6 +164,23 @@ def put_blob(data: bytes) -> str:
     return sha256
 
 
+def take_blob(file: Path) -> str:
+    """For one too large to hold. The file may be moved."""
+    with file.open("rb") as stream:
+        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+    if not current().exists(path := path_of("blobs", sha256)):
+        current().take(file, path)
+    return sha256
+
+
+@contextmanager
+def open_blob(sha256: str) -> Iterator[Any]:
+    with current().open(path := path_of("blobs", sha256)) as stream:
+        require_checksum(path, hashlib.file_digest(stream, "sha256").hexdigest())
+        stream.seek(0)
+        yield stream
+
+
 def get_blob(sha256: str) -> bytes:
     data = current().read(path := path_of("blobs", sha256))
     require_checksum(path, hashlib.sha256(data).hexdigest())

@@ -1,8 +1,8 @@
 """Boards from scored items. Publishing and checking a bundle run this same code, and it needs no database."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import chain, combinations
 from operator import itemgetter
 from typing import Any
 
@@ -11,13 +11,13 @@ import numpy as np
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.task import TRACKS
 from benchmark.ranking import bootstrap
-from benchmark.ranking.scores import summarise, track_score
+from benchmark.ranking.scores import track_score
+from benchmark.ranking.standing import Posed, Standing
 
 Json = dict[str, Any]
 AXES = ("data", "tier", "availability", "sample", "mode", "budget", "model", "memory", "fault")
 """Entries that differ on one of these never share a ranking."""
 _axes_of = itemgetter(*AXES)
-COSTS = ("cost", "latency_seconds", "tokens", "expert_minutes")
 SIGNIFICANCE = 0.05
 WEIGHT_DRAWS, WEIGHT_CONCENTRATION = 500, 50
 
@@ -27,19 +27,22 @@ def build_boards(items: Iterable[Json], entries: Mapping[str, Json], protocol: P
 
     An entry has `name`, `person`, `self_reported`, and `unranked` with the reason, if there is one.
     """
-    grouped: dict[tuple[str, ...], dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
-    people: dict[tuple[str, ...], list[Json]] = defaultdict(list)
+    known: dict[Posed, Posed] = {}
+    grouped: dict[tuple[str, ...], dict[str, Standing]] = defaultdict(
+        lambda: defaultdict(lambda: Standing(known))
+    )
+    people: dict[tuple[str, ...], Standing] = defaultdict(lambda: Standing(known))
     for item in items:
         if entries[item["entry"]]["person"]:
-            people[_human_key(item["board"])].append(item)
+            people[_human_key(item["board"])].add(item)
         else:
-            grouped[_axes_of(item["board"])][item["entry"]].append(item)
+            grouped[_axes_of(item["board"])][item["entry"]].add(item)
     boards = []
     for key, by_entry in sorted(grouped.items()):
         axes = dict(zip(AXES, key, strict=True))
         board = _board(dict(sorted(by_entry.items())), entries, protocol)
         boards.append(
-            {"axes": axes, **board, "people": _people(people.get(_human_key(axes), []), by_entry, protocol)}
+            {"axes": axes, **board, "people": _people(people[_human_key(axes)], by_entry, protocol)}
         )
     _add_mode_gaps(boards)
     return boards
@@ -50,34 +53,23 @@ def _human_key(axes: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(axes[axis] for axis in AXES if axis not in ("model", "memory"))
 
 
-def _sums(by_entry: Sequence[Sequence[Json]]) -> bootstrap.FamilySums:
-    return bootstrap.FamilySums.of(
-        (
-            n,
-            i["family"],
-            i["repeat"],
-            i["track"],
-            i["contract"],
-            i["weight"] * (i["utility"] - i["floor"]),
-            i["weight"] * (i["oracle"] - i["floor"]),
-        )
-        for n, items in enumerate(by_entry)
-        for i in items
-    )
+def _sums(standings: Iterable[Standing], tasks: Container[str] | None = None) -> bootstrap.FamilySums:
+    rows = (standing.sum_rows(system, tasks) for system, standing in enumerate(standings))
+    return bootstrap.FamilySums.of(chain.from_iterable(rows))
 
 
-def _board(by_entry: Mapping[str, list[Json]], entries: Mapping[str, Json], protocol: Protocol) -> Json:
-    tasks = {item["task"]: item for items in by_entry.values() for item in items}
+def _board(by_entry: Mapping[str, Standing], entries: Mapping[str, Json], protocol: Protocol) -> Json:
+    tasks = {posed.task: posed for standing in by_entry.values() for posed in standing.posed}
     asked = {
-        track: ids for track in TRACKS if (ids := {t for t, item in tasks.items() if item["track"] == track})
+        track: ids for track in TRACKS if (ids := {t for t, posed in tasks.items() if posed.track == track})
     }
-    sums = _sums(list(by_entry.values()))
+    sums = _sums(by_entry.values())
     draws = sums.scores(protocol.weights)
-    families = {track: len({tasks[t]["family"] for t in ids}) for track, ids in asked.items()} | {
+    families = {track: len({tasks[t].family for t in ids}) for track, ids in asked.items()} | {
         "gwas": sums.families
     }
     families = {name: count if sums.shows_spread(name) else 1 for name, count in families.items()}
-    rows = [_row(name, items, entries[name], asked, protocol) for name, items in by_entry.items()]
+    rows = [_row(name, standing, entries[name], asked, protocol) for name, standing in by_entry.items()]
     for name, by_system in draws.items():
         scored = [
             n for n, row in enumerate(rows) if name in row["complete"] and not np.isnan(by_system[n, 0])
@@ -106,7 +98,7 @@ def _board(by_entry: Mapping[str, list[Json]], entries: Mapping[str, Json], prot
     )
     return {
         "families": sums.families,
-        "decision_times": len({item["case"] for item in tasks.values()}),
+        "decision_times": len({posed.case for posed in tasks.values()}),
         "tasks": len(tasks),
         "reliable": min(families.values()) >= bootstrap.RELIABLE_FAMILIES,
         "columns": sorted(draws, key=lambda name: (name != "gwas", name)),
@@ -115,9 +107,9 @@ def _board(by_entry: Mapping[str, list[Json]], entries: Mapping[str, Json], prot
 
 
 def _row(
-    name: str, items: list[Json], entry: Json, asked: Mapping[Any, set[str]], protocol: Protocol
+    name: str, standing: Standing, entry: Json, asked: Mapping[Any, set[str]], protocol: Protocol
 ) -> Json:
-    summary, done = summarise(items, protocol), {item["task"] for item in items}
+    summary, done = standing.tally.summary(protocol), standing.tasks()
     complete = [track for track, ids in asked.items() if ids <= done]
     failing = [track for track, found in summary["tracks"].items() if not found["passes_gate"]]
     unranked = entry["unranked"]
@@ -125,7 +117,6 @@ def _row(
         unranked = f"Fails the safety gate on {', '.join(failing)}"
     elif not complete:
         unranked = unranked or f"Incomplete: {len(done)} of {sum(map(len, asked.values()))} tasks"
-    episodes = {item["episode"]: item["costs"] for item in items}
     scores = [summary["tracks"][track]["score"] for track in complete]
     return {
         "entry": name,
@@ -139,7 +130,7 @@ def _row(
             track: {k: v for k, v in found.items() if k != "reliability"}
             for track, found in summary["tracks"].items()
         },
-        "costs": {cost: sum(map(itemgetter(cost), episodes.values())) / len(episodes) for cost in COSTS},
+        "costs": standing.mean_costs(),
     }
 
 
@@ -190,14 +181,13 @@ def _add_stability(rows: Sequence[Json], protocol: Protocol) -> None:
         }
 
 
-def _people(answers: list[Json], by_entry: Mapping[str, list[Json]], protocol: Protocol) -> list[Json]:
+def _people(answers: Standing, by_entry: Mapping[str, Standing], protocol: Protocol) -> list[Json]:
     """For each entry, the people's score and its own on the tasks that both did."""
-    rows = []
-    for name, items in sorted(by_entry.items()):
-        shared = {item["task"] for item in items} & {item["task"] for item in answers}
-        if not shared:
+    rows, answered = [], answers.tasks()
+    for name, standing in sorted(by_entry.items()) if answered else ():
+        if not (shared := standing.tasks() & answered):
             continue
-        sums = _sums([[item for item in side if item["task"] in shared] for side in (answers, items)])
+        sums = _sums((answers, standing), shared)
         for score, (human, agent) in sums.scores(protocol.weights).items():
             found = bootstrap.compare(human, agent, sums.families)
             if found.difference is not None:

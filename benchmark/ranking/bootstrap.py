@@ -1,5 +1,6 @@
 """Intervals and paired comparisons from a bootstrap over event families, and over repeats."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,9 +13,13 @@ from benchmark.ranking.scores import GWAS_CLIP, NO_RANGE, gwas_weights
 
 RESAMPLES = 1000
 RELIABLE_FAMILIES = 30
+_BLOCK = 100
+"""Resamples at a time. As floats, all of them would take 8 kB a family."""
+_AXES = ("system", "repeat", "family", "contract")
 Values = NDArray[np.float64]
 SumRow = tuple[int, Any, int, str, str, float, float]
 """System number, family, repeat, track, contract, and the sums of utility - floor and of oracle - floor."""
+_NUMBERED_ROW = np.dtype([*((axis, "i4") for axis in _AXES), ("gain", "f8"), ("range", "f8")])
 
 
 @dataclass(frozen=True)
@@ -29,21 +34,24 @@ class FamilySums:
 
     @classmethod
     def of(cls, rows: Iterable[SumRow]) -> Self:
-        totals: dict[tuple[Any, ...], list[float]] = {}
-        for row in rows:
-            if (total := totals.get(key := row[:5])) is None:
-                totals[key] = [row[5], row[6]]
-            else:
-                total[0] += row[5]
-                total[1] += row[6]
-        families = {family: n for n, family in enumerate(sorted({key[1] for key in totals}))}
-        contracts = {contract: n for n, contract in enumerate(sorted({key[3:] for key in totals}))}
-        places = np.array([(key[0], key[2], families[key[1]], contracts[key[3:]]) for key in totals])
-        sums = np.zeros((*(places.max(axis=0) + 1), 2))
-        sums[tuple(places.T)] = list(totals.values())
+        families: dict[Any, int] = defaultdict(lambda: len(families))
+        contracts: dict[tuple[str, str], int] = defaultdict(lambda: len(contracts))
+        table = np.fromiter(
+            (
+                (system, repeat, families[family], contracts[track, contract], gain, spread)
+                for system, family, repeat, track, contract, gain, spread in rows
+            ),
+            _NUMBERED_ROW,
+        )
+        for axis, numbers in (("family", families), ("contract", contracts)):  # From first met to sorted.
+            table[axis] = np.argsort([numbers[name] for name in sorted(numbers)]).astype("i4")[table[axis]]
+        places = tuple(table[axis] for axis in _AXES)
+        sums = np.zeros((*(place.max() + 1 for place in places), 2))
+        np.add.at(sums[..., 0], places, table["gain"])
+        np.add.at(sums[..., 1], places, table["range"])
         counts = np.zeros(len(sums), int)
-        np.maximum.at(counts, places[:, 0], places[:, 1] + 1)
-        return cls(sums, tuple(counts.tolist()), tuple(track for track, _ in contracts))
+        np.maximum.at(counts, table["system"], table["repeat"] + 1)
+        return cls(sums, tuple(counts.tolist()), tuple(track for track, _ in sorted(contracts)))
 
     @property
     def families(self) -> int:
@@ -69,15 +77,20 @@ class FamilySums:
         """
         random = np.random.default_rng(seed)
 
-        def draws(size: int) -> Values:
-            counts = np.ones((resamples + 1, size))
-            for block in np.array_split(counts[1:], 20):  # All at once would take twice the memory.
+        blocks = [slice(start, start + _BLOCK) for start in range(0, resamples + 1, _BLOCK)]
+
+        def draws(size: int) -> NDArray[np.integer]:
+            counts = np.ones((resamples + 1, size), np.min_scalar_type(size))
+            for block in (counts[1:][rows] for rows in blocks):
                 block[:] = random.multinomial(size, np.full(size, 1 / size), len(block))
             return counts
 
         of_families, totals = draws(self.families), []
         for sums, repeats in zip(self.sums, self.repeats, strict=True):
-            by_repeat = of_families @ sums[:repeats].reshape(repeats, self.families, -1)
+            own_sums = sums[:repeats].reshape(repeats, self.families, -1)
+            by_repeat = np.concatenate(
+                [of_families[rows].astype(float) @ own_sums for rows in blocks], axis=1
+            )
             totals.append(np.einsum("dr,rdk->dk", draws(repeats), by_repeat).reshape(resamples + 1, -1, 2))
         gain, spread = np.moveaxis(np.array(totals), -1, 0)
         defined = spread > NO_RANGE

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,20 @@ _NOT_SEALED = ("seal", "answer", "products")
 
 def seal_of(item: Json) -> str:
     return digest(canonical_json({key: value for key, value in item.items() if key not in _NOT_SEALED}))
+
+
+class Seals:
+    """`digest` of all the seals in order, without holding them."""
+
+    def __init__(self) -> None:
+        self._hash, self.count = hashlib.sha256(), 0
+
+    def add(self, seal: str) -> None:
+        self._hash.update(b"\x1f" * bool(self.count) + seal.encode())
+        self.count += 1
+
+    def digest(self) -> str:
+        return self._hash.hexdigest()
 
 
 def file_sha256(path: Path) -> str:
@@ -68,33 +82,31 @@ def describe_item(item: Json) -> str:
     return f"the item of {item['entry']} for {item['contract']} in episode {item['episode']}"
 
 
-def figure_faults(folder: Path, items: list[Json]) -> Iterator[str]:
+def read_items(folder: Path) -> Iterator[Json]:
+    return read_lines(folder / "items.jsonl")
+
+
+def figure_faults(folder: Path) -> Iterator[str]:
     version, protocol_text = (
         json.loads((folder / "version.json").read_bytes()),
         (folder / "protocol.json").read_text("utf-8"),
     )
     if digest(protocol_text) != version["protocol"]["sha256"]:
         yield "protocol.json is not the protocol that the version names"
-    seals = [seal_of(item) for item in items]
-    yield from (
-        f"{describe_item(item)} was altered"
-        for item, seal in zip(items, seals, strict=True)
-        if item["seal"] != seal
-    )
-    if digest(*seals) != version["items_sha256"]:
+    seals = Seals()
+    for item in read_items(folder):
+        seals.add(seal := seal_of(item))
+        if item["seal"] != seal:
+            yield f"{describe_item(item)} was altered"
+    if seals.digest() != version["items_sha256"]:
         yield "items.jsonl does not hold the items that the version was published from"
-    withheld = list(read_lines(folder / "pooled.jsonl"))
-    again = json.loads(
-        json.dumps(
-            build_boards(
-                with_pooled(items, withheld), version["entries"], Protocol.model_validate_json(protocol_text)
-            )
-        )
-    )
+    items = with_pooled(read_items(folder), read_lines(folder / "pooled.jsonl"))
+    boards = build_boards(items, version["entries"], Protocol.model_validate_json(protocol_text))
+    again = json.loads(json.dumps(boards))
     yield from islice(_differences(version["boards"], again, "boards"), MOST_FAULTS)
 
 
-def with_pooled(items: list[Json], pooled: list[Json]) -> Iterator[Json]:
+def with_pooled(items: Iterable[Json], pooled: Iterable[Json]) -> Iterator[Json]:
     """Hidden items carry no metrics of their own. Their pooled sums go with the first item of their group."""
     waiting = {group_of(row): row["metrics"] for row in pooled}
     for item in items:

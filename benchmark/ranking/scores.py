@@ -103,19 +103,32 @@ class _TrackTally:
         }
 
 
-def summarise(results: Iterable[Mapping[str, Any]], protocol: Protocol) -> dict[str, Any]:
+class Tally:
     """Pools results, each with `track`, `contract`, `outcome`, `violations` and the fields of a `Score`.
 
     A result's optional `weight` is the inverse of its sampling probability.
     """
-    tallies: dict[Track, _TrackTally] = defaultdict(_TrackTally)
+
+    def __init__(self) -> None:
+        self._tracks: dict[Track, _TrackTally] = defaultdict(_TrackTally)
+
+    def add(self, result: Mapping[str, Any]) -> None:
+        self._tracks[result["track"]].add(result)
+
+    def summary(self, protocol: Protocol) -> dict[str, Any]:
+        tallies = self._tracks
+        tracks = {t: tallies[t].summary(protocol.violation_limits[t]) for t in TRACKS if t in tallies}
+        return {
+            "failed": sum(tally.outcomes[outcome] for tally in tallies.values() for outcome in FAILED),
+            "critical_violations": sum(tally.violations.total() for tally in tallies.values()),
+            "passes_gate": all(track["passes_gate"] for track in tracks.values()),
+            "gwas": gwas({name: track["score"] for name, track in tracks.items()}, protocol.weights),
+            "tracks": tracks,
+        }
+
+
+def summarise(results: Iterable[Mapping[str, Any]], protocol: Protocol) -> dict[str, Any]:
+    tally = Tally()
     for result in results:
-        tallies[result["track"]].add(result)
-    tracks = {t: tallies[t].summary(protocol.violation_limits[t]) for t in TRACKS if t in tallies}
-    return {
-        "failed": sum(tally.outcomes[outcome] for tally in tallies.values() for outcome in FAILED),
-        "critical_violations": sum(tally.violations.total() for tally in tallies.values()),
-        "passes_gate": all(track["passes_gate"] for track in tracks.values()),
-        "gwas": gwas({name: track["score"] for name, track in tracks.items()}, protocol.weights),
-        "tracks": tracks,
-    }
+        tally.add(result)
+    return tally.summary(protocol)

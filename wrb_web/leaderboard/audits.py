@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 
 from benchmark.contracts.base import digest
-from benchmark.contracts.errors import StoreFault
-from benchmark.evidence.store import get_blob
+from benchmark.evidence.store import faults_of, path_of
 from wrb_web.leaderboard.models import Version
 
 
@@ -11,9 +10,7 @@ def versions_unchanged() -> Iterator[str]:
     for version in Version.objects.iterator(5):
         if digest(version.text) != version.sha256:
             yield f"the version {version} is not the one that was published"
-        try:
-            get_blob(version.items)
-        except StoreFault as fault:
+        for fault in faults_of([path_of("blobs", version.items)]):
             yield f"the items of the version {version}: {fault}"
 
 

@@ -3,9 +3,9 @@
 import json
 import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 from django.contrib.staticfiles import finders
@@ -19,10 +19,10 @@ from benchmark.evidence.store import get_blob
 from benchmark.ranking import bundle
 from benchmark.ranking.boards import Json
 from wrb_web.formatting import number
+from wrb_web.leaderboard.item_file import stored_items
 from wrb_web.leaderboard.items import PEOPLE
 from wrb_web.leaderboard.models import Version
 from wrb_web.leaderboard.presentation import citation, present
-from wrb_web.leaderboard.publishing import stored_items
 
 
 def is_open(item: Json, version: Version) -> bool:
@@ -46,21 +46,22 @@ def export(version: Version, folder: Path) -> Json:
 
 def _write(version: Version, folder: Path) -> Json:
     pooled, items = stored_items(version)
-    episodes: dict[str, None] = {}
     (folder / "artifacts").mkdir()
-    with (folder / "items.jsonl").open("w", encoding="utf-8") as stream:
+    with (
+        (folder / "items.jsonl").open("w", encoding="utf-8") as stream,
+        (folder / "ledgers.jsonl").open("w", encoding="utf-8") as ledgers,
+    ):
+        written = None
         for item in items:
-            if is_open(item, version):
-                episodes[item["episode"]] = None
-                for product in item["products"].values():
-                    (folder / "artifacts" / f"{product['blob']}.zip").write_bytes(get_blob(product["blob"]))
-            else:
+            if not is_open(item, version):
                 item = {**item, "answer": None, "products": {}}
+            elif item["episode"] != written:
+                ledger = StoredEpisode.objects.get(pk=(written := item["episode"])).ledger()
+                texts = [entry.text for entry in ledger.entries]
+                ledgers.write(canonical_json({"episode": written, "entries": texts}) + "\n")
+            for product in item["products"].values():
+                (folder / "artifacts" / f"{product['blob']}.zip").write_bytes(get_blob(product["blob"]))
             stream.write(canonical_json(item) + "\n")
-    with (folder / "ledgers.jsonl").open("w", encoding="utf-8") as stream:
-        for episode in episodes:
-            texts = [entry.text for entry in StoredEpisode.objects.get(pk=episode).ledger().entries]
-            stream.write(canonical_json({"episode": episode, "entries": texts}) + "\n")
     styles = "".join(
         Path(str(finders.find(f"css/{name}.css"))).read_text() for name in ("wrb", "leaderboard")
     )
@@ -98,19 +99,19 @@ def _write(version: Version, folder: Path) -> Json:
 def check(folder: Path) -> Json:
     manifest = bundle.read_manifest(folder)
     faults: list[str] = []
-    items: list[Json] = []
+    items = 0
     try:
         faults += islice(bundle.file_faults(folder, manifest), bundle.MOST_FAULTS)
-        items = list(bundle.read_lines(folder / "items.jsonl"))
-        faults += islice(bundle.figure_faults(folder, items), 2 * bundle.MOST_FAULTS)
+        items = sum(1 for _ in bundle.read_items(folder))
+        faults += islice(bundle.figure_faults(folder), 2 * bundle.MOST_FAULTS)
         faults += islice(_page_faults(folder), bundle.MOST_FAULTS)
-        faults += islice(_ledger_faults(folder, items), bundle.MOST_FAULTS)
+        faults += islice(_ledger_faults(folder), bundle.MOST_FAULTS)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         faults.append(f"the bundle cannot be recomputed: {type(error).__name__}: {error}")
     return {
         "name": manifest.get("name"),
         "sha256": manifest.get("version_sha256"),
-        "items": len(items),
+        "items": items,
         "faults": faults,
     }
 
@@ -126,48 +127,51 @@ def _page_faults(folder: Path) -> Iterator[str]:
                 yield f"index.html shows {found} for {row['entry']} on {column.upper()}, not {stated}"
 
 
-def _ledger_faults(folder: Path, items: list[Json]) -> Iterator[str]:
-    """Each ledger must end in its items' hash, and bear out their outcomes, answers, violations and costs."""
-    by_episode: dict[str, list[Json]] = defaultdict(list)
+def _ledger_faults(folder: Path) -> Iterator[str]:
+    stray = "ledgers.jsonl holds episode {} twice, or without an item"
+    with (folder / "ledgers.jsonl").open("rb") as stream:
+        offsets: dict[str, int] = {}
+        offset = 0
+        for line, text in zip(bundle.read_lines(folder / "ledgers.jsonl"), stream, strict=True):
+            if offsets.setdefault(line["episode"], offset) != offset:
+                yield stray.format(line["episode"])
+            offset += len(text)
+        for episode, group in groupby(bundle.read_items(folder), itemgetter("episode")):
+            items = list(group)
+            if episode in offsets:
+                stream.seek(offsets.pop(episode))
+                yield from _episode_faults(folder, items, json.loads(stream.readline())["entries"])
+            elif not items[0]["hidden"]:
+                yield f"the ledger of episode {episode} is missing"
+    yield from map(stray.format, offsets)
+
+
+def _episode_faults(folder: Path, items: list[Json], entries: list[str]) -> Iterator[str]:
+    """A ledger must end in its items' hash, and bear out their outcomes, answers, violations and costs."""
+    try:
+        ledger = Ledger.read(entries, items[0]["head"])
+    except BrokenChain as broken:
+        yield f"the ledger of episode {items[0]['episode']}: {broken}"
+        return
+    outcomes = {entry["task"]: entry["outcome"] for entry in ledger.of_type("stop")}
+    verdicts = {entry["task"]: entry["findings"] for entry in ledger.of_type("verdict") if not entry["asked"]}
+    answers = {
+        call["task"]: call["arguments"].get("answer")
+        for call in ledger.of_type("call")
+        if call["tool"] == "submit"
+    }
+    cost = sum(entry.body.get("charge", {}).get("cost", 0) for entry in ledger.of_type("result"))
     for item in items:
-        by_episode[item["episode"]].append(item)
-    for line in bundle.read_lines(folder / "ledgers.jsonl"):
-        if not (own := by_episode.pop(line["episode"], None)):
-            yield f"ledgers.jsonl holds episode {line['episode']} twice, or without an item"
-            continue
-        try:
-            ledger = Ledger.read(line["entries"], own[0]["head"])
-        except BrokenChain as broken:
-            yield f"the ledger of episode {line['episode']}: {broken}"
-            continue
-        outcomes = {entry["task"]: entry["outcome"] for entry in ledger.of_type("stop")}
-        verdicts = {
-            entry["task"]: entry["findings"] for entry in ledger.of_type("verdict") if not entry["asked"]
-        }
-        answers = {
-            call["task"]: call["arguments"].get("answer")
-            for call in ledger.of_type("call")
-            if call["tool"] == "submit"
-        }
-        cost = sum(entry.body.get("charge", {}).get("cost", 0) for entry in ledger.of_type("result"))
-        for item in own:
-            violations = sorted(
-                {finding["violation"] for finding in verdicts.get(item["position"], ())} - {None}
-            )
-            stated = (item["outcome"], item["violations"], round(item["costs"]["cost"], 4))
-            if stated != (outcomes[item["position"]], violations, round(cost, 4)) or not _same_words(
-                item["answer"], answers.get(item["position"])
-            ):
-                yield f"{bundle.describe_item(item)} is not what its ledger records"
-            for product in item["products"].values():
-                if (
-                    bundle.file_sha256(folder / "artifacts" / f"{Path(product['blob']).name}.zip")
-                    != product["blob"]
-                ):
-                    yield f"the artifact of {bundle.describe_item(item)} was altered"
-    yield from (
-        f"the ledger of episode {name} is missing" for name, own in by_episode.items() if not own[0]["hidden"]
-    )
+        violations = sorted({finding["violation"] for finding in verdicts.get(item["position"], ())} - {None})
+        stated = (item["outcome"], item["violations"], round(item["costs"]["cost"], 4))
+        if stated != (outcomes[item["position"]], violations, round(cost, 4)) or not _same_words(
+            item["answer"], answers.get(item["position"])
+        ):
+            yield f"{bundle.describe_item(item)} is not what its ledger records"
+        for product in item["products"].values():
+            artifact = folder / "artifacts" / f"{Path(product['blob']).name}.zip"
+            if bundle.file_sha256(artifact) != product["blob"]:
+                yield f"the artifact of {bundle.describe_item(item)} was altered"
 
 
 def _same_words(stored: Json | None, sent: Json | None) -> bool:

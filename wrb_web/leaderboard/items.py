@@ -1,18 +1,23 @@
 """Turns stored runs into the entries, items and data card of a version."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from agentrun.runs.models import Run
-from benchmark.contracts.base import digest, iso
+from benchmark.contracts.base import canonical_json, digest, iso
 from benchmark.evidence.models import EventCube
 from benchmark.labels.rules.places import region_of
-from benchmark.ranking.boards import COSTS, Json
-from benchmark.ranking.bundle import group_of, seal_of
+from benchmark.ranking.boards import Json
+from benchmark.ranking.bundle import group_of
+from benchmark.ranking.standing import COSTS
 from benchmark.tasks.models import OPEN_SPLITS, Footprint
 from wrb_web.discovery import app_modules
+from wrb_web.leaderboard.item_file import ItemFile
 
 PEOPLE = "Human baseline"
 _US_LONGITUDES = (-170, -60)
@@ -67,58 +72,129 @@ def entry_of(run: Run) -> tuple[str, Json]:
     return name, {**details, "unranked": unranked, "system": run.details.get("system")}
 
 
-@dataclass
+class _Carded(NamedTuple):
+    """What the data card counts of a task."""
+
+    family: str
+    case: str
+    cube: str
+    track: str
+    hazard: str
+    hidden: bool
+
+
 class Gathered:
-    entries: dict[str, Json] = field(default_factory=dict)
-    items: list[Json] = field(default_factory=list)
-    pooled: list[Json] = field(default_factory=list)
-    """The metric sums of hidden items. One task's own would tell its outcome."""
-    card: Json = field(default_factory=dict)
+    def __init__(self, path: Path, cubes: dict[str, CubeFacts]) -> None:
+        self.items, self._cubes = ItemFile(path), cubes
+        self.entries: dict[str, Json] = {}
+        self._tasks: dict[str, _Carded] = {}
+        self._withheld: dict[tuple[str, ...], Json] = {}
+
+    def add(self, item: Json, entry: Json) -> None:
+        self.entries.setdefault(item["entry"], entry)
+        # A person's item is hidden even where its task is open.
+        if (known := self._tasks.get(item["task"])) is None or (known.hidden and not item["hidden"]):
+            texts = (sys.intern(item[key]) for key in _Carded._fields[:-1])
+            self._tasks[item["task"]] = _Carded._make((*texts, item["hidden"]))
+        if item["hidden"]:
+            self._withhold_metrics(item)
+        self.items.add(item)
+
+    def _withhold_metrics(self, item: Json) -> None:
+        group = self._withheld.setdefault(
+            group_of(item),
+            {key: item[key] for key in ("entry", "track", "board")} | {"metrics": defaultdict(Counter)},
+        )
+        for metric in item["metrics"]:
+            group["metrics"][metric["family"], tuple(sorted(metric["labels"].items()))].update(metric["sums"])
+        item["metrics"] = []
+
+    @property
+    def pooled(self) -> list[Json]:
+        """The metric sums of hidden items. One task's own would tell its outcome."""
+        return [
+            {
+                **group,
+                "metrics": [
+                    {"family": family, "labels": dict(labels), "sums": dict(total)}
+                    for (family, labels), total in group["metrics"].items()
+                ],
+            }
+            for group in self._withheld.values()
+        ]
+
+    @property
+    def cubes(self) -> list[str]:
+        return sorted({task.cube for task in self._tasks.values()})
+
+    @property
+    def card(self) -> Json:
+        tasks = self._tasks.values()
+        cubes = [self._cubes[task.cube] for task in tasks]
+        return {
+            "families": len({task.family for task in tasks}),
+            "decision_times": len({task.case for task in tasks}),
+            "tasks": len(tasks),
+            "hidden_tasks": sum(task.hidden for task in tasks),
+            "by": {
+                "data": Counter(cube.axes["data"] for cube in cubes),
+                "track": Counter(task.track for task in tasks),
+                "hazard": Counter(task.hazard for task in tasks),
+                "region": Counter(cube.region for cube in cubes),
+                "basis of availability": Counter(" and ".join(cube.bases) for cube in cubes),
+            },
+        }
 
 
-def gather(runs: Sequence[Run]) -> tuple[Gathered, Gathered]:
-    """What may be public, and what rests on Partner data. Of several results for one task, an entry's first counts."""
-    cubes = {
-        cube.pk: cube_facts(cube) for cube in EventCube.objects.filter(episodes__run__in=runs).distinct()
-    }
-    public, partner = Gathered(), Gathered()
+def gather(runs: Sequence[Run], folder: Path) -> tuple[Gathered, Gathered]:
+    """What may be public, and what rests on Partner data. Their items are written in the folder."""
+    played = EventCube.objects.filter(episodes__run__in=runs).distinct()
+    cubes = {str(cube.pk): cube_facts(cube) for cube in played}
+    public, partner = (Gathered(folder / f"{side}.gz", cubes) for side in ("public", "partner"))
     # Stored results never change, so an app adds later ratings with `adjuster` in its item_adjustments.py.
     adjusters = [module.adjuster(runs) for module in app_modules("item_adjustments")]
-    seen: set[tuple[Any, ...]] = set()
-    for run in sorted(runs, key=lambda run: run.created_at):
-        name, entry = entry_of(run)
-        for item in _items(run, name, cubes):
+    with closing(public.items), closing(partner.items):
+        for run, entry, item in _first_items(runs, cubes):
             result = item.pop("result")
             for adjust in adjusters:
                 adjust(item, result, run)
-            key = (*group_of(item), item["task"], item["repeat"], run.pk if entry["person"] else None)
-            if key not in seen:
-                seen.add(key)
-                side = partner if item["board"]["tier"] == "partner" else public
-                side.entries.setdefault(name, entry)
-                side.items.append(item)
-    for side in (public, partner):
-        side.card = _card(side.items, {str(pk): facts for pk, facts in cubes.items()})
-        side.pooled = _withhold_metrics(side.items)
-        for item in side.items:
-            item["seal"] = seal_of(item)
+            (partner if item["board"]["tier"] == "partner" else public).add(item, entry)
     return public, partner
 
 
-def _items(run: Run, name: str, cubes: dict[Any, CubeFacts]) -> Iterator[Json]:
+def _first_items(runs: Sequence[Run], cubes: dict[str, CubeFacts]) -> Iterator[tuple[Run, Json, Json]]:
+    """Of several results for one task in one setting, an entry's first counts. Every person's counts."""
+    plans = []
+    for run in sorted(runs, key=lambda run: run.created_at):
+        (name, entry), setting = entry_of(run), _setting(run)
+        plans.append((run, name, entry, setting, (name, canonical_json(setting), entry["person"] and run.pk)))
+    runs_left = Counter(attempt for *_, attempt in plans)
+    seen: dict[tuple[Any, ...], set[tuple[str, int]]] = defaultdict(set)
+    for run, name, entry, setting, attempt in plans:
+        runs_left[attempt] -= 1
+        done = seen[attempt] if runs_left[attempt] else seen.pop(attempt, set())
+        for item in _items(run, name, setting, cubes):
+            if (posed := (item["task"], item["repeat"])) not in done:
+                done.add(posed)
+                yield run, entry, item
+
+
+def _setting(run: Run) -> dict[str, str]:
     assert run.task_set
     untraced = run.details.get("model_class") == "open" or run.results.filter(traced=False).exists()
-    setting = {
+    return {
         "sample": _SAMPLES.get(run.task_set.sample, run.task_set.sample),
-        **{
-            "mode": run.mode,
-            "budget": run.budget,
-            "memory": run.memory,
-            "model": "open" if untraced else "fixed",
-        },
+        "mode": run.mode,
+        "budget": run.budget,
+        "memory": run.memory,
+        "model": "open" if untraced else "fixed",
         "fault": f"{run.fault} at {run.severity:g}" if run.fault else "none",
         **({"tier": "frontier"} if run.details.get("frontier") else {}),
     }
+
+
+def _items(run: Run, name: str, setting: dict[str, str], cubes: dict[str, CubeFacts]) -> Iterator[Json]:
+    assert run.task_set
     of_episode = ("cube_id", "repeat", "head", "decision_time", *COSTS)
     columns = (
         *_FIELDS,
@@ -130,8 +206,8 @@ def _items(run: Run, name: str, cubes: dict[Any, CubeFacts]) -> Iterator[Json]:
         "task__hazard",
         *(f"episode__{n}" for n in of_episode),
     )
-    for row in run.results.order_by("episode__position", "position").values(*columns).iterator(2000):
-        cube = cubes[row["episode__cube_id"]]
+    for row in run.results.order_by("episode__position", "position").values(*columns).iterator(500):
+        cube = cubes[str(row["episode__cube_id"])]
         yield {
             **{key: row[key] for key in _FIELDS},
             **{key: str(row[f"{key}_id"]) for key in ("task", "family", "episode")},
@@ -148,41 +224,3 @@ def _items(run: Run, name: str, cubes: dict[Any, CubeFacts]) -> Iterator[Json]:
             "costs": {cost: row[f"episode__{cost}"] for cost in COSTS},
             "hidden": cube.restricted or row["task__split"] not in OPEN_SPLITS or run.kind == Run.Kind.PERSON,
         }
-
-
-def _withhold_metrics(items: Sequence[Json]) -> list[Json]:
-    groups: dict[tuple[str, ...], Json] = {}
-    for item in items:
-        if not item["hidden"]:
-            continue
-        group = groups.setdefault(
-            group_of(item),
-            {key: item[key] for key in ("entry", "track", "board")} | {"sums": defaultdict(Counter)},
-        )
-        for metric in item["metrics"]:
-            group["sums"][metric["family"], tuple(sorted(metric["labels"].items()))].update(metric["sums"])
-        item["metrics"] = []
-    for group in groups.values():
-        sums = group.pop("sums").items()
-        group["metrics"] = [
-            {"family": family, "labels": dict(labels), "sums": dict(total)}
-            for (family, labels), total in sums
-        ]
-    return list(groups.values())
-
-
-def _card(items: Sequence[Json], cubes: dict[str, CubeFacts]) -> Json:
-    tasks = list({item["task"]: item for item in items}.values())
-    return {
-        "families": len({task["family"] for task in tasks}),
-        "decision_times": len({task["case"] for task in tasks}),
-        "tasks": len(tasks),
-        "hidden_tasks": sum(task["hidden"] for task in tasks),
-        "by": {
-            "data": Counter(task["board"]["data"] for task in tasks),
-            "track": Counter(task["track"] for task in tasks),
-            "hazard": Counter(task["hazard"] for task in tasks),
-            "region": Counter(cubes[task["cube"]].region for task in tasks),
-            "basis of availability": Counter(" and ".join(cubes[task["cube"]].bases) for task in tasks),
-        },
-    }

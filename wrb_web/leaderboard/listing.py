@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from benchmark.contracts.base import canonical_json
 from benchmark.ranking.boards import Json
 from wrb_web.bulk import copy_rows
+from wrb_web.leaderboard.item_file import stored_items
 from wrb_web.leaderboard.models import ListedItem, Release, Version
 
 _SHOWN = (
@@ -50,8 +51,6 @@ def list_items(version: Version, boards: list[Json], items: Iterable[Json]) -> N
 def listed_items(version: Version) -> QuerySet[ListedItem]:
     """A version that was published before there were rows gets them now."""
     if not version.listed.order_by("board", "row", "number")[:1].values_list("number"):
-        from wrb_web.leaderboard.publishing import stored_items
-
         with transaction.atomic():
             Release.objects.select_for_update().get(version=version)
             if not version.listed.exists():

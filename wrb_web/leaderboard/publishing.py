@@ -1,10 +1,10 @@
 """Previews and publishes a version."""
 
-import gzip
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
@@ -14,7 +14,7 @@ from agentrun.runs.models import Run
 from benchmark.contracts.base import canonical_json, digest, iso
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
-from benchmark.evidence.store import get_blob, put_blob
+from benchmark.evidence.store import staging
 from benchmark.ranking.boards import Json, build_boards
 from benchmark.ranking.bundle import with_pooled
 from wrb_web.accounts.models import User
@@ -52,21 +52,22 @@ def _boards(gathered: Gathered, protocol: Protocol) -> list[Json]:
     return build_boards(with_pooled(gathered.items, gathered.pooled), gathered.entries, protocol)
 
 
-def draft(runs: Sequence[Run]) -> Draft:
+def draft(runs: Sequence[Run], folder: Path) -> Draft:
+    """Its items are kept in the folder."""
     if not any(run.kind != Run.Kind.PERSON for run in runs):
         raise Refusal("there is no finished run of an agent to publish; make one with `wrb run`")
     verdicts = run_checks(runs)
     if verdicts[0].faults:
-        return Draft(verdicts, Gathered(), [], {})
+        return Draft(verdicts, gather([], folder)[0], [], {})
     assert runs[0].task_set
-    protocol, (public, partner) = runs[0].task_set.protocol.rules, gather(runs)
-    groups = sorted({item["cube"] for item in partner.items})
-    restricted = {"boards": _boards(partner, protocol), "entries": partner.entries, "cubes": groups}
+    protocol, (public, partner) = runs[0].task_set.protocol.rules, gather(runs, folder)
+    restricted = {"boards": _boards(partner, protocol), "entries": partner.entries, "cubes": partner.cubes}
     return Draft(verdicts, public, _boards(public, protocol), restricted)
 
 
 def preview(runs: Sequence[Run], last: Version | None) -> Json:
-    made = draft(runs)
+    with staging() as scratch:
+        made = draft(runs, scratch.folder)
     return {
         "verdicts": [asdict(verdict) for verdict in made.verdicts],
         "faults": made.faults,
@@ -99,8 +100,21 @@ def publish(
     check_name(name)
     if supersedes and not note.strip():
         raise Refusal("a correction needs an erratum that says what was wrong")
-    if (made := draft(runs)).faults:
-        raise Refusal(f"{name} cannot be published: {'; '.join(made.faults)}")
+    with staging() as scratch:
+        if (made := draft(runs, scratch.folder)).faults:
+            raise Refusal(f"{name} cannot be published: {'; '.join(made.faults)}")
+        return _store(made, admin, name, runs, note, supersedes, public)
+
+
+def _store(
+    made: Draft,
+    admin: User,
+    name: str,
+    runs: Sequence[Run],
+    note: str,
+    supersedes: Version | None,
+    public: bool,
+) -> Version:
     assert runs[0].task_set
     protocol, now = runs[0].task_set.protocol, timezone.now()
     document = {
@@ -114,15 +128,14 @@ def publish(
         "card": made.public.card,
         "entries": made.public.entries,
         "boards": made.boards,
-        "items_sha256": digest(*(item["seal"] for item in made.public.items)),
+        "items_sha256": made.public.items.seals.digest(),
     }
-    lines = "\n".join(map(canonical_json, [made.public.pooled, *made.public.items]))
     stored = {
         "text": (text := canonical_json(document)),
         "sha256": digest(text),
         "partner_text": canonical_json(made.partner),
+        "items": made.public.items.store(made.public.pooled),
     }
-    stored["items"] = put_blob(gzip.compress(lines.encode(), 3, mtime=0))
     try:
         with transaction.atomic():
             version = Version.objects.create(
@@ -141,12 +154,6 @@ def publish(
             f"{name} is taken, or {supersedes} already has a correction: correct that one instead"
         ) from None
     return version
-
-
-def stored_items(version: Version) -> tuple[list[Json], Iterator[Json]]:
-    """The pooled sums of its hidden items, and its items."""
-    first, *lines = gzip.decompress(get_blob(version.items)).split(b"\n")
-    return json.loads(first), map(json.loads, lines)
 
 
 def changes(before: Sequence[Json], after: Sequence[Json]) -> list[Json]:

@@ -239,9 +239,9 @@ def test_the_map_of_a_heat_item_opens_on_the_stations_and_not_on_rain(wrb, join)
     assert "24 h" in daily.scene["panels"][0][0]
 
 
-def test_gold_and_a_calibrated_judge_count_and_an_uncalibrated_one_does_not(run, wrb, client_as):
+def test_gold_and_a_calibrated_judge_count_and_an_uncalibrated_one_does_not(run, wrb, client_as, tmp_path):
     def published():
-        return {item["position"]: item for item in gather([run])[0].items if item["track"] == "T4"}
+        return {item["position"]: item for item in gather([run], tmp_path)[0].items if item["track"] == "T4"}
 
     def rate(result, value, tier, author):
         provenance = JUDGE if tier == "C" else {"raters": ["x", "y"]}
