@@ -10,6 +10,7 @@ from agentrun.llm.settings import Settings
 
 Json = dict[str, Any]
 _ANSWER_TOOL = "answer"
+_LARGEST_BOUND = 500
 _TOO_LONG = re.compile("context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
 """The servers share no error code for it."""
 
@@ -40,17 +41,30 @@ def _object(text: str) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
+def _loosened(schema: Any) -> Any:
+    """llama.cpp unrolls a bound into its grammar and fails on a large one. The reply's reader still checks it."""
+    if isinstance(schema, list):
+        return list(map(_loosened, schema))
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _loosened(value)
+        for key, value in schema.items()
+        if not (key in ("maxLength", "maxItems") and isinstance(value, int) and value > _LARGEST_BOUND)
+    }
+
+
 def _ask_openai(client: Any, settings: Settings, request: Request) -> Reply:
     system = [{"role": "system", "content": request.system}] if request.system else []
     body: Json = {"messages": [*system, *map(_openai_message, request.messages)]}
     if request.tools:
         functions = (
-            {"name": t["name"], "description": t["description"], "parameters": t["schema"]}
+            {"name": t["name"], "description": t["description"], "parameters": _loosened(t["schema"])}
             for t in request.tools
         )
         body["tools"] = [{"type": "function", "function": function} for function in functions]
     if request.json_schema:
-        form = {"name": _ANSWER_TOOL, "schema": request.json_schema}
+        form = {"name": _ANSWER_TOOL, "schema": _loosened(request.json_schema)}
         body["response_format"] = {"type": "json_schema", "json_schema": form}
     answer = client.chat.completions.create(
         model=settings.model,

@@ -1,5 +1,5 @@
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from agentrun.llm import BadReply, Message, ModelUnavailable, NoModel, Reply, connect
 from benchmark.contracts.errors import Refusal
@@ -57,6 +57,20 @@ def test_json_mode_asks_once_more_under_the_tools_own_schema(monkeypatch, provid
         else asked["tools"][0]["input_schema"]
     )
     assert (sent, model.usage.input_tokens) == (schema, 400)
+
+
+def test_bounds_too_large_for_a_grammar_are_not_sent_and_still_hold(monkeypatch):
+    class Note(BaseModel):
+        short: str = Field("", max_length=200)
+        long: str | None = Field(max_length=2000)
+
+    with scripted_model(monkeypatch, [{"long": "x" * 2001}, {"long": "x"}, "Fine"], "openai") as server:
+        assert connect().fill(Note, "Go").long == "x"
+        connect().chat("Go", tools=[{**TOOLS[0], "schema": Note.model_json_schema()}])
+    form = server.requests[0]["response_format"]["json_schema"]["schema"]
+    assert form == server.requests[2]["tools"][0]["function"]["parameters"]
+    assert form["properties"]["long"]["anyOf"] == [{"type": "string"}, {"type": "null"}]
+    assert form["properties"]["short"]["maxLength"] == 200
 
 
 @both
