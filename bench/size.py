@@ -1,21 +1,16 @@
-"""Every list, search and detail page, and a worker's memory, at a tenth of the planned size and at all of it."""
+"""Every list, search and detail page, at a tenth of the planned size and at all of it."""
 
 import re
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bench.growing import grow_in_two_steps
 from bench.measure import scratch_installation
 
 REQUESTS, LIMIT_MS = 20, 300
-WORK = """
-from bench.size import work_as_a_worker
-work_as_a_worker({!r}, {!r})
-"""
 
 
 class Timing(NamedTuple):
@@ -73,34 +68,6 @@ def _time_page(databases: list[Any], page: tuple[Any, str]) -> list[Timing]:
     return timings
 
 
-def work_as_a_worker(large_id: str, real_id: str) -> None:
-    """Prints the peak of memory after each kind of work, in a process that has done nothing else."""
-    from django.db import transaction
-
-    from agentrun.runs import services
-    from agentrun.runs.models import Run
-    from agentrun.runs.playing import play_batch
-
-    def peak() -> int:
-        status = Path("/proc/self/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) // 1024
-
-    large, real = Run.objects.get(pk=large_id), Run.objects.get(pk=real_id)
-    with transaction.atomic():
-        runs = [
-            services.create_run(real.owner, services.RunSettings(agent="fixed-sop", repeats=n), one.task_set)
-            for one, n in ((real, 2), (large, 1))
-        ]
-        services.plan_episodes(runs[0])
-        play_batch(runs[0], 0, runs[0].planned, lambda *_: None)
-        peaks = [f"playing {peak()}"]
-        services.plan_episodes(runs[1])
-        peaks.append(f"laying out a run of every task {peak()}")
-        services.summarise_run(large)
-        print(", ".join([*peaks, f"summarising one {peak()}"]))
-        transaction.set_rollback(True)
-
-
 def _report(pages: list[tuple[Any, str]], tenth: Sequence[Timing], full: Sequence[Timing]) -> None:
     print(f"\n{'In ms':<62}{'CPU: tenth':>11}{'all':>6}{'ratio':>7}{'p95':>6}{'first':>7}{'queries':>9}")
     for (_, address), small, large in zip(pages, tenth, full, strict=True):
@@ -123,37 +90,12 @@ def main() -> None:
     with scratch_installation():
         from django.db import connection
 
-        from agentrun.runs.models import StoredEpisode
         from tests.support.pages import furnish
-        from tests.support.size import PLANNED_CUBES
 
-        execute = connection.cursor().execute
-        # For a quick load, and so that the one server process that is timed does all the work.
-        for setting in (
-            "fsync = off",
-            "max_wal_size = '8GB'",
-            "autovacuum = off",
-            "max_parallel_workers_per_gather = 0",
-        ):
-            execute(f"ALTER SYSTEM SET {setting}")
-        execute("SELECT pg_reload_conf()")
         growth, pages = furnish()
-        for cubes in (PLANNED_CUBES // 10, PLANNED_CUBES):
-            started = time.perf_counter()
-            growth.grow_to(cubes)
-            connection.cursor().execute("VACUUM ANALYZE")
-            episodes = StoredEpisode.objects.filter(run__in=growth.runs + growth.chain_runs).count()
-            print(
-                f"{cubes:,} cubes and {episodes:,} episodes, loaded in {time.perf_counter() - started:.0f} s",
-                flush=True,
-            )
-            if cubes < PLANNED_CUBES:
-                execute("CREATE DATABASE tenth TEMPLATE wrb STRATEGY file_copy")
-            script = WORK.format(str(growth.runs[0].pk), str(growth.run.pk))
-            peaks = subprocess.check_output(
-                [sys.executable, "-m", "wrb_web", "shell", "-v0", "-c", script], text=True
-            )
-            print(f"A worker's peak memory in MB, after {peaks.strip()}", flush=True)
+        for full in grow_in_two_steps(growth):
+            if not full:
+                connection.cursor().execute("CREATE DATABASE tenth TEMPLATE wrb STRATEGY file_copy")
         listed = pages()
         databases = [_connect("tenth"), _connect("wrb")]
         for database in databases:

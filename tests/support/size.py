@@ -9,7 +9,8 @@ from django.db import connection, transaction
 from agentrun.runs.models import LedgerEntry, Result, Run, StoredEpisode
 from benchmark.contracts.task import TRACKS
 from benchmark.evidence.models import EventCube, Membership, Source, StoredObject
-from benchmark.tasks.models import Family, StoredTask, TaskSet
+from benchmark.tasks.footprints import footprint_of
+from benchmark.tasks.models import Family, Footprint, StoredTask, TaskSet
 from wrb_web.jobs.models import Job
 from wrb_web.leaderboard.models import ListedItem
 
@@ -94,6 +95,10 @@ class Growth:
         )
         _copy(Family, f"{new}, (SELECT * FROM tasks_family LIMIT 1) t", id=_id("family", "c"), name=name)
         _copy(Source, f"{new}, evidence_source {real}", cube_id=cube)
+        times = ("first_observed", "last_observed", "first_decision", "last_decision")
+        later = {time: f"t.{time} + c * interval '1 day'" for time in times}
+        footprint_of(self.cube)
+        _copy(Footprint, f"{new}, tasks_footprint {real}", cube_id=cube, **later)
         held = f"""{new}, (SELECT o.*, m.added_in FROM evidence_storedobject o JOIN evidence_membership m
             ON item_id = key WHERE cube_id = '{self.cube.pk}' ORDER BY key LIMIT {OBJECTS_A_CUBE}) t"""
         key = "encode(sha256((t.key || c)::bytea), 'hex')"

@@ -1,12 +1,16 @@
 """Work that a page hands to a worker, and a version's items as rows."""
 
+import tracemalloc
+
 import pytest
 from playwright.sync_api import expect
 
 from agentrun.viewer import run_views
 from tests.support.radar_files import ingest_storm
 from wrb_web.jobs import services as jobs
-from wrb_web.leaderboard.models import ListedItem
+from wrb_web.leaderboard.item_file import stored_items
+from wrb_web.leaderboard.items import CubeFacts, Gathered
+from wrb_web.leaderboard.models import ListedItem, Version
 
 
 @pytest.fixture
@@ -50,3 +54,43 @@ def test_pages_wait_for_a_worker(
         page.screenshot(path=tmp_path / "waiting.png", full_page=True)
         run_jobs()
         page.wait_for_selector(outcome)
+
+
+def test_an_entrys_first_result_counts_and_later_runs_add_only_new_tasks(wrb, runs):
+    again = wrb("run", "--agent", "persistence", "--cube", "storm", "--track", "T1", "--limit", 3)["run"]
+    wrb("leaderboard", "publish", "v1")
+    items = [item for item in stored_items(Version.objects.get())[1] if item["entry"] == "persistence"]
+    assert [item["run"] for item in items] == [runs[0], runs[0], again]
+    assert len({item["task"] for item in items}) == 3
+
+
+def _item(task, hidden):
+    texts = dict.fromkeys(("entry", "family", "case", "cube", "track", "hazard"), "a")
+    return {
+        **texts,
+        "task": task,
+        "hidden": hidden,
+        "board": {},
+        "metrics": [],
+        "answer": None,
+        "products": {},
+    }
+
+
+def test_a_persons_hidden_item_does_not_hide_its_task(tmp_path):
+    gathered = Gathered(tmp_path / "items.gz", {"a": CubeFacts({"data": "real"}, "elsewhere", (), False)})
+    for task, hidden in (("open", True), ("open", False), ("open", True), ("test", True)):
+        gathered.add(_item(task, hidden), {})
+    gathered.items.close()
+    assert (gathered.card["tasks"], gathered.card["hidden_tasks"]) == (2, 1)
+
+
+def test_gathering_does_not_hold_the_items(tmp_path):
+    gathered = Gathered(tmp_path / "items.gz", {})
+    tracemalloc.start()
+    for number in range(1000):
+        gathered.add({**_item("one", False), "answer": f"{number:20000}"}, {})
+    gathered.items.close()
+    read, (_, peak) = sum(len(item["answer"]) for item in gathered.items), tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert read == 20_000_000 and peak < read / 10
