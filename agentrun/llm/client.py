@@ -66,7 +66,12 @@ class LanguageModel:
         reply = self._complete(Request(system=system, messages=plain, json_schema=schema))
         try:
             chosen = json.loads(reply.text)
-            call = ToolCall(id=f"call-{len(messages)}", name=chosen["tool"], arguments=chosen["arguments"])
+            name, arguments = chosen["tool"], chosen.get("arguments")
+            call = ToolCall(
+                id=f"call-{len(messages)}",
+                name=name,
+                arguments=arguments if isinstance(arguments, dict) else None,
+            )
         except (ValueError, KeyError, TypeError):
             return reply
         if tool := next((tool for tool in tools if tool["name"] == call.name), None):

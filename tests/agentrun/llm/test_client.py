@@ -59,6 +59,12 @@ def test_json_mode_asks_once_more_under_the_tools_own_schema(monkeypatch, provid
     assert (sent, model.usage.input_tokens) == (schema, 400)
 
 
+@pytest.mark.parametrize("rest", [{"arguments": [1]}, {"arguments": "{}"}, {}])
+def test_json_mode_asks_again_for_arguments_that_are_no_object(monkeypatch, rest):
+    with scripted_model(monkeypatch, [{"tool": "fetch", **rest}, {"hours": 2}], tools="json"):
+        assert connect().chat("Go", tools=TOOLS).calls[0].arguments == {"hours": 2}
+
+
 def test_bounds_too_large_for_a_grammar_are_not_sent_and_still_hold(monkeypatch):
     class Note(BaseModel):
         short: str = Field("", max_length=200)
