@@ -52,6 +52,8 @@ def read_lines(path: Path) -> Iterator[Json]:
 
 
 def read_manifest(folder: Path) -> Json:
+    if folder.is_file():
+        raise Refusal(f"{folder}: a bundle is a folder; unzip a downloaded one first")
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
     except (OSError, ValueError) as error:

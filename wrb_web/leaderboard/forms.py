@@ -23,10 +23,13 @@ class RunChoices(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
     def label_from_instance(self, run: Run) -> str:
         assert run.task_set
         who = "A forecaster" if run.kind == Run.Kind.PERSON else run.agent
+        who += f" ({run.model})" if run.model else ""
         setting = ", ".join(
             filter(None, [run.mode, run.budget, run.fault, "simulated" * run.task_set.simulated])
         )
-        made = f"protocol {run.task_set.protocol_id}; {run.created_at:%Y-%m-%d %H:%M} UTC"
+        made = (
+            f"protocol {run.task_set.protocol_id}; {run.created_at:%Y-%m-%d %H:%M} UTC; run {str(run.pk)[:8]}"
+        )
         return f"{who} on {run.task_set} ({run.planned:,} episode{pluralize(run.planned)}; {setting}; {made})"
 
 
@@ -54,7 +57,23 @@ class PublishForm(forms.Form):
         super().__init__(*args, **kwargs)
         runs = publishable_runs().defer("summary", "task_set__weights")
         self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
+        if corrected := self.initial.get("supersedes"):
+            runs = runs.filter(pk__in=Version.runs.through.objects.filter(version=corrected).values("run"))
         self.initial.setdefault("runs", runs.values_list("pk", flat=True))
+
+    def clean(self) -> None:
+        from wrb_web.leaderboard.publishing import check_correction, check_name
+
+        chosen = self.cleaned_data
+        for field, check in (
+            ("name", lambda: check_name(chosen["name"])),
+            ("note", lambda: check_correction(chosen.get("supersedes"), chosen["note"])),
+        ):
+            try:
+                if field in chosen:
+                    check()
+            except Refusal as refusal:
+                self.add_error(field, str(refusal))
 
 
 class SystemForm(forms.ModelForm):  # type: ignore[type-arg]

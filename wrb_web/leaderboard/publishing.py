@@ -88,6 +88,15 @@ def check_name(name: str) -> None:
         raise Refusal(f"the version {name!r} is published and cannot change; give a correction a new name")
 
 
+def check_correction(corrected: Version | None, note: str) -> None:
+    if corrected is None:
+        return
+    if later := Version.objects.filter(supersedes=corrected).values_list("name", flat=True).first():
+        raise Refusal(f"{corrected} is already corrected by {later}; correct that one instead")
+    if not note.strip():
+        raise Refusal("a correction needs an erratum that says what was wrong")
+
+
 def publish(
     admin: User,
     name: str,
@@ -98,8 +107,7 @@ def publish(
     public: bool = False,
 ) -> Version:
     check_name(name)
-    if supersedes and not note.strip():
-        raise Refusal("a correction needs an erratum that says what was wrong")
+    check_correction(supersedes, note)
     with staging() as scratch:
         if (made := draft(runs, scratch.folder)).faults:
             raise Refusal(f"{name} cannot be published: {'; '.join(made.faults)}")
@@ -149,10 +157,10 @@ def _store(
             version.runs.set(runs)
             list_items(version, made.boards, made.public.items)
             Release.objects.create(version=version, public=public)
-    except IntegrityError:
-        raise Refusal(
-            f"{name} is taken, or {supersedes} already has a correction: correct that one instead"
-        ) from None
+    except IntegrityError:  # Another publication came first.
+        check_name(name)
+        check_correction(supersedes, note)
+        raise
     return version
 
 

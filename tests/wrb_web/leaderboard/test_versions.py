@@ -14,7 +14,7 @@ from benchmark.partners.models import Access, PartnerGroup
 from benchmark.ranking.bundle import file_sha256, seal_of
 from benchmark.tasks.models import Family
 from tests.support.radar_files import ingest_storm
-from wrb_web.leaderboard import bundles
+from wrb_web.leaderboard import bundles, publishing
 from wrb_web.leaderboard.models import Release, Version
 
 
@@ -144,6 +144,39 @@ def test_the_check_names_what_was_altered_even_with_a_mended_manifest(bundle, na
     manifest["files"][name] = file_sha256(bundle / name)
     (bundle / "manifest.json").write_text(json.dumps(manifest))
     assert cause in "\n".join(bundles.check(bundle)["faults"])
+
+
+def test_a_correction_starts_from_its_versions_runs(wrb, runs, client_as):
+    assert wrb("leaderboard", "publish", "v1", "--run", runs[0], runs[0])["runs"] == 1
+    admin, first = client_as("admin"), Version.objects.get()
+    form = admin.get("/versions/new/?corrects=v1").context["form"]
+    assert list(map(str, form.initial["runs"])) == runs[:1] and f"run {runs[1][:8]}" in str(form["runs"])
+    refused = admin.post("/versions/new/", {"name": "v2", "runs": runs, "supersedes": first.pk})
+    assert "needs an erratum" in refused.context["form"].errors["note"][0]
+    assert wrb("leaderboard", "publish", "v2", "--supersedes", "v1", "--note", "A slip")["runs"] == 1
+    with pytest.raises(Refusal, match="v1 is already corrected by v2"):
+        wrb("leaderboard", "publish", "v3", "--supersedes", "v1", "--note", "Again")
+
+
+def test_the_loser_of_a_race_for_a_name_is_told_so(wrb, runs, monkeypatch):
+    def draft_while_another_publishes(*arguments):
+        monkeypatch.setattr(publishing, "draft", draft)
+        wrb("leaderboard", "publish", "v1")
+        return draft(*arguments)
+
+    draft = publishing.draft
+    monkeypatch.setattr(publishing, "draft", draft_while_another_publishes)
+    with pytest.raises(Refusal, match="'v1' is published and cannot change"):
+        wrb("leaderboard", "publish", "v1")
+
+
+def test_the_command_refuses_a_run_that_the_page_does_not_offer_and_a_zip(wrb, runs, tmp_path):
+    Run.objects.filter(pk=runs[0]).update(details={"experiment": "E1"})
+    with pytest.raises(Refusal, match="an experiment's"):
+        wrb("leaderboard", "publish", "v1", "--run", *runs)
+    (archive := tmp_path / "v1.zip").touch()
+    with pytest.raises(Refusal, match="unzip"):
+        bundles.check(archive)
 
 
 def test_hidden_answers_stay_out_until_released(wrb, tmp_path, client_as):

@@ -10,7 +10,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from benchmark.contracts.errors import Refusal
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.jobs import services as jobs
 from wrb_web.leaderboard.forms import PublishForm
@@ -24,8 +23,6 @@ admins = roles_required(Role.ADMIN)
 @admins
 def new_version(request: SignedInRequest) -> HttpResponse:
     """A large version takes minutes to check, so both its preview and its publication are jobs."""
-    from wrb_web.leaderboard.publishing import check_name
-
     if request.method != "POST" and "job" in request.GET:
         return _follow(request)
     corrected = (
@@ -38,16 +35,11 @@ def new_version(request: SignedInRequest) -> HttpResponse:
         chosen, preview = form.cleaned_data, "publish" not in request.POST
         chosen["runs"] = [run.pk for run in chosen["runs"]]
         chosen["supersedes"] = chosen["supersedes"] and chosen["supersedes"].pk
-        try:
-            check_name(chosen["name"])
-        except Refusal as refusal:
-            form.add_error("name", str(refusal))
-        else:
-            title = f"{'Preview' if preview else 'Publish'} the version {chosen['name']}"
-            job = jobs.enqueue(PUBLISH, owner=request.user, title=title, chosen=chosen, preview=preview)
-            if not jobs.workers_running():
-                jobs.run_inline(job)
-            return redirect(f"{request.path}?job={job.pk}#preview")
+        title = f"{'Preview' if preview else 'Publish'} the version {chosen['name']}"
+        job = jobs.enqueue(PUBLISH, owner=request.user, title=title, chosen=chosen, preview=preview)
+        if not jobs.workers_running():
+            jobs.run_inline(job)
+        return redirect(f"{request.path}?job={job.pk}#preview")
     return render(request, "leaderboard/publish.html", {"form": form})
 
 

@@ -20,7 +20,7 @@ class Command(WrbCommand):
             "--run",
             nargs="+",
             action="extend",
-            help="default: all finished under the newest protocol, except outside agents' trials",
+            help="default: the corrected version's, or all finished under the newest protocol except outside trials",
         )
         parser.add_argument("--note", default="", help="for a correction, the erratum")
         parser.add_argument("--supersedes", help="the version that this one corrects")
@@ -33,7 +33,6 @@ class Command(WrbCommand):
         super().handle(*args, **options)
 
     def run(self, **options: Any) -> dict[str, Any]:
-        from agentrun.runs.services import find_run
         from wrb_web.leaderboard import bundles, publishing
         from wrb_web.leaderboard.presentation import gap_notice, title_of
 
@@ -48,18 +47,16 @@ class Command(WrbCommand):
                 "files": len(manifest["files"]),
                 "sha256": manifest["version_sha256"],
             }
-        finished = list(publishing.publishable_runs().exclude(kind="outside", submission=None))
-        newest = max((run.task_set.protocol_id for run in finished if run.task_set), default=0)
-        runs = [find_run(one) for one in options["run"] or ()] or [
-            r for r in finished if r.task_set and r.task_set.protocol_id == newest
-        ]
         corrected = _version(options["supersedes"]) if options["supersedes"] else None
+        runs = _runs(options["run"], corrected)
         version = publishing.publish(
             self.admin, name, runs, note=options["note"], supersedes=corrected, public=options["public"]
         )
         for board in version.document["boards"]:
             if notice := gap_notice(board):
-                self.progress(f"{title_of(board['axes'])}: {notice} Choose runs with --run.")
+                self.progress(
+                    f"{title_of(board['axes'])}: {notice} To mend it, use --supersedes {name} with --run."
+                )
         boards = [
             {
                 "title": title_of(board["axes"]),
@@ -93,6 +90,25 @@ class Command(WrbCommand):
 
     def failed(self, document: dict[str, Any]) -> bool:
         return bool(document.get("faults"))
+
+
+def _runs(named: list[str] | None, corrected: Any) -> list[Any]:
+    from agentrun.runs.services import find_run
+    from wrb_web.leaderboard.publishing import publishable_runs
+
+    if named:
+        runs = list(dict.fromkeys(map(find_run, named)))
+        for run in runs:
+            if run.state == run.State.FINISHED and not publishable_runs().filter(pk=run.pk).exists():
+                raise Refusal(
+                    f"{run} cannot be published: it is an experiment's, a simulated person's or spoiled"
+                )
+        return runs
+    if corrected:
+        return list(publishable_runs().filter(pk__in=corrected.runs.all()))
+    finished = list(publishable_runs().exclude(kind="outside", submission=None))
+    newest = max((run.task_set.protocol_id for run in finished if run.task_set), default=0)
+    return [run for run in finished if run.task_set and run.task_set.protocol_id == newest]
 
 
 def _version(name: str) -> Any:
