@@ -58,7 +58,7 @@ class PublishForm(forms.Form):
         runs = publishable_runs().defer("summary", "task_set__weights")
         self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
         if corrected := self.initial.get("supersedes"):
-            runs = runs.filter(pk__in=Version.runs.through.objects.filter(version=corrected).values("run"))
+            runs = runs.filter(versions=corrected)
         self.initial.setdefault("runs", runs.values_list("pk", flat=True))
 
     def clean(self) -> None:

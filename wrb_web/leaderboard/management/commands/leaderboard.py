@@ -105,7 +105,7 @@ def _runs(named: list[str] | None, corrected: Any) -> list[Any]:
                 )
         return runs
     if corrected:
-        return list(publishable_runs().filter(pk__in=corrected.runs.all()))
+        return list(publishable_runs().filter(versions=corrected))
     finished = list(publishable_runs().exclude(kind="outside", submission=None))
     newest = max((run.task_set.protocol_id for run in finished if run.task_set), default=0)
     return [run for run in finished if run.task_set and run.task_set.protocol_id == newest]
