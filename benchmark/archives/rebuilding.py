@@ -1,6 +1,5 @@
 """Makes a manifest's cube again, and keeps it only if it is the same."""
 
-import hashlib
 import shutil
 import tarfile
 import tempfile
@@ -14,6 +13,7 @@ from benchmark.archives.downloads import Progress, download
 from benchmark.archives.fetching import download_folder
 from benchmark.archives.manifest import File, Manifest, Step, differences
 from benchmark.archives.request import checked
+from benchmark.contracts.base import file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence import store
 from benchmark.evidence.ingestion import Fetched, ingest
@@ -75,8 +75,7 @@ def _checksums(paths: list[Path], sizes: set[int], scratch: Path) -> dict[str, l
         if path.is_dir():
             store.pack_folder(path, content := scratch / "packed")
         if content.stat().st_size in sizes:
-            with content.open("rb") as stream:
-                found.setdefault(hashlib.file_digest(stream, "sha256").hexdigest(), []).append(path)
+            found.setdefault(file_sha256(content), []).append(path)
     return found
 
 

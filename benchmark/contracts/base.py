@@ -3,11 +3,13 @@
 import hashlib
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict
 
 UtcTime = Annotated[AwareDatetime, AfterValidator(lambda moment: moment.astimezone(UTC))]
+_BETWEEN_PARTS = "\x1f"
 
 
 class Record(BaseModel):
@@ -24,7 +26,26 @@ def canonical_json(value: Any) -> str:
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256("\x1f".join(map(str, parts)).encode()).hexdigest()
+    return hashlib.sha256(_BETWEEN_PARTS.join(map(str, parts)).encode()).hexdigest()
+
+
+class RunningDigest:
+    """`digest` of parts that are too many to hold."""
+
+    def __init__(self) -> None:
+        self._hash, self._before_next = hashlib.sha256(), ""
+
+    def add(self, part: str) -> None:
+        self._hash.update((self._before_next + part).encode())
+        self._before_next = _BETWEEN_PARTS
+
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def derive_seed(*parts: object) -> int:

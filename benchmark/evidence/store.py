@@ -18,7 +18,7 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -26,6 +26,7 @@ from typing import Any
 
 from django.conf import settings
 
+from benchmark.contracts.base import file_sha256
 from benchmark.contracts.errors import StoreFault
 from wrb_web.launcher.locks import exclusive
 
@@ -166,16 +167,19 @@ def put_blob(data: bytes) -> str:
 
 def take_blob(file: Path) -> str:
     """For one too large to hold. The file may be moved."""
-    with file.open("rb") as stream:
-        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+    sha256 = file_sha256(file)
     if not current().exists(path := path_of("blobs", sha256)):
         current().take(file, path)
     return sha256
 
 
+def open_blob(sha256: str) -> AbstractContextManager[Any]:
+    return _open_checked(path_of("blobs", sha256))
+
+
 @contextmanager
-def open_blob(sha256: str) -> Iterator[Any]:
-    with current().open(path := path_of("blobs", sha256)) as stream:
+def _open_checked(path: str) -> Iterator[Any]:
+    with current().open(path) as stream:
         require_checksum(path, hashlib.file_digest(stream, "sha256").hexdigest())
         stream.seek(0)
         yield stream
@@ -196,8 +200,8 @@ def faults_of(paths: Iterable[str]) -> Iterator[str]:
     """For files that are named by the checksum of their bytes."""
     for path in paths:
         try:
-            with current().open(path) as stream:
-                require_checksum(path, hashlib.file_digest(stream, "sha256").hexdigest())
+            with _open_checked(path):
+                pass
         except StoreFault as fault:
             yield str(fault)
 
@@ -234,8 +238,7 @@ class Staging:
             pack_folder(file, copy)
         else:
             shutil.copyfile(file, copy)
-        with copy.open("rb") as stream:
-            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        sha256 = file_sha256(copy)
         return sha256, copy.replace(self._place(path_of("originals", sha256))).stat().st_size
 
     def publish(self) -> None:

@@ -1,6 +1,5 @@
 """Checks a leaderboard bundle against itself, with no database."""
 
-import hashlib
 import json
 import math
 from collections.abc import Iterable, Iterator
@@ -8,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from benchmark.contracts.base import canonical_json, digest
+from benchmark.contracts.base import RunningDigest, canonical_json, digest, file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
 from benchmark.ranking.boards import Json, build_boards
@@ -21,25 +20,6 @@ _NOT_SEALED = ("seal", "answer", "products")
 
 def seal_of(item: Json) -> str:
     return digest(canonical_json({key: value for key, value in item.items() if key not in _NOT_SEALED}))
-
-
-class Seals:
-    """`digest` of all the seals in order, without holding them."""
-
-    def __init__(self) -> None:
-        self._hash, self.count = hashlib.sha256(), 0
-
-    def add(self, seal: str) -> None:
-        self._hash.update(b"\x1f" * bool(self.count) + seal.encode())
-        self.count += 1
-
-    def digest(self) -> str:
-        return self._hash.hexdigest()
-
-
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def read_lines(path: Path) -> Iterator[Json]:
@@ -95,7 +75,7 @@ def figure_faults(folder: Path) -> Iterator[str]:
     )
     if digest(protocol_text) != version["protocol"]["sha256"]:
         yield "protocol.json is not the protocol that the version names"
-    seals = Seals()
+    seals = RunningDigest()
     for item in read_items(folder):
         seals.add(seal := seal_of(item))
         if item["seal"] != seal:

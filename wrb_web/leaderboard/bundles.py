@@ -13,7 +13,7 @@ from django.template.loader import render_to_string
 
 from agentrun.ledger.chain import BrokenChain, Ledger
 from agentrun.runs.models import StoredEpisode
-from benchmark.contracts.base import canonical_json
+from benchmark.contracts.base import canonical_json, file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.store import get_blob
 from benchmark.ranking import bundle
@@ -82,7 +82,7 @@ def _write(version: Version, folder: Path) -> Json:
     for name, text in texts_by_name.items():
         (folder / name).write_text(text, encoding="utf-8")
     files = {
-        path.relative_to(folder).as_posix(): bundle.file_sha256(path)
+        path.relative_to(folder).as_posix(): file_sha256(path)
         for path in sorted(folder.rglob("*"))
         if path.is_file()
     }
@@ -170,7 +170,7 @@ def _episode_faults(folder: Path, items: list[Json], entries: list[str]) -> Iter
             yield f"{bundle.describe_item(item)} is not what its ledger records"
         for product in item["products"].values():
             artifact = folder / "artifacts" / f"{Path(product['blob']).name}.zip"
-            if bundle.file_sha256(artifact) != product["blob"]:
+            if file_sha256(artifact) != product["blob"]:
                 yield f"the artifact of {bundle.describe_item(item)} was altered"
 
 

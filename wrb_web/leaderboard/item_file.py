@@ -6,10 +6,10 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmark.contracts.base import canonical_json
+from benchmark.contracts.base import RunningDigest, canonical_json
 from benchmark.evidence.store import open_blob, take_blob
 from benchmark.ranking.boards import Json
-from benchmark.ranking.bundle import Seals, seal_of
+from benchmark.ranking.bundle import seal_of
 from wrb_web.leaderboard.models import Version
 
 _LEVEL = 3
@@ -19,7 +19,7 @@ class ItemFile:
     """Holds items on disk while a version is made. It can be read, any number of times, once it is closed."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.seals = path, Seals()
+        self.path, self.seals = path, RunningDigest()
         self._writer = gzip.GzipFile(path, "wb", _LEVEL, mtime=0)
 
     def add(self, item: Json) -> None:

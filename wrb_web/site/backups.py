@@ -13,10 +13,10 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from benchmark.contracts.base import iso
+from benchmark.contracts.base import file_sha256, iso
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence import store
-from benchmark.ranking.bundle import file_faults_of, file_sha256
+from benchmark.ranking.bundle import file_faults_of
 from wrb_web.jobs.models import Job
 from wrb_web.launcher.binaries import postgres_bin
 from wrb_web.launcher.database import ensure_database

@@ -1,6 +1,5 @@
 """Opens a data set's files, once for each checksum."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -12,6 +11,7 @@ import numpy as np
 from agentrun.analyst.data import netcdf, objects, tables
 from agentrun.analyst.data.fields import Field
 from agentrun.analyst.data.selection import Data
+from benchmark.contracts.base import file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.memo import Memo
 from benchmark.contracts.snapshot import Snapshot
@@ -25,8 +25,7 @@ _files: Memo[list[Field]] = Memo(32)
 
 @lru_cache(maxsize=1024)
 def _checksum(path: Path, size: int, changed: int) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return file_sha256(path)
 
 
 def checksum(path: Path) -> str:

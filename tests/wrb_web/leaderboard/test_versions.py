@@ -8,10 +8,11 @@ from django.db import IntegrityError, connection, transaction
 from playwright.sync_api import expect
 
 from agentrun.runs.models import LedgerEntry, Run
+from benchmark.contracts.base import file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
 from benchmark.partners.models import Access, PartnerGroup
-from benchmark.ranking.bundle import file_sha256, seal_of
+from benchmark.ranking.bundle import seal_of
 from benchmark.tasks.models import Family
 from tests.support.radar_files import ingest_storm
 from wrb_web.leaderboard import bundles, publishing
