@@ -3,12 +3,13 @@
 from functools import cached_property
 from typing import Literal
 
-from pydantic import NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from benchmark.contracts.base import Record, canonical_json, digest
 from benchmark.contracts.objects import SourceKind
 from benchmark.contracts.rules.decision import DecisionRules, WarningRules
 from benchmark.contracts.rules.nowcast import NowcastRules
+from benchmark.contracts.rules.scoring import ScoringRules
 from benchmark.contracts.rules.service import ServiceRules
 from benchmark.contracts.rules.short_term import ShortTermRules
 from benchmark.contracts.task import Track
@@ -38,7 +39,7 @@ class Terms(Record):
 
 
 class Protocol(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     scorer_version: int = 1
 
     source_prices: dict[SourceKind, Charge] = {
@@ -99,6 +100,8 @@ class Protocol(Record):
     warnings: WarningRules = WarningRules()
     decision: DecisionRules = DecisionRules()
     service: ServiceRules = ServiceRules()
+    # Rules that protocol 1's stored text lacks are left out while they have its values, so its checksum stands.
+    scoring: ScoringRules = Field(ScoringRules(), exclude_if=lambda rules: rules == ScoringRules())
 
     @cached_property
     def sha256(self) -> str:
@@ -111,3 +114,10 @@ class Protocol(Record):
             calls=base.calls + extra.calls * (tasks - 1),
             latency_seconds=base.latency_seconds + extra.latency_seconds * (tasks - 1),
         )
+
+
+PROTOCOL_2 = Protocol(
+    format=2,
+    scorer_version=2,
+    scoring=ScoringRules(pooling="tasks", least_answered_share=0.7, least_answers=30),
+)
