@@ -8,15 +8,10 @@ from agentrun.ledger.chain import Ledger
 from agentrun.ledger.graph import ClaimGraph, claim_graph
 from benchmark.contracts.task import Score, Task
 from benchmark.ranking.diagnostics import HEALTH_BINS
+from benchmark.ranking.item import below_floor
 
 CONFLICTS = ("true-disagreement", "contradicting-reports")
 _STATUS_PROBABILITY = {"healthy": 0.0, "suspect": 0.6, "corrupt": 1.0, "expired": 1.0}
-_MARGIN = 1e-9
-
-
-def below_floor(track: str, utility: float, floor: float) -> bool:
-    """On T0 and T4 the floor is nothing at all, so there it means under half of what can be had."""
-    return utility < 0.5 if track in ("T0", "T4") else utility < floor - _MARGIN
 
 
 def harmed_sources(manifest: Mapping[str, Any] | None) -> dict[str, str]:

@@ -127,7 +127,9 @@ def _row(
         "quality": summary["gwas"] if len(complete) == len(TRACKS) else track_score(scores),
         "violations": summary["critical_violations"],
         "tracks": {
-            track: {k: v for k, v in found.items() if k != "reliability"}
+            track: {
+                k: v for k, v in found.items() if k not in ("reliability", "interval", "answered", "gate")
+            }
             for track, found in summary["tracks"].items()
         },
         "costs": standing.mean_costs(),

@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmark.contracts.rules.scoring import ScoringRules
 from benchmark.contracts.task import TRACKS, Track
-from benchmark.ranking.scores import GWAS_CLIP, NO_RANGE, gwas_weights
+from benchmark.ranking.scores import GWAS_CLIP, NO_RANGE, PROTOCOL_1_RULES, gwas_weights
 
 RESAMPLES = 1000
 RELIABLE_FAMILIES = 30
@@ -17,9 +18,14 @@ _BLOCK = 100
 """Resamples at a time. As floats, all of them would take 8 kB a family."""
 _AXES = ("system", "repeat", "family", "contract")
 Values = NDArray[np.float64]
-SumRow = tuple[int, Any, int, str, str, float, float]
-"""System number, family, repeat, track, contract, and the sums of utility - floor and of oracle - floor."""
-_NUMBERED_ROW = np.dtype([*((axis, "i4") for axis in _AXES), ("gain", "f8"), ("range", "f8")])
+SumRow = tuple[int, Any, int, str, str, float, float] | tuple[int, Any, int, str, str, float, float, float]
+"""System number, family, repeat, track, contract, and the sums of utility - floor and of oracle - floor.
+
+Last comes the weight of the tasks that were summed. Without it, the row is one task.
+"""
+_NUMBERED_ROW = np.dtype(
+    [*((axis, "i4") for axis in _AXES), *((n, "f8") for n in ("gain", "range", "weight"))]
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,8 @@ class FamilySums:
     repeats: tuple[int, ...]
     tracks: tuple[str, ...]
     """Of each contract."""
+    tasks: Values
+    """Their summed weights, shaped (system, family, contract)."""
 
     @classmethod
     def of(cls, rows: Iterable[SumRow]) -> Self:
@@ -38,8 +46,16 @@ class FamilySums:
         contracts: dict[tuple[str, str], int] = defaultdict(lambda: len(contracts))
         table = np.fromiter(
             (
-                (system, repeat, families[family], contracts[track, contract], gain, spread)
-                for system, family, repeat, track, contract, gain, spread in rows
+                (
+                    system,
+                    repeat,
+                    families[family],
+                    contracts[track, contract],
+                    gain,
+                    spread,
+                    (weight or [1])[0],
+                )
+                for system, family, repeat, track, contract, gain, spread, *weight in rows
             ),
             _NUMBERED_ROW,
         )
@@ -49,9 +65,11 @@ class FamilySums:
         sums = np.zeros((*(place.max() + 1 for place in places), 2))
         np.add.at(sums[..., 0], places, table["gain"])
         np.add.at(sums[..., 1], places, table["range"])
+        tasks = np.zeros(sums[:, 0, ..., 0].shape)
+        np.add.at(tasks, (table["system"], table["family"], table["contract"]), table["weight"])
         counts = np.zeros(len(sums), int)
         np.maximum.at(counts, table["system"], table["repeat"] + 1)
-        return cls(sums, tuple(counts.tolist()), tuple(track for track, _ in sorted(contracts)))
+        return cls(sums, tuple(counts.tolist()), tuple(track for track, _ in sorted(contracts)), tasks)
 
     @property
     def families(self) -> int:
@@ -68,8 +86,23 @@ class FamilySums:
         scored = self.sums[..., 1].sum(axis=(0, 1, 2)) > NO_RANGE
         return bool(((np.array(self.tracks) == name) & scored & (met > 1)).any())
 
+    def families_behind(self, name: str, *, own_only: bool = False) -> int:
+        """The number of families that an interval of this score rests on. It is 1, and there is none, without spread.
+
+        With `own_only`, families that have no task of the track are not counted.
+        """
+        if not self.shows_spread(name):
+            return 1
+        if name == "gwas" or not own_only:
+            return self.families
+        return int(self.tasks[..., np.array(self.tracks) == name].any(axis=(0, 2)).sum())
+
     def scores(
-        self, weights: Mapping[Track, float], resamples: int = RESAMPLES, seed: int = 0
+        self,
+        weights: Mapping[Track, float],
+        resamples: int = RESAMPLES,
+        seed: int = 0,
+        rules: ScoringRules = PROTOCOL_1_RULES,
     ) -> dict[str, Values]:
         """For each track and `gwas`: (system, draw), where draw 0 is the data itself. NaN is undefined.
 
@@ -93,24 +126,31 @@ class FamilySums:
             )
             totals.append(np.einsum("dr,rdk->dk", draws(repeats), by_repeat).reshape(resamples + 1, -1, 2))
         gain, spread = np.moveaxis(np.array(totals), -1, 0)
-        defined = spread > NO_RANGE
-        contract_scores = np.where(defined, gain / np.where(defined, spread, 1), 0)
+        if rules.pooling == "tasks":
+            # A contract's scale is its mean range in the data, whatever the resample.
+            whole = spread[:, :1]
+            per_scale = np.divide(
+                self.tasks.sum(axis=1)[:, None], whole, np.zeros_like(whole), where=whole > NO_RANGE
+            )
+            above, below = gain * per_scale, spread * per_scale
+        else:
+            below = spread > NO_RANGE
+            above = np.divide(gain, spread, np.zeros_like(gain), where=below)
         found: dict[str, Values] = {}
         for track in dict.fromkeys(self.tracks):
-            own = np.array(self.tracks) == track
-            count = defined[..., own].sum(axis=-1)
-            found[track] = np.where(
-                count > 0, contract_scores[..., own].sum(axis=-1) / np.maximum(count, 1), np.nan
-            )
-        if set(TRACKS) <= found.keys():
-            found["gwas"] = overall(found, weights)
+            top, bottom = (side[..., np.array(self.tracks) == track].sum(axis=-1) for side in (above, below))
+            found[track] = np.divide(top, bottom, np.full_like(top, np.nan), where=bottom > NO_RANGE)
+        if weights and set(TRACKS) <= found.keys():
+            found["gwas"] = overall(found, weights, rules.gwas_clip)
         return found
 
 
-def overall(tracks: Mapping[str, Values], weights: Mapping[Track, float]) -> Values:
+def overall(
+    tracks: Mapping[str, Values], weights: Mapping[Track, float], clip: tuple[float, float] = GWAS_CLIP
+) -> Values:
     """GWAS, for arrays."""
     logarithms = [
-        share * np.log(np.clip(tracks[track], *GWAS_CLIP)) for track, share in gwas_weights(weights).items()
+        share * np.log(np.clip(tracks[track], *clip)) for track, share in gwas_weights(weights).items()
     ]
     return np.asarray(np.exp(np.sum(logarithms, axis=0)))
 
@@ -151,6 +191,27 @@ def compare(first: Values, second: Values, families: int) -> Comparison:
     return Comparison(
         difference, interval(draws, families), float(difference / error / np.sqrt(families)), p_value
     )
+
+
+@dataclass(frozen=True)
+class Draws:
+    """One figure, on the data itself (the first value) and on each resample."""
+
+    values: Values
+    families: int
+    """From `FamilySums.families_behind`."""
+
+    @property
+    def value(self) -> float | None:
+        return float(self.values[0]) if np.isfinite(self.values[0]) else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return interval(np.where(np.isfinite(self.values), self.values, np.nan), self.families)
+
+    def less(self, other: "Draws") -> Comparison:
+        """Both must come from the same resamples."""
+        return compare(self.values, other.values, min(self.families, other.families))
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
