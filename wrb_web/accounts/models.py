@@ -39,6 +39,7 @@ class User(AbstractBaseUser):
     roles = ArrayField(models.CharField(max_length=20, choices=Role.choices), default=list, blank=True)
     simulated = models.BooleanField(default=False, help_text="A program that stands in for a person.")
     is_active = models.BooleanField("may sign in", default=True)
+    times_disabled = models.PositiveIntegerField(default=0, db_default=0, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[UserManager] = UserManager()
@@ -57,6 +58,11 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        """A session lasts while this stays the same. So it ends for good when the account is disabled."""
+        of_password: str = super()._get_session_auth_hash(secret)  # type: ignore[misc]
+        return f"{of_password}-{self.times_disabled}" if self.times_disabled else of_password
 
     def has_role(self, *roles: str) -> bool:
         """Holds one of these very roles. Being an admin does not make somebody an expert."""

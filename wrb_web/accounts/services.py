@@ -10,6 +10,7 @@ from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from benchmark.contracts.errors import Refusal
@@ -17,6 +18,8 @@ from wrb_web.accounts.models import ApiToken, Invitation, Role, Scope, SignInLin
 
 INVITATION_LIFE = timedelta(days=14)
 SIGN_IN_LINK_LIFE = timedelta(hours=12)
+seats_wanted_back = Signal()
+"""Sent with `user`. An app that lends people work takes it back, and returns how many pieces that was."""
 
 
 def digest(secret: str) -> str:
@@ -64,12 +67,24 @@ def reset_password(user: User) -> str:
 
 @transaction.atomic
 def set_access(user: User, *, roles: Iterable[str], is_active: bool) -> None:
+    """Disabling ends the person's sessions, tokens and links for good. It, or a lost role, frees their seats."""
     roles = sorted(set(roles))
     admins = User.objects.select_for_update().filter(roles__contains=[Role.ADMIN], is_active=True)
     if list(admins) == [user] and not (is_active and Role.ADMIN in roles):
         raise Refusal(f"{user.username} is the only admin. Make somebody else an admin first.")
+    if not is_active or set(user.roles) - set(roles):
+        free_seats(user)
+    if not is_active:
+        user.times_disabled += 1
+        user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+        SignInLink.objects.filter(user=user).delete()
     user.roles, user.is_active = roles, is_active
-    user.save(update_fields=["roles", "is_active"])
+    user.save(update_fields=["roles", "is_active", "times_disabled"])
+
+
+def free_seats(user: User) -> int:
+    """Puts the items that a person holds back in their queues, and returns their number."""
+    return sum(count for _, count in seats_wanted_back.send(User, user=user))
 
 
 def issue_token(user: User, name: str, scopes: Iterable[str]) -> tuple[ApiToken, str]:

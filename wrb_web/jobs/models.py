@@ -18,6 +18,9 @@ class Job(models.Model):
     kind = models.CharField(max_length=100)
     title = models.TextField()
     queue = models.CharField(max_length=30, default="default")
+    background = models.BooleanField(
+        default=False, db_default=False, help_text="It yields to anybody's other jobs."
+    )
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="jobs")
     arguments = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED)
@@ -41,6 +44,7 @@ class Job(models.Model):
         ordering = ["-created_at"]
         indexes = [
             models.Index(fields=["state"], condition=models.Q(finished_at=None), name="unfinished_jobs"),
+            models.Index(fields=["owner", "started_at"], name="starts_by_owner"),
         ]
         constraints = [
             models.CheckConstraint(

@@ -6,16 +6,16 @@ import time
 from django.db import Error, connection
 
 _WORKER_LOCK = 0x77726202
+ANY_WORKER = (
+    "SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database"
+    f" WHERE locktype = 'advisory' AND objid = {_WORKER_LOCK} AND datname = current_database() LIMIT 1"
+)
 log = logging.getLogger(__name__)
 
 
 def workers_running() -> bool:
     with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database"
-            " WHERE locktype = 'advisory' AND objid = %s AND datname = current_database() LIMIT 1",
-            [_WORKER_LOCK],
-        )
+        cursor.execute(ANY_WORKER)
         return cursor.fetchone() is not None
 
 

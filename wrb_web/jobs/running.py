@@ -4,20 +4,23 @@ import logging
 import os
 import threading
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 from functools import cache
 from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import Error, connection
-from django.db.models import F, Func, Q
+from django.db.models import F, Func, Q, QuerySet
 from django.db.models.fields import DateTimeField
 
 from benchmark.contracts.errors import Refusal, StoreFault
 from wrb_web.cli import to_json
 from wrb_web.discovery import app_modules
 from wrb_web.jobs.models import Job
+from wrb_web.jobs.signals import job_stopped
 from wrb_web.outages import lost_database
 
 LEASE = timedelta(seconds=settings.WRB_LEASE_SECONDS)
@@ -33,6 +36,17 @@ Watcher = Callable[[int, int, str], None]
 
 log = logging.getLogger(__name__)
 _handlers: dict[str, Handler] = {}
+queueing_background = ContextVar("queueing_background", default=False)
+
+
+@contextmanager
+def in_background(background: bool = True) -> Iterator[None]:
+    """Jobs queued within the block, and the jobs that those queue, yield to all others."""
+    before = queueing_background.set(background)
+    try:
+        yield
+    finally:
+        queueing_background.reset(before)
 
 
 class JobCancelled(BaseException):
@@ -89,14 +103,21 @@ class JobContext:
                 connection.close()
 
     def _end(self, state: str, **fields: Any) -> None:
-        self._mine.update(state=state, finished_at=NOW, lease=None, lease_expires_at=None, **fields)
+        ended = self._mine.update(state=state, finished_at=NOW, lease=None, lease_expires_at=None, **fields)
+        if ended and state != Job.State.DONE:
+            job_stopped.send_robust(Job, job_id=self.id)
+
+
+def claimable() -> QuerySet[Job]:
+    """The jobs that are queued, or whose holder has gone quiet."""
+    free = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, lease_expires_at__lt=NOW)
+    return Job.objects.filter(free, finished_at=None, cancel_requested=False, attempts__lt=MAX_ATTEMPTS)
 
 
 def claim(job_id: uuid.UUID | str) -> Job | None:
-    """Takes a job that is queued, or whose holder has gone quiet. Of several callers, one gets it."""
+    """Takes a job if it is claimable. Of several callers, one gets it."""
     lease = uuid.uuid4()
-    free = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, lease_expires_at__lt=NOW)
-    Job.objects.filter(free, pk=job_id, cancel_requested=False, attempts__lt=MAX_ATTEMPTS).update(
+    claimable().filter(pk=job_id).update(
         state=Job.State.RUNNING,
         lease=lease,
         holder=os.environ.get(HOLDER_VARIABLE, ""),
@@ -113,7 +134,8 @@ def execute(job: Job, watcher: Watcher | None = None) -> None:
     stop = threading.Event()
     threading.Thread(target=context._keep_lease, args=[stop], daemon=True).start()
     try:
-        result = to_json(find_handler(job.kind)(context, **job.arguments))
+        with in_background(job.background):
+            result = to_json(find_handler(job.kind)(context, **job.arguments))
         context._end(Job.State.DONE, result=result, done=F("total"))
     except JobCancelled:
         context._end(Job.State.CANCELLED)

@@ -26,8 +26,12 @@ from wrb_web.jobs.running import (
     claim,
     execute,
     find_handler,
+    in_background,
     job_handler,
+    queueing_background,
 )
+from wrb_web.jobs.sharing import claim_next
+from wrb_web.jobs.signals import job_stopped
 from wrb_web.outages import patiently
 
 __all__ = [
@@ -36,6 +40,7 @@ __all__ = [
     "JobContext",
     "cancel",
     "enqueue",
+    "in_background",
     "job_handler",
     "remembered",
     "result_of",
@@ -54,25 +59,32 @@ def enqueue(kind: str, *, owner: User | None, title: str, queue: str = "default"
     find_handler(kind)
     if queue not in settings.WRB_QUEUES:
         raise ValueError(f"no worker reads the queue {queue!r}; use one of {settings.WRB_QUEUES}")
-    job = Job.objects.create(kind=kind, owner=owner, title=title, queue=queue, arguments=to_json(arguments))
+    job = Job.objects.create(
+        kind=kind,
+        owner=owner,
+        title=title,
+        queue=queue,
+        background=queueing_background.get(),
+        arguments=to_json(arguments),
+    )
     transaction.on_commit(lambda: _send(job) if workers_running() else None)
     return job
 
 
-def remembered(kind: str, *, owner: User, title: str, **arguments: Any) -> Job:
+def remembered(kind: str, *, owner: User, title: str, queue: str = "interactive", **arguments: Any) -> Job:
     """The one job for a result that never changes, which a page waits for. A failed one is tried again in a minute."""
     key = uuid.uuid5(uuid.NAMESPACE_OID, canonical_json([kind, to_json(arguments)]))
     made = {
         "kind": kind,
         "owner": owner,
         "title": title,
-        "queue": "interactive",
+        "queue": queue,
         "arguments": to_json(arguments),
     }
     job, created = Job.objects.get_or_create(pk=key, defaults=made)
     if job.finished and job.state != Job.State.DONE:
         if Job.objects.filter(pk=key, finished_at__lt=NOW - timedelta(minutes=1)).delete()[0]:
-            return remembered(kind, owner=owner, title=title, **arguments)
+            return remembered(kind, owner=owner, title=title, queue=queue, **arguments)
     elif created and workers_running():
         _send(job)
     return job
@@ -88,6 +100,16 @@ def _send(job: Job) -> None:
         log.warning("Job %s could not be sent yet", job.pk, exc_info=True)
     else:
         Job.objects.filter(pk=job.pk).update(sent_at=NOW)
+
+
+def take_turn(announced_id: str) -> None:
+    """Answers a broker's message by running the job whose turn it is, which may not be the one announced."""
+    announced = Job.objects.filter(pk=announced_id).only("queue").first()
+    if not announced or not (job := claim_next(announced.queue)):
+        return
+    if Job.objects.filter(pk=announced_id, state=Job.State.QUEUED).exists():
+        _send(announced)  # Its message is used up, and every waiting job needs one.
+    execute(job)
 
 
 def run_inline(job: Job, watcher: Watcher | None = None) -> Job:
@@ -137,10 +159,15 @@ def cancel(job: Job) -> None:
     """A queued job ends now, and a running one at its next report of progress."""
     row = Job.objects.filter(pk=job.pk, finished_at=None)
     row.update(cancel_requested=True)
-    row.filter(Q(state=Job.State.QUEUED) | Q(lease_expires_at__lt=NOW)).update(
-        state=Job.State.CANCELLED, finished_at=NOW, lease=None
-    )
+    _stop(row.filter(Q(state=Job.State.QUEUED) | Q(lease_expires_at__lt=NOW)), Job.State.CANCELLED)
     job.refresh_from_db()
+
+
+def _stop(unheld: QuerySet[Job], state: str, **fields: str) -> None:
+    """Ends jobs that no worker holds."""
+    for job_id in list(unheld.values_list("pk", flat=True)):
+        if unheld.filter(pk=job_id).update(state=state, finished_at=NOW, lease=None, **fields):
+            job_stopped.send_robust(Job, job_id=job_id)
 
 
 def release(holder: str, *, crashed: bool) -> None:
@@ -155,11 +182,10 @@ def _expired() -> QuerySet[Job]:
 
 
 def _close_abandoned() -> None:
-    _expired().filter(cancel_requested=True).update(state=Job.State.CANCELLED, finished_at=NOW, lease=None)
-    _expired().filter(attempts__gte=MAX_ATTEMPTS).update(
-        state=Job.State.FAILED,
-        finished_at=NOW,
-        lease=None,
+    _stop(_expired().filter(cancel_requested=True), Job.State.CANCELLED)
+    _stop(
+        _expired().filter(attempts__gte=MAX_ATTEMPTS),
+        Job.State.FAILED,
         error=f"Its worker stopped {MAX_ATTEMPTS} times while running it, perhaps for lack of memory or a database.",
     )
 

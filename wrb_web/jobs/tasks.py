@@ -6,13 +6,11 @@ from celery.signals import worker_ready
 
 from wrb_web.jobs import services
 from wrb_web.jobs.presence import stay_present
-from wrb_web.jobs.running import claim, execute
 
 
 @shared_task(name="wrb.run_job")
 def run_job(job_id: str) -> None:
-    if job := claim(job_id):
-        execute(job)
+    services.take_turn(job_id)
 
 
 @shared_task(name="wrb.sweep_jobs")

@@ -44,6 +44,15 @@ def _worker(queues: str, processes: str) -> None:
     _celery("worker", "--queues", queues, "--concurrency", processes, *_QUIET_WORKER)
 
 
+def _spare() -> None:
+    import django
+
+    django.setup()
+    from wrb_web.jobs.spare import stand_by
+
+    stand_by()
+
+
 def _beat() -> None:
     # The schedule stays in memory: the default file is a pickle, and a kill can corrupt it.
     _celery("beat", "--scheduler", "celery.beat:Scheduler")
@@ -59,4 +68,5 @@ def _command(*arguments: str) -> None:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     kind, *rest = sys.argv[1:]
-    {"web": _web, "worker": _worker, "beat": _beat, "command": _command}[kind](*rest)  # type: ignore[operator]
+    kinds = {"web": _web, "worker": _worker, "spare": _spare, "beat": _beat, "command": _command}
+    kinds[kind](*rest)  # type: ignore[operator]

@@ -7,6 +7,7 @@ from django.conf import settings
 
 from wrb_web.accounts.models import User
 from wrb_web.discovery import apps_with
+from wrb_web.jobs.services import in_background
 from wrb_web.launcher.locks import exclusive
 from wrb_web.site.models import SeededApp
 
@@ -19,7 +20,7 @@ def unseeded_apps() -> list[str]:
 
 def seed_demo(admin: User, say: Callable[[str], None]) -> list[str]:
     """Stops at the first failure, since later parts build on earlier ones. The next call resumes there."""
-    with exclusive(settings.WRB_HOME / "demo.lock"):
+    with exclusive(settings.WRB_HOME / "demo.lock"), in_background():
         demos = {app: import_module(f"{app}.demo") for app in unseeded_apps()}
         apps = sorted(demos, key=lambda app: demos[app].ORDER)
         for number, app in enumerate(apps, 1):

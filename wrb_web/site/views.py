@@ -1,14 +1,15 @@
+from dataclasses import asdict
+
 from django.conf import settings
-from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from wrb_web.accounts.access import SignedInRequest, public, signed_in
 from wrb_web.accounts.links import landing_link
-from wrb_web.jobs.services import workers_running
 from wrb_web.launcher.instance import starting_lock
 from wrb_web.launcher.locks import is_held
+from wrb_web.site.health import look
 
 
 @signed_in
@@ -22,12 +23,8 @@ def home(request: SignedInRequest) -> HttpResponse:
 @public
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
-    try:
-        connection.ensure_connection()
-        state = {"database": True, "workers": workers_running()}
-    except Error:
-        state = {"database": False, "workers": False}
-    ready = state["database"] and not is_held(starting_lock(settings.WRB_HOME))
-    response = JsonResponse({"ready": ready, **state}, status=200 if ready else 503)
+    found = look()
+    ready = found.database and found.broker and not is_held(starting_lock(settings.WRB_HOME))
+    response = JsonResponse({"ready": ready, **asdict(found)}, status=200 if ready else 503)
     response._has_been_logged = True  # type: ignore[attr-defined]  # Django would log every early poll.
     return response

@@ -64,3 +64,18 @@ def test_an_invited_person_joins_in_the_browser(live_server, page, make_user, si
 
 def test_somebody_without_a_role_is_told_so(client_as):
     assert "Your account has no role" in client_as().get("/").text
+
+
+def test_enabling_an_account_again_revives_no_session_token_or_link(client_as, wrb, client):
+    person = client_as("researcher")
+    name, cookie = person.user.username, person.cookies["sessionid"].value
+    bearer = {"Authorization": f"Bearer {wrb('user', 'token', name)['token']}"}
+    link = wrb("user", "link", name)["path"]
+    assert person.get("/account/").status_code == client.get("/api/runs/", headers=bearer).status_code == 200
+    wrb("user", "disable", name)
+    wrb("user", "enable", name)
+    assert person.cookies["sessionid"].value == cookie and person.get("/account/").status_code == 302
+    assert client.get("/api/runs/", headers=bearer).status_code == 401
+    assert client.post(link).status_code == 400
+    client.post(wrb("user", "link", name)["path"])
+    assert client.get("/account/").status_code == 200

@@ -95,5 +95,10 @@ def test_every_link_opens_for_those_who_see_it(client_as, role):
 
 
 def test_health_and_the_schema_are_open(client, db):
-    assert client.get("/healthz").json() == {"ready": True, "database": True, "workers": False}
+    assert client.get("/healthz").json() == {
+        "ready": True,
+        "database": True,
+        "workers": False,
+        "broker": True,
+    }
     assert json.loads(client.get("/api/schema/").content)["openapi"].startswith("3.")

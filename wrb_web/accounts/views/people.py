@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -51,6 +52,10 @@ def people(request: SignedInRequest) -> HttpResponse:
 @never_cache
 def person(request: SignedInRequest, user_id: UUID) -> HttpResponse:
     user = get_object_or_404(User, pk=user_id)
+    if "free" in request.POST:
+        freed = services.free_seats(user)
+        messages.success(request, f"{user} held {freed} seat{pluralize(freed)}, and now holds none.")
+        return redirect("accounts:person", user.pk)
     wants_link = "link" in request.POST
     posted = request.POST if request.method == "POST" and not wants_link else None
     form = AccessForm(posted, initial={"roles": user.roles, "is_active": user.is_active})

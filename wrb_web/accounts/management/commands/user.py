@@ -9,7 +9,18 @@ from wrb_web.accounts.models import Role, Scope, User
 from wrb_web.cli import WrbCommand
 from wrb_web.launcher.instance import base_url
 
-ACTIONS = ["list", "add", "invite", "roles", "disable", "enable", "reset-password", "link", "token"]
+ACTIONS = [
+    "list",
+    "add",
+    "invite",
+    "roles",
+    "disable",
+    "enable",
+    "reset-password",
+    "link",
+    "token",
+    "free-seats",
+]
 
 
 class Command(WrbCommand):
@@ -35,6 +46,8 @@ class Command(WrbCommand):
         user = services.create_user(name, roles) if action == "add" else self._find(name)
         if action == "link":
             return _address("accounts:link", services.issue_sign_in_link(user))
+        if action == "free-seats":
+            return {**_summary(user), "freed": services.free_seats(user)}
         if action == "token":
             token, secret = services.issue_token(user, "command line", options["scope"] or Scope.values)
             return {"username": user.username, "scopes": token.scopes, "token": secret}
@@ -59,6 +72,8 @@ class Command(WrbCommand):
             + ("" if user["active"] else "  (disabled)")
             for user in document.get("users", [document])
         ]
+        if "freed" in document:
+            lines.append(f"Seats freed: {document['freed']}")
         if "password" in document:
             lines.append(f"Password: {document['password']}")
         return "\n".join(lines) or "There are no users yet. `wrb user add NAME --role ROLE` makes one."

@@ -73,6 +73,7 @@ class Command(WrbCommand):
             supervisor.start(Child("interactive worker", ["worker", "interactive", "2"]))
             supervisor.start(Child("worker", ["worker", "default,bulk", str(options["workers"])]))
             supervisor.wait_until(workers_running, "The workers")
+            supervisor.start(Child("spare worker", ["spare"]))
         if listener:
             supervisor.wait_until(lambda: _answers(options["port"]), "The web server")
         wants_demo = not (options["no_demo"] or options["only"]) and unseeded_apps()
@@ -137,7 +138,7 @@ def _carry_on(*_: Any) -> None:
 
 def _answers(port: int) -> bool:
     """Any status will do: /healthz says 503 until the start is over."""
-    server = HTTPConnection(instance.HOST, port, timeout=2)
+    server = HTTPConnection(instance.HOST, port, timeout=5)
     try:
         server.request("GET", "/healthz")
         server.getresponse().read()
