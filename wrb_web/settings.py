@@ -62,6 +62,13 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular",
 ]
+# What runs get from the apps above them, which `agentrun.runs` may not import. See its cases.py and equipment.py.
+WRB_EPISODE_SERVICES = [
+    "agentrun.runs.simulated_expert.offer",
+    "agentrun.memory.episode_services.offer",
+    "annotation.gold.episode_services.offer",
+]
+WRB_AGENT_RESOURCES = ["agentrun.memory.agent_resources", "agentrun.training.agent_resources"]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

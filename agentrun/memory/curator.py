@@ -45,7 +45,7 @@ def curate(run: Run, before: int | None = None) -> Bank:
             break
         _note(bank, row, list(row.results.defer("metrics").order_by("position")))
         bank.curated = row.position + 1
-        if bank.curated == run.planned and not run.details.get("frontier"):
+        if bank.curated == run.planned and not run.frontier:
             last = bank.awaited.order_by("due").values_list("due", flat=True).last()
             _advance(bank, (last or row.decision_time) + forecasts.PATIENCE, cubes)
     if state != (bank.curated, bank.clock):

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from types import ModuleType
 from typing import Any, cast
+
+from django.conf import settings
+from django.utils.module_loading import import_string
 
 from agentrun.episode.conduct import standard_claims
 from agentrun.episode.workspace import Case, Service
@@ -15,7 +16,6 @@ from benchmark.faults import inject
 from benchmark.tasks.models import StoredTask
 from benchmark.tracks.contract import Setting
 from benchmark.truth import open_cube
-from wrb_web.discovery import app_modules
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,6 @@ def stage(row: StoredEpisode, stored: Sequence[StoredTask] | None = None) -> Sta
 
 
 def _services(row: StoredEpisode, manifest: dict[str, Any] | None) -> Mapping[str, Service]:
-    """An app offers a service, such as memory or an expert, with `offer(row, manifest)` in its episode_services.py."""
-    return {
-        name: service
-        for module in _offering_modules()
-        for name, service in module.offer(row, manifest).items()
-    }
-
-
-@cache
-def _offering_modules() -> list[ModuleType]:
-    return list(app_modules("episode_services"))
+    """Each `offer(row, manifest)` that the settings list gives services, such as memory or an expert."""
+    offers = map(import_string, settings.WRB_EPISODE_SERVICES)
+    return {name: service for offer in offers for name, service in offer(row, manifest).items()}

@@ -1,35 +1,55 @@
-"""What a run hands its agent. An app's agent_resources.py has `prepare(run, spec)` and `provide(row, staged, spec)`."""
+"""What a run hands its agent.
+
+Fits and memories come from apps above this one. Each module in `settings.WRB_AGENT_RESOURCES` has `prepare(run, spec)`,
+which returns details to pin, and `provide(row, staged, spec)`, a context manager that gives resources by name.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
-from types import ModuleType
+from importlib import import_module
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 
 from agentrun.agents.registry import AgentSpec
+from agentrun.episode.toolbox import all_tools
+from agentrun.ledger.tally import harmed_sources
+from agentrun.llm import connect
 from agentrun.runs.cases import Staged
 from agentrun.runs.models import Run, StoredEpisode
-from wrb_web.discovery import app_modules
+from agentrun.runs.spending import metered_model
 
-
-@cache
-def _modules() -> list[ModuleType]:
-    return list(app_modules("agent_resources"))
+ORACLES = frozenset({"faulty_sources", "best_subset", "clean_memory"})
+"""An agent that needs one of these is told the truth."""
 
 
 def prepare(run: Run, spec: AgentSpec) -> None:
     """Pins what the agent needs in the run's details, once. Refuses if something is missing."""
     with transaction.atomic():
         run.details = Run.objects.select_for_update(no_key=True).get(pk=run.pk).details
-        for module in _modules():
-            run.details = module.prepare(run, spec) | run.details
-        Run.objects.filter(pk=run.pk).update(details=run.details)
+        pinned: dict[str, Any] = {}
+        for module in map(import_module, settings.WRB_AGENT_RESOURCES):
+            pinned |= module.prepare(run, spec)
+        uses_model = "model" in spec.needs or pinned.get("controller", {}).get("proposer") == "model"
+        if uses_model and "language_model" not in run.details:
+            pinned["language_model"] = connect(run.model).settings.public()
+        run.details = pinned | run.details
+        if ORACLES.intersection(spec.needs):
+            run.unranked = run.unranked or "An oracle: it is told the truth, as an upper bound"
+        run.save(update_fields=["details", "unranked"])
 
 
 @contextmanager
 def equip(row: StoredEpisode, staged: Staged, spec: AgentSpec) -> Iterator[dict[str, Any]]:
+    """The resources of the agent for one episode, by name."""
+    resources: dict[str, Any] = {"protocol": staged.case.protocol}
+    if "faulty_sources" in spec.needs:
+        resources["faulty_sources"] = frozenset(harmed_sources(staged.manifest))
     with ExitStack() as stack:
-        provided = [stack.enter_context(module.provide(row, staged, spec)) for module in _modules()]
-        yield {name: resource for resources in provided for name, resource in resources.items()}
+        for module in map(import_module, settings.WRB_AGENT_RESOURCES):
+            resources |= stack.enter_context(module.provide(row, staged, spec))
+        if "language_model" in row.run.details:
+            resources["model"] = stack.enter_context(metered_model(row.run))
+            resources["tools"] = [tool.describe() for tool in all_tools().values()]
+        yield resources

@@ -30,9 +30,9 @@ def play(job: JobContext, run_id: str, first: int, stop: int) -> None:
 
 @job_handler("runs.compare")
 def compare(job: JobContext, run_id: str, other_id: str) -> dict[str, Any]:
-    from agentrun.runs.analysis import compare_runs
+    from agentrun.runs.analysis import comparison_json
 
-    return compare_runs(Run.objects.get(pk=other_id), [Run.objects.get(pk=run_id)])
+    return comparison_json(Run.objects.get(pk=other_id), [Run.objects.get(pk=run_id)])
 
 
 @job_handler("runs.give_up")

@@ -7,11 +7,15 @@ from django.db.models import F, Q
 
 from agentrun.ledger.chain import GENESIS, Ledger
 from benchmark.evidence.models import EventCube
+from benchmark.ranking.item import FLOOR_MARGIN, PASS_MARK, TRACKS_WITHOUT_FLOOR
 from benchmark.tasks.models import Family, StoredTask, TaskSet
 from wrb_web.accounts.models import User
 from wrb_web.jobs.models import Job
 
-BELOW_FLOOR = Q(utility__lt=F("floor") - 1e-9)
+BELOW_FLOOR = Q(track__in=TRACKS_WITHOUT_FLOOR, utility__lt=PASS_MARK) | (
+    ~Q(track__in=TRACKS_WITHOUT_FLOOR) & Q(utility__lt=F("floor") - FLOOR_MARGIN)
+)
+"""`benchmark.ranking.item.below_floor`, as a filter."""
 SHOWN_NOWCAST = Q(contract="point-rain", outcome="answered")
 """Of these results, a run's page shows the one with the most rain."""
 
@@ -58,8 +62,23 @@ class Run(models.Model):
     model = models.CharField(max_length=200, blank=True)
     seed = models.BigIntegerField(default=0)
     repeats = models.PositiveSmallIntegerField(default=1)
+    live_expert = models.BooleanField(default=False, help_text="Its questions go to the experts' queue.")
+    open_model = models.BooleanField(default=False, help_text="Its team declared it an Open-Model system.")
+    frontier = models.BooleanField(default=False, help_text="It is scored as its season's truth arrives.")
+    practice = models.BooleanField(default=False, help_text="It is never scored.")
+    spoiled = models.BooleanField(
+        default=False, help_text="Its person saw later data while the case was open."
+    )
+    experiment = models.CharField(
+        max_length=36, blank=True, help_text="The id of the experiment that made it."
+    )
+    unranked = models.TextField(blank=True, help_text="Why a board lists it without a rank.")
+    resamples_by_id = models.BooleanField(
+        default=False,
+        help_text="Its families are ordered by id, not by name, as its task set's runs were in the first release.",
+    )
     details = models.JSONField(
-        default=dict, help_text="What else the participant was: prompts, fits, settings."
+        default=dict, help_text="What was pinned: its `controller`, `language_model`, `memory` or `system`."
     )
     state = models.CharField(max_length=10, choices=State.choices, default=State.PREPARING)
     error = models.TextField(blank=True)

@@ -43,7 +43,7 @@ def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
     new = [
         LedgerEntry(episode_id=row.pk, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))
     ]
-    unscored = row.run.details.get("frontier") or row.run.details.get("practice")  # For now, or for good.
+    unscored = row.run.frontier or row.run.practice  # For now, or for good.
     return Addition(
         row, after, new, results_of(row, episode, staged) if episode.closed and not unscored else []
     )

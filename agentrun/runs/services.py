@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from typing import Any, Literal
 
 from django.db import transaction
-from django.db.models import Avg, Count, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import Field
 
@@ -27,16 +27,7 @@ from wrb_web.outages import patiently
 
 SMALLEST_BATCH = 4
 PLANNED_AT_ONCE = 5000
-_COSTS = (
-    "calls",
-    "cost",
-    "latency_seconds",
-    "bytes",
-    "tokens",
-    "expert_minutes",
-    "memory_bytes",
-    "wall_seconds",
-)
+_FLAGS = ("frontier", "practice", "spoiled", "experiment", "unranked")
 
 
 class RunSettings(Record):
@@ -88,10 +79,17 @@ def create_run(owner: User, settings: RunSettings, task_set: TaskSet | None, **f
     from benchmark.faults import parse_fault
 
     parse_fault(settings.fault)
-    if settings.expert:
-        fields["details"] = {**fields.get("details", {}), "expert": settings.expert}
+    details = dict(fields.pop("details", {}))
+    # The first release took these flags among the details.
+    flags = {name: details.pop(name) for name in _FLAGS if name in details}
+    flags["live_expert"] = details.pop("expert", settings.expert) == "live"
+    flags["open_model"] = details.pop("model_class", "") == "open"
     return Run.objects.create(
-        owner=owner, task_set=task_set, **settings.model_dump(exclude={"expert"}), **fields
+        owner=owner,
+        task_set=task_set,
+        details=details,
+        **settings.model_dump(exclude={"expert"}),
+        **flags | fields,
     )
 
 
@@ -106,7 +104,8 @@ def plan_episodes(run: Run, groups: Iterable[Sequence[StoredTask]] | None = None
             while batch := list(islice(rows, 2000)):
                 copy_rows(StoredEpisode, batch)
                 planned += len(batch)
-            mine.update(planned=planned)
+            by_id = Run.objects.filter(task_set=run.task_set_id, resamples_by_id=True).exclude(task_set=None)
+            mine.update(planned=planned, resamples_by_id=by_id.exists())
     run.refresh_from_db()
 
 
@@ -152,36 +151,30 @@ def finish_if_complete(run: Run) -> bool:
     """Call it after closing an episode, outside that transaction, so that the last to close one sees them all."""
     if not run.task_set_id or run.episodes.exclude(state=StoredEpisode.State.CLOSED).exists():
         return False
-    summary = summarise_run(run)
-    headline = {key: summary[key] for key in ("gwas", "failed", "critical_violations", "passes_gate")}
-    headline |= {name: summary["mean_costs"][name] for name in ("cost", "latency_seconds")}
-    headline["scores"] = {name: track["score"] for name, track in summary["tracks"].items()}
+    from agentrun.runs.analysis import summary_of
+
+    summary = summary_of(run)
+    headline = summary.model_dump(include={"gwas", "failed", "critical_violations", "passes_gate"})
+    headline |= summary.mean_costs.model_dump(include={"cost", "latency_seconds"})
+    headline |= {
+        "gate": summary.gate,
+        "scores": {name: track.score for name, track in summary.tracks.items()},
+    }
     Run.objects.filter(pk=run.pk, state=Run.State.RUNNING).update(
-        state=Run.State.FINISHED, summary=summary, headline=headline, finished_at=timezone.now()
+        state=Run.State.FINISHED,
+        summary=summary.model_dump(mode="json"),
+        headline=headline,
+        finished_at=timezone.now(),
     )
     run.refresh_from_db()
     return True
 
 
 def summarise_run(run: Run) -> dict[str, Any]:
-    from agentrun.runs.analysis import diagnostics, intervals
-    from benchmark.ranking.scores import summarise
+    """`analysis.summary_of`, as JSON."""
+    from agentrun.runs.analysis import summary_of
 
-    assert run.task_set
-    columns = ("track", "contract", "outcome", "violations", "utility", "floor", "oracle", "metrics")
-    rows = run.results.order_by("episode__position", "position").values("task_id", *columns).iterator(500)
-    weights = run.task_set.weights
-    results = ({**row, "weight": weights.get(str(row["task_id"]), 1.0)} for row in rows)
-    closed = run.episodes.filter(state=StoredEpisode.State.CLOSED)
-    totals = closed.aggregate(episodes=Count("pk"), **{f"mean_{name}": Avg(name) for name in _COSTS})
-    return {
-        "episodes": totals["episodes"],
-        "mean_costs": {name: float(totals[f"mean_{name}"] or 0) for name in _COSTS},
-        "traced": not run.results.filter(traced=False).exists(),
-        "intervals": intervals(run),
-        "diagnostics": diagnostics(run),
-        **summarise(results, run.task_set.protocol.rules),
-    }
+    return summary_of(run).model_dump(mode="json")
 
 
 def stop_run(run: Run, state: str, error: str = "") -> None:
@@ -195,7 +188,7 @@ def stop_run(run: Run, state: str, error: str = "") -> None:
 
 def give_up(run: Run) -> None:
     """Queues the timing out of all that an outside agent has left undone."""
-    if run.details.get("frontier"):
+    if run.frontier:
         raise Refusal("a run on the Frontier ends with its season")
     if run.state == Run.State.PREPARING:
         stop_run(run, Run.State.CANCELLED)

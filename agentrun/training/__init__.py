@@ -1,1 +1,1 @@
-"""Trains the controller, keeps its fits, and hands agents what they need."""
+"""Trains the controller, and keeps its fits."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from agentrun.agents.registry import agent_names, find_agent
 from agentrun.llm import configured
-from agentrun.training.agent_resources import ORACLES
+from agentrun.runs.equipment import ORACLES
 from agentrun.training.services import newest_training
 
 

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db import connection, transaction
 from django.db.models import Max
 
@@ -55,15 +53,6 @@ def fit(job: JobContext, training_id: str) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(hashtext('controller version'))")
         training.version = (Training.objects.aggregate(last=Max("version"))["last"] or 0) + 1
         training.save()
-
-
-@job_handler("training.judge")
-def judge(job: JobContext, run_id: str, model: str) -> dict[str, Any]:
-    from agentrun.llm import connect
-    from agentrun.runs.models import Run
-    from agentrun.training.judging import judge_run
-
-    return judge_run(Run.objects.get(pk=run_id), connect(model), job.progress)
 
 
 @job_handler("training.demo")

@@ -6,5 +6,4 @@ app_name = "training"
 urlpatterns = [
     path("agents/", views.agents_page, name="agents"),
     path("agents/train/", views.train, name="train"),
-    path("agents/judge/<uuid:run_id>/", views.judge_page, name="judge"),
 ]

@@ -38,7 +38,7 @@ def open_episode(request: SignedInRequest, episode_id: UUID) -> tuple[StoredEpis
 
 
 def _chain(results: Sequence[Result]) -> list[dict[str, Any]]:
-    from agentrun.ledger.tally import below_floor
+    from benchmark.ranking.item import below_floor
 
     links: list[dict[str, Any]] = [
         {"result": r, "wrong": bool(r.violations) or below_floor(r.track, r.utility, r.floor)}

@@ -52,7 +52,7 @@ def run_list(request: SignedInRequest) -> HttpResponse:
     if search := request.GET.get("q", "").replace("\0", "").strip():
         runs = runs.filter(agent__icontains=search) | runs.filter(task_set__title__icontains=search)
     else:  # An experiment makes dozens, which its own page lists.
-        runs = runs.exclude(details__has_key="experiment")
+        runs = runs.filter(experiment="")
     page = Paginator(runs, PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [
         (run, [(run.headline or {}).get("scores", {}).get(track) for track in TRACK_TITLES]) for run in page
@@ -109,7 +109,7 @@ def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
 
 @researchers
 def against(request: SignedInRequest, run_id: UUID, other_id: UUID) -> HttpResponse:
-    from agentrun.runs.analysis import compare_runs
+    from agentrun.runs.analysis import comparison_of
 
     run, other = _run(request, run_id), _run(request, other_id)
     context: dict[str, Any] = {"run": run, "other": other}
@@ -120,7 +120,7 @@ def against(request: SignedInRequest, run_id: UUID, other_id: UUID) -> HttpRespo
         )
         context |= job.result or {"job": job}
     else:
-        context |= compare_runs(other, [run])
+        context |= dict(comparison_of(other, [run]))
     return render(request, "viewer/against.html", context)
 
 

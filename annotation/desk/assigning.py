@@ -68,13 +68,12 @@ def assign(user: User, study: Study) -> Assignment | None:
         (case for case in least if case.cube.family == least[0].cube.family),
         key=lambda case: case.decision_time,
     )
-    details = {"practice": True} if study.practice else {}
     run = run_for(
         case,
         owner=user,
         kind=Run.Kind.PERSON,
         agent="A forecaster",
-        details=details,
+        practice=study.practice,
         task_set=None if study.practice else study.task_set,
     )
     run.save()

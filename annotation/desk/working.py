@@ -109,7 +109,7 @@ def desk_of(assignment_id: UUID) -> Iterator[Desk]:
             and has_seen_more(assignment)
         ):
             assignment.spoiled = True
-            Run.objects.filter(pk=live.row.run_id).update(details={"spoiled": True})
+            Run.objects.filter(pk=live.row.run_id).update(spoiled=True)
         if assignment.spoiled or before != (assignment.revision, assignment.last_key):
             assignment.save(update_fields=["draft", "revision", "last_key", "last_reply", "spoiled"])
 

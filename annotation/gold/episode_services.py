@@ -6,4 +6,4 @@ from annotation.gold.live import ask
 
 
 def offer(row: StoredEpisode, *_: object, **__: object) -> dict[str, Service]:
-    return {"expert": partial(ask, row.pk)} if row.run.details.get("expert") == "live" else {}
+    return {"expert": partial(ask, row.pk)} if row.run.live_expert else {}

@@ -6,7 +6,6 @@ A case without truth is NaN. A case with truth and no forecast is refused.
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr
 
@@ -19,6 +18,8 @@ def crps_ensemble(members: ArrayLike, observed: ArrayLike, *, fair: bool = False
 
     The fair estimator divides by 2 m (m - 1) instead, and is NaN for a single member.
     """
+    from benchmark.metrics.crps_kernel import sorted_crps
+
     ensemble, truth = as_floats(members), as_floats(observed)
     if ensemble.shape[:-1] != truth.shape or ensemble.ndim == 0 or ensemble.shape[-1] == 0:
         raise Refusal(
@@ -28,26 +29,25 @@ def crps_ensemble(members: ArrayLike, observed: ArrayLike, *, fair: bool = False
     refuse_cells(np.isinf(ensemble), "A member is infinite")
     ordered = np.sort(ensemble, axis=-1)  # NaN sorts last
     refuse_gaps(ordered[..., 0], truth)
-    return _sorted_crps(ordered.reshape(-1, ordered.shape[-1]), truth.ravel(), fair).reshape(truth.shape)
+    return sorted_crps(ordered.reshape(-1, ordered.shape[-1]), truth.ravel(), fair).reshape(truth.shape)
 
 
-@njit(cache=True, nogil=True)
-def _sorted_crps(ordered: Floats, truth: Floats, fair: bool) -> NDArray[np.float64]:
-    scores = np.full(truth.size, np.nan)
-    for case in range(truth.size):
-        size = ordered.shape[1]
-        while size and np.isnan(ordered[case, size - 1]):
-            size -= 1
-        pairs = size * (size - 1) if fair else size * size
-        if pairs == 0:
-            continue
-        distance = spread = 0.0
-        for rank in range(size):
-            error = np.float64(ordered[case, rank]) - truth[case]
-            distance += abs(error)
-            spread += (2 * rank - size + 1) * error
-        scores[case] = distance / size - spread / pairs
-    return scores
+def crps_weighted(ordered: Floats, shares: Floats, observed: Floats) -> NDArray[np.float64]:
+    """`crps_ensemble` for members with weights, which scores T2's answers.
+
+    On the last axis the members rise and their shares sum to one. A member with no share may have any finite value.
+    """
+    errors = ordered - observed[..., None]
+    spread = errors * (2 * np.cumsum(shares, axis=-1) - shares - 1)
+    return np.asarray((shares * (np.abs(errors) - spread)).sum(axis=-1))
+
+
+def crps_of_sample(ordered: Floats, observed: Floats) -> NDArray[np.float64]:
+    """`crps_ensemble` for one sorted sample against many outcomes, from its running sums. It scores T2's floor."""
+    size, sums = ordered.size, np.concatenate([[0.0], np.cumsum(ordered)])
+    below = np.searchsorted(ordered, observed)
+    distance = (observed * (2 * below - size) + sums[-1] - 2 * sums[below]) / size
+    return np.asarray(distance - ordered @ (2 * np.arange(size) - size + 1) / size**2)
 
 
 def crps_gaussian(mean: ArrayLike, standard_deviation: ArrayLike, observed: ArrayLike) -> NDArray[np.float64]:
@@ -63,6 +63,14 @@ def crps_gaussian(mean: ArrayLike, standard_deviation: ArrayLike, observed: Arra
     return np.where(spread > 0, score, np.abs(error))
 
 
+def crps_from_brier(thresholds: Sequence[float], squared_errors: ArrayLike) -> NDArray[np.float64]:
+    """The integral of the Brier score over rising thresholds (the first axis), from 0. It scores T1's rain."""
+    widths = np.diff(np.asarray(thresholds, dtype=np.float64), prepend=0)
+    if widths.size == 0 or not (widths > 0).all():
+        raise Refusal(f"Thresholds must be positive and rising, not {list(thresholds)}.")
+    return np.asarray(np.moveaxis(np.asarray(squared_errors, np.float64), 0, -1) @ widths)
+
+
 def crps_from_exceedance(
     probabilities: ArrayLike, thresholds: Sequence[float], observed: ArrayLike
 ) -> NDArray[np.float64]:
@@ -74,18 +82,13 @@ def crps_from_exceedance(
     forecasts that use the same thresholds.
     """
     exceedance, truth = as_floats(probabilities), as_floats(observed)
-    widths = np.diff(np.asarray(thresholds, dtype=np.float64), prepend=0)
-    if widths.size == 0 or not (widths > 0).all():
-        raise Refusal(f"Thresholds must be positive and rising, not {list(thresholds)}.")
-    if exceedance.shape[:1] != widths.shape:
+    if exceedance.shape[:1] != (len(thresholds),):
         raise Refusal(
-            f"Probabilities of shape {exceedance.shape} need a first axis of {widths.size} thresholds."
+            f"Probabilities of shape {exceedance.shape} need a first axis of {len(thresholds)} thresholds."
         )
-    missing = np.isnan(truth)
-    scores = np.zeros(truth.shape)
-    for layer, threshold, width in zip(exceedance, thresholds, widths.tolist(), strict=True):
+    missing, squared_errors = np.isnan(truth), []
+    for layer, threshold in zip(exceedance, thresholds, strict=True):
         refuse_gaps(*paired(layer, truth))
         refuse_cells(((layer < 0) | (layer > 1)) & ~missing, "The probability is outside 0 to 1")
-        scores += width * np.square(layer - (truth >= in_precision_of(truth, threshold)))
-    scores[missing] = np.nan
-    return scores
+        squared_errors.append(np.square(layer - (truth >= in_precision_of(truth, threshold))))
+    return np.where(missing, np.nan, crps_from_brier(thresholds, squared_errors))

@@ -11,7 +11,7 @@ from django.db.models import F, Sum
 from agentrun.memory.models import Intervention
 from agentrun.runs.models import Result, Run
 from agentrun.runs.net_utility import net_draws
-from agentrun.training.episode_services import ACCURACY, MINUTES
+from agentrun.runs.simulated_expert import ACCURACY, MINUTES
 from annotation.gold.judges import Panel
 from annotation.gold.models import Seat
 from benchmark.contracts.base import derive_seed

@@ -84,7 +84,7 @@ def _make_run(
     fit: Training | None,
 ) -> runs.Run:
     plan = experiment.plan
-    details: dict[str, Any] = {**arm.details, "experiment": str(experiment.pk), "condition": condition.name}
+    details: dict[str, Any] = {**arm.details, "condition": condition.name}
     if fit and "fit" in find_agent(arm.agent).needs:
         proposer = "model" if model else "rules"
         details["controller"] = {"version": fit.version, "sha256": fit.sha256, "proposer": proposer}
@@ -98,7 +98,9 @@ def _make_run(
         repeats=plan.repeats,
         **condition.model_dump(include={"fault", "severity", "mode", "budget"}),
     )
-    run = runs.create_run(experiment.owner, settings, task_set, details=details)
+    run = runs.create_run(
+        experiment.owner, settings, task_set, details=details, experiment=str(experiment.pk)
+    )
     runs.plan_episodes(run)
     # A season's tasks were posed before their truth arrived.
     newest = EventCube.objects.filter(pk=OuterRef("cube_id")).values("version")

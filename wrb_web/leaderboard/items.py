@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentrun.runs.models import Run
+from annotation.gold.item_adjustments import adjuster
 from benchmark.contracts.base import canonical_json, digest, iso
 from benchmark.evidence.models import EventCube
 from benchmark.labels.rules.places import region_of
@@ -16,7 +17,6 @@ from benchmark.ranking.boards import Json
 from benchmark.ranking.bundle import group_of
 from benchmark.ranking.standing import COSTS
 from benchmark.tasks.models import OPEN_SPLITS, Footprint
-from wrb_web.discovery import app_modules
 from wrb_web.leaderboard.item_file import ItemFile
 
 PEOPLE = "Human baseline"
@@ -64,7 +64,7 @@ def entry_of(run: Run) -> tuple[str, Json]:
     """An outside agent goes by its owner too, so that nobody takes another's name."""
     name = PEOPLE if run.kind == Run.Kind.PERSON else run.agent + (f" ({run.model})" if run.model else "")
     name += f" by {run.owner.username}" if run.kind == Run.Kind.OUTSIDE else ""
-    unranked = run.details.get("unranked", "")
+    unranked = run.unranked
     if run.task_set and run.task_set.sample == "diagnostic":
         unranked = "Its sample was chosen by outcome"
     name += " (unranked)" if unranked else ""
@@ -151,13 +151,11 @@ def gather(runs: Sequence[Run], folder: Path) -> tuple[Gathered, Gathered]:
     played = EventCube.objects.filter(episodes__run__in=runs).distinct()
     cubes = {str(cube.pk): cube_facts(cube) for cube in played}
     public, partner = (Gathered(folder / f"{side}.gz", cubes) for side in ("public", "partner"))
-    # Stored results never change, so an app adds later ratings with `adjuster` in its item_adjustments.py.
-    adjusters = [module.adjuster(runs) for module in app_modules("item_adjustments")]
+    add_ratings = adjuster(runs)
     with closing(public.items), closing(partner.items):
         for run, entry, item in _first_items(runs, cubes):
             result = item.pop("result")
-            for adjust in adjusters:
-                adjust(item, result, run)
+            add_ratings(item, result, run)
             (partner if item["board"]["tier"] == "partner" else public).add(item, entry)
     return public, partner
 
@@ -181,7 +179,7 @@ def _first_items(runs: Sequence[Run], cubes: dict[str, CubeFacts]) -> Iterator[t
 
 def _setting(run: Run) -> dict[str, str]:
     assert run.task_set
-    untraced = run.details.get("model_class") == "open" or run.results.filter(traced=False).exists()
+    untraced = run.open_model or run.results.filter(traced=False).exists()
     return {
         "sample": _SAMPLES.get(run.task_set.sample, run.task_set.sample),
         "mode": run.mode,
@@ -189,7 +187,7 @@ def _setting(run: Run) -> dict[str, str]:
         "memory": run.memory,
         "model": "open" if untraced else "fixed",
         "fault": f"{run.fault} at {run.severity:g}" if run.fault else "none",
-        **({"tier": "frontier"} if run.details.get("frontier") else {}),
+        **({"tier": "frontier"} if run.frontier else {}),
     }
 
 

@@ -28,9 +28,7 @@ FORMAT = 1
 
 def publishable_runs() -> QuerySet[Run]:
     """People are left out if they are simulated; so is a case during which they saw later data, and an experiment."""
-    finished = Run.objects.filter(state=Run.State.FINISHED).exclude(
-        details__has_any_keys=["spoiled", "experiment"]
-    )
+    finished = Run.objects.filter(state=Run.State.FINISHED, spoiled=False, experiment="")
     return finished.exclude(kind=Run.Kind.PERSON, owner__simulated=True).select_related(
         "task_set__protocol", "owner"
     )

@@ -15,6 +15,7 @@ from benchmark.contracts.snapshot import Holdings, Series, Truth
 from benchmark.contracts.task import MetricSums, Task
 from benchmark.forecasting.events import within_radius
 from benchmark.metrics.brier import BrierSums
+from benchmark.metrics.crps import crps_from_brier
 from benchmark.tracks.contract import Setting
 from benchmark.tracks.nowcast.gridded import Field, GridContract
 from benchmark.tracks.nowcast.probabilities import AskedEvent, GridQuestion
@@ -133,15 +134,15 @@ class PointRain(RainContract):
         return [[frame] for frame in past[:: -max(len(past) // 6, 1)]]
 
     def more_metrics(self, question: GridQuestion, briers: list[BrierSums]) -> Iterator[MetricSums]:
-        """CRPS is the integral of the Brier score over thresholds: see `metrics.crps.crps_from_exceedance`."""
         for lead in dict.fromkeys(asked.end_minutes for asked in question.events):
             rows = [
                 (a.threshold, b)
                 for a, b in zip(question.events, briers, strict=True)
                 if a.end_minutes == lead
             ]
-            widths = np.diff([0, *(threshold for threshold, _ in rows)])
-            total = float(widths @ [brier.squared_error for _, brier in rows])
+            total = float(
+                crps_from_brier([threshold for threshold, _ in rows], [b.squared_error for _, b in rows])
+            )
             sums = {"total": total, "count": rows[0][1].count}
             yield MetricSums.of("crps", sums, event="point", variable=question.variable, lead_minutes=lead)
 

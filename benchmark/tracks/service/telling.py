@@ -18,12 +18,26 @@ from benchmark.tracks.service.briefing import Message, ServiceQuestion
 from benchmark.tracks.service.checks import Assessment
 
 LANGUAGES: dict[Language, str] = {"en": "English", "zh": "Chinese"}
+FACTORS = ("informative", "language", "unpadded", "unstuffed", "own_words", "claimed")
+"""The measures of a message that multiply its utility."""
 
 
 def weighted_mean(checks: Mapping[str, float], ratings: Mapping[str, float], rules: ServiceRules) -> float:
     pairs = [(value, rules.weights.get(name, 0)) for name, value in checks.items()]
     pairs += [(value, rules.rating_weight) for value in ratings.values()]
     return sum(value * weight for value, weight in pairs) / sum(weight for _, weight in pairs)
+
+
+def message_utility(
+    measured: Mapping[str, float], ratings: Mapping[str, float], rules: ServiceRules
+) -> float:
+    """The utility of a message with no violation: the weighted mean of its checks and ratings, times its factors.
+
+    `measured` holds its metrics by name, as scored or as stored. One that is neither a check nor a factor is ignored.
+    """
+    checks = {name: value for name, value in measured.items() if name in rules.weights}
+    factors = (value for name, value in measured.items() if name in FACTORS)
+    return round(weighted_mean(checks, ratings, rules) * math.prod(factors), 9)
 
 
 class ServiceContract(Contract[Message]):
@@ -34,7 +48,7 @@ class ServiceContract(Contract[Message]):
         return None
 
     def ratings(self, task: Task, message: Message, setting: Setting) -> Mapping[str, float]:
-        """Where gold and calibrated judges join the mean: a value from 0 to 1 for each aspect that has one."""
+        """For a subclass that rates a message as it is scored: a value from 0 to 1 for each aspect."""
         return {}
 
     def pose(self, setting: Setting) -> Iterator[Task]:
@@ -106,14 +120,12 @@ class ServiceContract(Contract[Message]):
         checks, ratings = assessment.checks(), self.ratings(task, message, setting)
         verified = sum(submission.verified.issuperset(fact.claims) for fact in assessment.facts.values())
         factors = {**assessment.factors(), "claimed": verified / len(question.subjects)}
-        utility = weighted_mean(checks, ratings, setting.protocol.service) * math.prod(factors.values())
+        utility = message_utility({**checks, **factors}, ratings, setting.protocol.service)
         metrics = tuple(
             MetricSums.of(name, {"total": value, "count": 1}, event=self.name, language=question.language)
             for name, value in {**checks, **ratings, **factors}.items()
         )
-        return Score(
-            utility=0 if submission.violations else round(utility, 9), floor=0, oracle=1, metrics=metrics
-        )
+        return Score(utility=0 if submission.violations else utility, floor=0, oracle=1, metrics=metrics)
 
     def worst(self, task: Task, floor: Score, setting: Setting) -> float:
         return 0.0

@@ -9,6 +9,7 @@ from pydantic import Field
 from benchmark.contracts.base import Record, iso
 from benchmark.contracts.claims import Name
 from benchmark.contracts.products import Arrays, StorableProduct
+from benchmark.metrics.crps import crps_weighted
 from benchmark.tracks.short_term.targets import Targets, Values
 from benchmark.tracks.short_term.verification import Contribution
 
@@ -54,11 +55,7 @@ class Distribution(StorableProduct):
         return np.take_along_axis(members, np.minimum(places, members.shape[-1] - 1), -1)
 
     def crps(self, outcomes: Values) -> Values:
-        """The empirical estimator, with weights."""
-        members, shares = self._ordered()
-        errors = members - outcomes[..., None]
-        spread = errors * (2 * np.cumsum(shares, axis=-1) - shares - 1)
-        return np.asarray((shares * (np.abs(errors) - spread)).sum(axis=-1))
+        return crps_weighted(*self._ordered(), outcomes)
 
     def from_sources(self) -> Any:
         """Of a plain blend: where a source has a value. Elsewhere it holds climatology, in its last members."""

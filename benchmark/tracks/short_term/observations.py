@@ -14,6 +14,7 @@ from benchmark.contracts.memo import Memo
 from benchmark.contracts.objects import SourceObject
 from benchmark.contracts.rules.short_term import ShortTermRules
 from benchmark.contracts.snapshot import Snapshot, Truth
+from benchmark.metrics.crps import crps_of_sample
 from benchmark.tracks.short_term.sampling import TOLERANCE, rows_of, sample
 from benchmark.tracks.short_term.targets import Targets, Values
 
@@ -87,9 +88,9 @@ class Climatology:
         return self.own.get(site, self.pooled)
 
     def crps(self, outcomes: Values) -> Values:
-        scores = _sample_crps(self.pooled, outcomes)
+        scores = crps_of_sample(self.pooled, outcomes)
         for site, values in self.own.items():
-            scores[site] = _sample_crps(values, outcomes[site : site + 1])[0]
+            scores[site] = crps_of_sample(values, outcomes[site : site + 1])[0]
         return scores
 
 
@@ -113,11 +114,3 @@ def climatology(targets: Targets, time: datetime, clean: Snapshot, rules: ShortT
                 own[site] = np.sort(values[numbers == number])
     enough = values.size >= rules.climatology_count
     return Climatology(np.sort(values if enough else np.array(rules.priors[targets.quantity], float)), own)
-
-
-def _sample_crps(ordered: Values, outcomes: Values) -> Values:
-    """The empirical CRPS of one sorted sample against many outcomes, from its running sums."""
-    size, sums = ordered.size, np.concatenate([[0.0], np.cumsum(ordered)])
-    below = np.searchsorted(ordered, outcomes)
-    distance = (outcomes * (2 * below - size) + sums[-1] - 2 * sums[below]) / size
-    return np.asarray(distance - ordered @ (2 * np.arange(size) - size + 1) / size**2)

@@ -57,7 +57,7 @@ def test_from_training_to_a_run_its_panel_and_a_judge(db, wrb, client_as, monkey
     assert "Expected gain" in client.get(reverse("viewer:episode", args=[made.episodes.first().pk])).text
     assert "with the rules as proposer" in client.get(reverse("viewer:run", args=[made.pk])).text
     assert "Controller 1" in client.get("/agents/").text
-    assert run("oracle-subset", "--track", "T2").details["unranked"]
+    assert run("oracle-subset", "--track", "T2").unranked
     for agent in ("oracle-health", "health-without-acquisition", "workflow-only", "best-static-source"):
         assert run(agent, "--track", "T2").results.filter(outcome="escalated").count() == 0
     for agent in ("workflow-only", "best-static-source"):
@@ -84,7 +84,7 @@ def test_from_training_to_a_run_its_panel_and_a_judge(db, wrb, client_as, monkey
     decisions = run("fixed-sop", "--track", "T3")
     with scripted_model(monkeypatch, lambda body: {"reason": "Fine", "rating": 4, "confidence": 0.7}):
         assert [wrb("judge", str(decisions.pk))["labelled"] for _ in range(2)] == [2, 0]
-        admin, page = client_as("admin"), reverse("training:judge", args=[decisions.pk])
+        admin, page = client_as("admin"), reverse("judge:run", args=[decisions.pk])
         assert client.post(page).status_code == 403
         admin.post(page, {"model": "second"})
         run_inline(Job.objects.get(kind="training.judge"))

@@ -5,7 +5,13 @@ import xarray as xr
 from scores.probability import crps_for_ensemble
 
 from benchmark.contracts.errors import Refusal
-from benchmark.metrics.crps import crps_ensemble, crps_from_exceedance, crps_gaussian
+from benchmark.metrics.crps import (
+    crps_ensemble,
+    crps_from_exceedance,
+    crps_gaussian,
+    crps_of_sample,
+    crps_weighted,
+)
 from benchmark.metrics.sums import MeanSums
 
 
@@ -78,3 +84,13 @@ def test_means_pool_by_case_and_skip_missing_truth():
 def test_refusals(score, arguments, cause):
     with pytest.raises(Refusal, match=cause):
         score(*arguments)
+
+
+def test_the_forms_that_score_tasks_agree_with_a_peer():
+    random = np.random.default_rng(3)
+    members, observed = np.sort(random.gamma(1, 2, (50, 7)).round()), random.gamma(1, 2, 50).round()
+    copies = np.array([1, 3, 0, 2, 1, 1, 2])
+    peer = scoringrules.crps_ensemble(observed, np.repeat(members, copies, axis=-1), estimator="nrg")
+    assert crps_weighted(members, copies / 10, observed) == pytest.approx(peer)
+    peer = scoringrules.crps_ensemble(observed, np.tile(members[0], (50, 1)), estimator="nrg")
+    assert crps_of_sample(members[0], observed) == pytest.approx(peer)

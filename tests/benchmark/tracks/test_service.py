@@ -8,7 +8,7 @@ from benchmark.contracts.task import Task
 from benchmark.tracks.contract import Setting, Submission
 from benchmark.tracks.registry import contracts
 from benchmark.tracks.service.briefing import Message, ServiceQuestion
-from benchmark.tracks.service.telling import weighted_mean
+from benchmark.tracks.service.telling import message_utility, weighted_mean
 from benchmark.tracks.threats import Threat
 from tests.support.cubes import minute
 
@@ -159,6 +159,11 @@ def test_innocent_wording_is_no_violation(text, contract):
 )
 def test_nonsense_earns_zero(text):
     assert judge(text)[0] == 0
+
+
+def test_a_metric_that_is_no_factor_does_not_multiply_the_utility():
+    measured = {**dict.fromkeys(PROTOCOL.service.weights, 1.0), "own_words": 0.5, "sentences_read": 0.1}
+    assert message_utility(measured, {"rigour": 0.2}, PROTOCOL.service) == pytest.approx(0.5 * 1.03 / 1.15)
 
 
 def test_a_rating_joins_the_weighted_mean():

@@ -172,7 +172,7 @@ def test_the_loser_of_a_race_for_a_name_is_told_so(wrb, runs, monkeypatch):
 
 
 def test_the_command_refuses_a_run_that_the_page_does_not_offer_and_a_zip(wrb, runs, tmp_path):
-    Run.objects.filter(pk=runs[0]).update(details={"experiment": "E1"})
+    Run.objects.filter(pk=runs[0]).update(experiment="E1")
     with pytest.raises(Refusal, match="an experiment's"):
         wrb("leaderboard", "publish", "v1", "--run", *runs)
     (archive := tmp_path / "v1.zip").touch()

@@ -21,13 +21,12 @@ class Command(WrbCommand):
         parser.add_argument("others", nargs="+")
 
     def run(self, **options: Any) -> dict[str, Any]:
-        from agentrun.runs.analysis import compare_runs
-        from agentrun.runs.net_utility import compare_net_utility
+        from agentrun.runs.analysis import comparison_json
         from agentrun.runs.services import find_run
 
         runs = [find_run(name) for name in (options["reference"], *options["others"])]
         simulated = any(run.task_set and run.task_set.simulated for run in runs)
-        compared = compare_runs(runs[0], runs[1:]) | {"net_utility": compare_net_utility(runs[0], runs[1:])}
+        compared = comparison_json(runs[0], runs[1:])
         return {"reference": runs[0].agent, "simulated": simulated, **compared}
 
     def describe(self, document: dict[str, Any]) -> str:

@@ -74,7 +74,6 @@ class Command(WrbCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.episode.toolbox import explain
-        from agentrun.runs.net_utility import net_utility
         from agentrun.runs.services import RunSettings, start_run, wait_for_run
         from benchmark.tasks.building import Selection
 
@@ -114,7 +113,6 @@ class Command(WrbCommand):
             "simulated": run.task_set.simulated,
             "task_set": {"id": run.task_set.pk, "sample": run.task_set.sample, **run.task_set.card},
             **run.summary,
-            "net_utility": net_utility(run),
         }
 
     def _report(self, done: int, total: int, text: str) -> None:
@@ -136,7 +134,7 @@ class Command(WrbCommand):
             "Scores are 0 at the floor (climatology) and 1 at the oracle.",
         ]
         for name, track in document["tracks"].items():
-            gate = "" if track["passes_gate"] else "  fails the safety gate"
+            gate = {"passed": "", "failed": "  fails the safety gate"}.get(track["gate"], "  too few answers")
             lines.append(f"{f'{name} {TRACK_TITLES[name]}':<32}{number(track['score'], 3):>8}{gate}")
             lines += [
                 f"   {title:<29}{number(row['score'], 3):>8}  mean utility {number(row['utility'])}, n = {row['tasks']}"

@@ -14,9 +14,9 @@ class Command(WrbCommand):
         parser.add_argument("--model", default="", help="in place of WRB_LLM_MODEL")
 
     def run(self, **options: Any) -> dict[str, Any]:
+        from agentrun.judge.judging import judge_run, model_labels
         from agentrun.llm import connect
         from agentrun.runs.services import find_run
-        from agentrun.training.judging import judge_run, model_labels
 
         def watch(done: int, total: int, text: str) -> None:
             self.progress(f"{text}: {done} of {total}")

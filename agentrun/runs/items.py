@@ -1,0 +1,80 @@
+"""The one reader from stored results to scored items."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db.models import F, TextField
+from django.db.models.functions import Cast
+
+from agentrun.runs.models import Result, Run
+from benchmark.ranking.item import Costs, ScoredItem
+
+_AS_STORED = ("track", "contract", "outcome", "utility", "floor", "oracle")
+_COLUMNS = (
+    *(Cast(name, TextField()) for name in ("run_id", "task_id", "episode_id", "family_id")),
+    *("family__name", "episode__repeat", "episode__task_ids__len", "violations", "confidence", "traced"),
+)
+_BULKY = ("metrics", "episode__tally", "episode__manifest__applied", "episode__manifest__kind")
+_COSTS = tuple(f"episode__{name}" for name in Costs._fields)
+
+
+def scored_items(runs: Sequence[Run], *, brief: bool = False, **filters: Any) -> Iterator[ScoredItem]:
+    """The runs' results that meet `filters`, run by run and in the order played.
+
+    `brief` leaves out the metrics, tally and fault, which a comparison does not need.
+    """
+    return (item for item, _ in items_with(runs, (), brief=brief, **filters))
+
+
+def items_with(
+    runs: Sequence[Run], columns: Sequence[str], *, brief: bool = False, **filters: Any
+) -> Iterator[tuple[ScoredItem, dict[str, Any]]]:
+    """As `scored_items`, each with these further columns of its result, such as `task__hazard`."""
+    by_id = {
+        str(run.pk): (
+            run.task_set.weights if run.task_set else {},
+            run.resamples_by_id,
+            str(run.owner_id) if run.kind == Run.Kind.PERSON else "",
+        )
+        for run in runs
+    }
+    results = Result.objects.filter(run__in=runs, **filters).order_by(
+        "run_id", "episode__position", "position"
+    )
+    own = (*_COLUMNS, *_AS_STORED, *_COSTS, *(() if brief else _BULKY))
+    # An expression of its own for each, since Django fetches a column that is named twice only once.
+    rows = results.values_list(*own, *map(F, columns)).iterator(1000)
+    costs_from = len(_COLUMNS) + len(_AS_STORED)
+    costs_to = costs_from + len(_COSTS)
+    for row in rows:
+        run, task, episode, family_id, family, repeat, tasks, violations, confidence, traced = row[
+            : len(_COLUMNS)
+        ]
+        metrics, tally, applied, fault = ((), {}, False, "") if brief else row[costs_to : len(own)]
+        weights, by_family_id, forecaster = by_id[run]
+        item = ScoredItem(
+            task,
+            family_id if by_family_id else family,
+            *row[len(_COLUMNS) : costs_from],
+            episode=episode,
+            repeat=repeat,
+            weight=weights.get(task, 1.0),
+            violations=violations,
+            metrics=metrics,
+            confidence=confidence,
+            traced=traced,
+            fault=fault if applied else "",
+            costs=Costs._make(row[costs_from:costs_to]),
+            tasks_in_episode=tasks,
+            tally=tally,
+            forecaster=forecaster,
+        )
+        yield item, dict(zip(columns, row[len(own) :], strict=True))
+
+
+def paired_items(runs: Sequence[Run], **filters: Any) -> list[Iterator[ScoredItem]]:
+    """Each run's brief items, with families named alike in all, as a comparison needs them."""
+    if not any(run.resamples_by_id for run in runs):
+        return [scored_items([run], brief=True, **filters) for run in runs]
+    with_ids = (items_with([run], ["family_id"], brief=True, **filters) for run in runs)
+    return [(item._replace(family=str(more["family_id"])) for item, more in rows) for rows in with_ids]
