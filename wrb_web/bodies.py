@@ -46,20 +46,26 @@ def _is_known(request: ASGIRequest) -> bool:
 
 
 async def _limit(scope: Message) -> tuple[int, str]:
-    """In bytes, and in words."""
+    """In bytes, and in words. A view raises it for forms with `takes_files`, and for other bodies with `body_mib`."""
     usual = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     limit = usual, f"The request is larger than the limit of {usual / 2**20:g} MiB."
-    if not dict(scope["headers"]).get(b"content-type", b"").lower().startswith(b"multipart/form-data"):
+    headers = dict(scope["headers"])
+    if int(headers.get(b"content-length", 0 if scope["method"] == "GET" else usual + 1)) <= usual:
         return limit
     try:
         view = resolve(scope["path"]).func
     except Resolver404:
         return limit
-    if not (mebibytes := getattr(getattr(view, "cls", view), "upload_mib", 0)):
+    view = getattr(view, "cls", view)
+    is_form = headers.get(b"content-type", b"").lower().startswith(b"multipart/form-data")
+    if not (mebibytes := getattr(view, "upload_mib" if is_form else "body_mib", 0)):
         return limit
     if not await sync_to_async(_is_known)(ASGIRequest(scope, io.BytesIO())):
         return usual, "Sign in, or send a token, to upload files."
-    return mebibytes * 2**20 + _FOR_FIELDS, f"The upload is larger than the limit of {mebibytes:,} MiB."
+    return (
+        mebibytes * 2** 20 + _FOR_FIELDS * is_form,
+        f"The upload is larger than the limit of {mebibytes:,} MiB.",
+    )
 
 
 async def _refuse(scope: Message, send: Send, cause: str) -> None:

@@ -28,6 +28,7 @@ WRB_API_RATES = {
     "calls": os.environ.get("WRB_CALL_RATE", "6000/minute"),
     "runs": os.environ.get("WRB_RUN_RATE", "120/hour"),
 }
+WRB_CALLS_AT_ONCE = int(os.environ.get("WRB_CALLS_AT_ONCE", "3"))
 # An empty address switches that archive off.
 WRB_ARCHIVE_URLS = {
     "buckets": os.environ.get("WRB_BUCKET_URL", "https://{bucket}.s3.amazonaws.com"),

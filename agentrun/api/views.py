@@ -17,6 +17,7 @@ from rest_framework.throttling import UserRateThrottle
 
 from agentrun.api import serializers as forms
 from agentrun.api.idempotency import KEY_PARAMETER, idempotent
+from agentrun.api.playing import LargeJsonParser, check_playable, in_turn
 from agentrun.episode.interface import ToolError
 from agentrun.runs import services
 from agentrun.runs.models import Run, StoredEpisode
@@ -72,6 +73,11 @@ class ParticipantView(GenericAPIView[Any]):
     def own_episode(self, episode_id: UUID) -> UUID:
         if not self.opened_episodes().filter(pk=episode_id).exists():
             raise NotFound
+        return episode_id
+
+    def playable_episode(self, episode_id: UUID) -> UUID:
+        episodes = self.opened_episodes().select_related("run").only("run__state")
+        check_playable(get_object_or_404(episodes, pk=episode_id).run)
         return episode_id
 
 
@@ -151,11 +157,13 @@ class RunDetail(ParticipantView):
 
 class NextEpisode(ParticipantView):
     @extend_schema(request=None, responses=forms.NextSerializer)
+    @in_turn
     def post(self, request: Request, run_id: UUID) -> Response:
         """Opens the earliest episode that is not closed, or gives it again with the budget that it has left."""
         from agentrun.runs.live import open_next
 
         run = self.run(run_id)
+        check_playable(run)
         live = open_next(run)
         found = (
             {"episode": live.row.pk, "deadline": live.row.deadline, "brief": live.episode.brief()}
@@ -187,6 +195,7 @@ class Feedback(ParticipantView):
 
 class EpisodeBrief(ParticipantView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
+    @in_turn
     def get(self, request: Request, episode_id: UUID) -> Response:
         """The open task, its answer's schema, the claims that it may read, and the budget left."""
         from agentrun.runs.live import held
@@ -196,11 +205,14 @@ class EpisodeBrief(ParticipantView):
 
 
 class Calls(ParticipantView):
+    parser_classes, body_mib = [LargeJsonParser], 16  # For a grid of the whole United States.
+
     @extend_schema(
         request=forms.CallSerializer,
         responses={200: OpenApiTypes.OBJECT, 422: forms.ToolErrorSerializer},
         parameters=[KEY_PARAMETER],
     )
+    @in_turn
     @idempotent
     def post(self, request: Request, episode_id: UUID) -> Response:
         """Runs a tool and returns its result."""
@@ -208,7 +220,7 @@ class Calls(ParticipantView):
 
         call = _valid(forms.CallSerializer, request)
         try:
-            with held(self.own_episode(episode_id)) as live:
+            with held(self.playable_episode(episode_id)) as live:
                 return Response(live.episode.call(call["tool"], **call["arguments"]))
         except ToolError as error:
             return Response({"code": error.code, "detail": str(error)}, 422)
@@ -216,13 +228,14 @@ class Calls(ParticipantView):
 
 class Crash(ParticipantView):
     @extend_schema(request=forms.CrashSerializer, responses=OpenApiTypes.OBJECT, parameters=[KEY_PARAMETER])
+    @in_turn
     @idempotent
     def post(self, request: Request, episode_id: UUID) -> Response:
         """Reports that the agent failed on the open task, which earns the worst utility. Returns the new brief."""
         from agentrun.runs.live import held
 
         reason = _valid(forms.CrashSerializer, request)["reason"]
-        with held(self.own_episode(episode_id)) as live:
+        with held(self.playable_episode(episode_id)) as live:
             if not live.episode.closed:
                 live.episode.fail("crashed", reason)
             return Response(live.episode.brief())

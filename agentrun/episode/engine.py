@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
+from agentrun.episode import limits
 from agentrun.episode.budget import Spending
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import Tool, all_tools, explain
@@ -18,7 +19,7 @@ from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Charge
 from benchmark.tracks.registry import contracts
 
-LARGEST_CALL_BYTES = 2_000_000
+LARGEST_CALL_BYTES = limits.LARGEST_CALL_BYTES
 REFUSALS_KEPT = 100
 """Refused calls are free, so after this many they are no longer written down."""
 _NO_CHARGE = Charge()
@@ -32,6 +33,7 @@ class Episode:
         self.closures = work.closures
         self._results: dict[tuple[str, str, int | None], str] = {}
         self._refusals = 0
+        self._room = limits.Room()
         budget = work.account.budget.model_dump()
         self.ledger.append("open", mode=case.mode, budget=budget, tasks=len(case.tasks))
         self._open_task()
@@ -75,6 +77,7 @@ class Episode:
         if self.closed:
             raise ToolError("this episode is closed", "closed")
         text = _argument_text(tool, arguments)
+        self._room.admit(tool, len(text.encode()), self.work.artifact_bytes)
         position, start = self.work.position, len(self.ledger.entries)
         self.ledger.append("call", tool=tool, arguments=json.loads(text), task=position)
         try:
@@ -130,6 +133,7 @@ class Episode:
     def replay(cls, case: Case, ledger: Ledger) -> Self:
         """Makes the recorded calls again. Raises `BrokenChain` unless that writes the very same ledger."""
         episode = cls(case)
+        episode._room.enforced = False
         episode.work.recorded_replies.extend(entry["reply"] for entry in ledger.of_type("reply"))
         for entry in ledger.entries:
             if episode.closed:
@@ -145,6 +149,7 @@ class Episode:
             pairs = zip(ledger.entries, episode.ledger.entries, strict=False)
             same = sum(recorded.text == replayed.text for recorded, replayed in pairs)
             raise BrokenChain(f"the replay differs from the ledger from entry {same} on")
+        episode._room.enforced = True
         return episode
 
 
@@ -157,6 +162,8 @@ def _execute(tool: Tool, work: Workspace, text: str) -> str:
         return canonical_json(tool.function(work, args))
     except Refusal as refusal:
         raise ToolError(f"{tool.name}: {refusal}") from None
+    except OverflowError as error:
+        raise ToolError(f"{tool.name}: a time or a number is out of range ({error})") from None
 
 
 def _argument_text(tool: str, arguments: Json) -> str:
@@ -165,8 +172,8 @@ def _argument_text(tool: str, arguments: Json) -> str:
         size = len(f"{tool}{text}".encode())
     except (ValueError, RecursionError, PydanticSerializationError):
         raise ToolError("arguments must be JSON values, with finite numbers and valid Unicode") from None
-    if size > LARGEST_CALL_BYTES or len(tool) > 100:
-        raise ToolError(f"a call may hold {LARGEST_CALL_BYTES:,} bytes at most, and a tool's name 100")
+    if size > (largest := limits.largest_call(tool)) or len(tool) > 100:
+        raise ToolError(f"a call may hold {largest:,} bytes at most, and a tool's name 100")
     if "\\u0000" in text.replace("\\\\", "") or "\0" in tool:
         raise ToolError("text may not hold the NUL character")
     return text

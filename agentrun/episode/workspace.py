@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from agentrun.episode.budget import Account, add
@@ -69,6 +69,7 @@ class Workspace:
         self.written: list[str] = []
         """The claims written during the open task."""
         self.recorded_replies: deque[Json] = deque()
+        self.artifact_bytes = 0
         self.begin_call("", Charge())
 
     @property
@@ -122,10 +123,17 @@ class Workspace:
         summary = product.summary()
         if name not in self.record.artifacts:
             self.record.artifacts[name] = Artifact(name, product, self.tool, inputs, traced)
+            self.artifact_bytes += product.array_bytes
             self.ledger.append(
                 "artifact", id=name, kind=product.kind, tool=self.tool, inputs=inputs, traced=traced
             )
         return {"artifact": name, "kind": product.kind, **summary}
+
+    def drop_artifacts(self) -> None:
+        """Frees the memory of an episode that is closed and scored. Its brief and its ledger stay."""
+        self.record.artifacts.clear()
+        self.closures[:] = [replace(closure, submission=None) for closure in self.closures]
+        self.artifact_bytes = 0
 
     def file_claim(self, claim: Claim, *, handed: bool = False) -> str:
         name = f"c{len(self.record.claims) + 1}"

@@ -3,8 +3,6 @@
 The ledger is the only state. A process keeps the episodes that it served last, and rebuilds any other by replay.
 """
 
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,8 +18,12 @@ from agentrun.runs.cases import Staged, stage
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.runs.recording import addition, write
 from agentrun.runs.services import finish_if_complete
+from benchmark.contracts.memo import SizedCache
 
 KEPT = 48
+KEPT_BYTES = 384 * 2**20
+"""A process keeps at most this many episodes, and this many bytes of them beside the one served last."""
+_LEDGER_EXPANSION = 8  # An entry is held as text, parsed, and as a remembered result.
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,7 @@ class Live:
     staged: Staged
 
 
-_kept: OrderedDict[UUID, tuple[Episode, Staged]] = OrderedDict()
-_kept_lock = threading.Lock()
+_kept = SizedCache(KEPT_BYTES)
 
 
 @contextmanager
@@ -65,10 +66,9 @@ def held(episode_id: UUID | str, *, deadline: datetime | None = None, expire: bo
         if changed:
             row.wall_seconds = (min(now, row.deadline or now) - row.opened_at).total_seconds()
             write([addition(row, episode, staged)])
-    with _kept_lock:
-        _kept[row.pk] = (episode, staged)
-        while len(_kept) > KEPT:
-            _kept.popitem(last=False)
+    if episode.closed and row.run.kind != Run.Kind.PERSON:  # A person's debrief shows them again.
+        episode.work.drop_artifacts()
+    _kept.put(row.pk, (episode, staged), max(_bytes_of(episode), KEPT_BYTES // KEPT))
     if changed and episode.closed:
         transaction.on_commit(lambda: finish_if_complete(row.run))
     if refusal:
@@ -96,9 +96,14 @@ def time_out_rest(run: Run, progress: Callable[[int, int], None]) -> None:
         progress(live.row.position + 1, run.planned)
 
 
+def _bytes_of(episode: Episode) -> int:
+    ledger = _LEDGER_EXPANSION * sum(len(entry.text) for entry in episode.ledger.entries)
+    altered: int = getattr(episode.case.snapshot, "held_bytes", 0)  # Only a twin holds payloads of its own.
+    return episode.work.artifact_bytes + ledger + altered
+
+
 def _restore(row: StoredEpisode) -> tuple[Episode, Staged]:
-    with _kept_lock:
-        kept = _kept.pop(row.pk, None)
+    kept: tuple[Episode, Staged] | None = _kept.pop(row.pk)
     if kept and kept[0].ledger.head == row.head:
         return kept
     staged = stage(row)

@@ -19,6 +19,9 @@ from annotation.desk.models import Assignment
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.evidence import Evidence
 from benchmark.displays.viewing import Selection, Viewing
+from wrb_web.turns import Turns
+
+_turns = Turns(at_once=8)  # Requests for one case would otherwise each hold a connection while they wait.
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ class Desk:
 @contextmanager
 def desk_of(assignment_id: UUID) -> Iterator[Desk]:
     """Locks the case, starts it if it is new, ends it if its time is over, and stores what is done to it."""
-    with transaction.atomic():
+    with _turns.taken_by(assignment_id), transaction.atomic():
         assignment = (
             Assignment.objects.select_for_update(of=["self"])
             .select_related("case__study", "case__cube")

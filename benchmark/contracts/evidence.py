@@ -26,8 +26,13 @@ class Piece:
     def of(cls, holdings: Holdings, item: SourceObject) -> Self:
         return cls(item, partial(holdings.load, item))
 
-    @cached_property
+    @property
     def payload(self) -> Payload:
+        """A grid is loaded each time, from a cache that is bounded. Held here, it would last as long as the piece."""
+        return self.load() if self.header.kind == "grid" else self._held
+
+    @cached_property
+    def _held(self) -> Payload:
         return self.load()
 
     @property

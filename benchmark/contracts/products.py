@@ -28,6 +28,11 @@ class Product(ABC):
     @abstractmethod
     def summary(self) -> dict[str, Any]: ...
 
+    @property
+    def array_bytes(self) -> int:
+        """The memory that its own arrays take."""
+        return sum(value.nbytes for value in vars(self).values() if isinstance(value, np.ndarray))
+
 
 class StorableProduct(Product):
     """A product that can be submitted, and so is kept: JSON and named arrays."""

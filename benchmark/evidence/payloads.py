@@ -1,12 +1,10 @@
 """Loads payloads from the store, through a cache that is bounded in bytes."""
 
 import hashlib
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from benchmark.contracts.errors import StoreFault
+from benchmark.contracts.memo import SizedCache
 from benchmark.contracts.objects import Payload
 from benchmark.evidence import store
 
@@ -19,30 +17,6 @@ class Location(NamedTuple):
     path: str
     row_start: int | None = None
     row_stop: int | None = None
-
-
-class SizedCache:
-    """Drops the least recently used entries. The newest always stays, however large."""
-
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
-        self.size = 0
-        self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: str, make: Callable[[str], tuple[Any, int]]) -> Any:
-        with self._lock:
-            if key in self._entries:
-                self._entries.move_to_end(key)
-                return self._entries[key][0]
-        value, size = make(key)
-        with self._lock:
-            if key not in self._entries:
-                self._entries[key] = (value, size)
-                self.size += size
-            while self.size > self.capacity and len(self._entries) > 1:
-                self.size -= self._entries.popitem(last=False)[1][1]
-        return value
 
 
 _cache = SizedCache(CACHE_BYTES)

@@ -23,9 +23,10 @@ def find_cubes(names: Iterable[str]) -> list[EventCube]:
     for name in names:
         cubes = EventCube.objects.filter(Q(name=name) | Q(group=name)) if name else []
         if not cubes:
-            known = sorted({group or own for own, group in EventCube.objects.values_list("name", "group")})
+            unhidden = EventCube.objects.filter(restricted=False, partner_groups=None)  # Anybody may be told.
+            known = sorted({group or own for own, group in unhidden.values_list("name", "group")})
             hint = (
-                f"there are: {', '.join(known[:20])}"
+                f"the open ones are: {', '.join(known[:20])}"
                 if known
                 else "make one with `wrb ingest` or `wrb simulate`"
             )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from benchmark.contracts.evidence import Piece
-from benchmark.contracts.memo import Memo
+from benchmark.contracts.memo import SizedCache
 from benchmark.contracts.objects import Payload, SourceCard, SourceObject
 from benchmark.contracts.snapshot import NoSuchObject, Prefix, Series, Snapshot
 
-_PAYLOADS_KEPT = 24
+_KEPT_BYTES = 128 * 2**20
+_MOST_KEPT = 24
 
 
 def arrival(item: SourceObject) -> datetime:
@@ -37,6 +38,10 @@ def _key(item: SourceObject) -> tuple[object, str]:
     return item.identity, item.sha256
 
 
+def _with_size(payload: Payload) -> tuple[Payload, int]:
+    return payload, max(getattr(payload, "nbytes", 0), _KEPT_BYTES // _MOST_KEPT)
+
+
 class Twin(Snapshot):
     def __init__(self, base: Snapshot, edits: Mapping[Series, Edit]) -> None:
         self.decision_time = base.decision_time
@@ -45,7 +50,12 @@ class Twin(Snapshot):
         self._added = {_key(piece.header): piece for edit in edits.values() for piece in edit.added}
         self._removed = {_key(item) for edit in edits.values() for item in edit.removed}
         self._items = {series: self._edited(series) for series in edits}
-        self._payloads: Memo[Payload] = Memo(_PAYLOADS_KEPT)
+        self._payloads = SizedCache(_KEPT_BYTES)
+
+    @property
+    def held_bytes(self) -> int:
+        """At most this much memory goes to the altered payloads that it keeps."""
+        return self._payloads.size
 
     def _edited(self, series: Series) -> list[SourceObject]:
         items, edit = self._base.objects_of(*series), self._edits[series]
@@ -75,7 +85,8 @@ class Twin(Snapshot):
 
     def load(self, item: SourceObject) -> Payload:
         if piece := self._added.get(_key(item)):
-            return self._payloads.get(_key(item), piece.load)
+            payload: Payload = self._payloads.get(_key(item), lambda _: _with_size(piece.load()))
+            return payload
         if _key(item) in self._removed:
             raise NoSuchObject("there is no such object")
         return self._base.load(item)

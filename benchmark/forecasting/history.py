@@ -1,5 +1,6 @@
 """The radar frames that a nowcast starts from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,13 +57,18 @@ class RadarHistory:
 
         This makes a 2-minute and a 10-minute feed look alike to the tools.
         """
-        ages = self.minutes[-1] - np.array(self.minutes)
-        chosen = {len(ages) - 1}
-        if len(ages) > 1:
-            usable = np.flatnonzero(ages[:-1] <= max(HISTORY_MINUTES + 1, ages[-2]))
-            for wanted in np.arange(step_minutes, HISTORY_MINUTES + 1, step_minutes):
-                chosen.add(int(usable[np.argmin(np.abs(ages[usable] - wanted))]))
-        return sorted(chosen)
+        return spaced_indices(self.minutes, step_minutes)
+
+
+def spaced_indices(minutes: Sequence[float], step_minutes: float = 10) -> list[int]:
+    """As `RadarHistory.spaced_indices`, from the times alone, so that the other frames need not be loaded."""
+    ages = minutes[-1] - np.array(minutes)
+    chosen = {len(ages) - 1}
+    if len(ages) > 1:
+        usable = np.flatnonzero(ages[:-1] <= max(HISTORY_MINUTES + 1, ages[-2]))
+        for wanted in np.arange(step_minutes, HISTORY_MINUTES + 1, step_minutes):
+            chosen.add(int(usable[np.argmin(np.abs(ages[usable] - wanted))]))
+    return sorted(chosen)
 
 
 def checked_cell_size(cell_km: CellSize) -> CellSize:

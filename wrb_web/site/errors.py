@@ -12,6 +12,7 @@ from django.utils.deprecation import MiddlewareMixin
 from benchmark.contracts.errors import Refusal, StoreFault
 from wrb_web.accounts.access import is_api, unauthenticated
 from wrb_web.outages import lost_database
+from wrb_web.turns import Crowded
 
 
 def _error(request: HttpRequest, status: int, heading: str, detail: str) -> HttpResponse:
@@ -28,6 +29,8 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, Refusal):
             return _error(request, 400, "That cannot be done", str(exception))
+        if isinstance(exception, Crowded):
+            return _error(request, 429, "The server is busy", f"{exception} Try again in a moment.")
         return None
 
 

@@ -10,6 +10,7 @@ from benchmark.contracts.evidence import Evidence
 from benchmark.contracts.grid import Grid
 from benchmark.forecasting import nowcast
 from benchmark.forecasting.events import Event, within_radius
+from benchmark.forecasting.history import spaced_indices
 from benchmark.tracks.nowcast.convection import marked_cells
 from benchmark.tracks.nowcast.probabilities import AskedEvent, GridQuestion
 from benchmark.tracks.nowcast.radar import (
@@ -28,6 +29,8 @@ _STAND_IN_RATES = (8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0, 96.0)
 _TRUST_IN_STAND_IN_EVENT, _TRUST_IF_UNSEEN, _TRUST_IN_STAND_IN_SOURCE = 0.8, 0.1, 0.5
 _FLASH_RATE, _FLASH_RADIUS_KM, _FLASH_STEP = 20.0, 6.0, timedelta(minutes=10)
 _COLD_CLOUD_K, _KELVIN_PER_DOUBLING = 240.0, 8.0
+_OF_SPACED_FRAMES = ("precipitation_rate", "reflectivity", "storm_centre")
+"""Nowcasts of these look at a frame every ten minutes. The frames between would only take memory."""
 
 
 def rate_history(evidence: Evidence, question: GridQuestion) -> nowcast.RadarHistory:
@@ -54,6 +57,8 @@ def rate_history(evidence: Evidence, question: GridQuestion) -> nowcast.RadarHis
         times = [
             t for t in known if minutes_after(t, known[-1]) <= nowcast.HISTORY_MINUTES + 1 or t in known[-2:]
         ]
+        if question.variable in _OF_SPACED_FRAMES:
+            times = [times[n] for n in spaced_indices([minutes_after(known[-1], t) for t in times])]
         pieces = [by_time[moment] for moment in times]
         if infrared:
             tops = np.stack([resample(piece.grid.to_numpy(), Grid.of(piece.grid), grid) for piece in pieces])

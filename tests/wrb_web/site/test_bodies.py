@@ -63,3 +63,9 @@ def test_only_somebody_known_may_send_files_and_only_up_to_the_views_limit(post,
 
 def test_no_websocket_is_accepted(post):
     assert post("/desk/", 1, {}, "websocket") == ([{"type": "websocket.close"}], 0)
+
+
+def test_only_somebody_known_may_send_a_large_tool_call(post, make_user):
+    path = "/api/episodes/00000000-0000-0000-0000-000000000000/calls/"
+    token = {"authorization": f"Bearer {issue_token(make_user('researcher'), 'test', ['episodes'])[1]}"}
+    assert [post(path, 10_000, credentials)[1] for credentials in ({}, token)] == [3, 17]
