@@ -13,12 +13,13 @@ from django.utils import timezone
 from pydantic import Field
 
 from agentrun.runs.models import Run, StoredEpisode
-from benchmark.contracts.base import Record, derive_seed
+from benchmark.contracts.base import Record
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import BudgetName
 from benchmark.contracts.task import Mode
 from benchmark.evidence.services import find_cubes
 from benchmark.tasks.building import Selection, group_tasks
+from benchmark.tasks.episodes import episode_seed
 from benchmark.tasks.models import OPEN_SPLITS, StoredTask, TaskSet
 from wrb_web.accounts.models import User
 from wrb_web.bulk import copy_rows
@@ -118,7 +119,6 @@ def _groups_of(run: Run) -> Iterator[Sequence[StoredTask]]:
 
 
 def new_episode(run: Run, position: int, tasks: Sequence[StoredTask], repeat: int = 0) -> StoredEpisode:
-    """Its seed depends on what a participant sees anyway, so twins share it and handles give nothing away."""
     first = tasks[0]
     return StoredEpisode(
         run=run,
@@ -128,7 +128,7 @@ def new_episode(run: Run, position: int, tasks: Sequence[StoredTask], repeat: in
         family_id=first.family_id,
         decision_time=first.decision_time,
         task_ids=[task.pk for task in tasks],
-        seed=derive_seed(run.seed, repeat, first.decision_time.timestamp(), first.contract, first.order),
+        seed=episode_seed(first, run.seed, repeat),
         fault=run.fault,
     )
 

@@ -41,7 +41,7 @@ def forecast_beside_truth(request: SignedInRequest, result: Result) -> dict[str,
 
     if not _forecast_blob(result):
         return None
-    question = GridQuestion.model_validate(result.task.task.params)
+    question = result.task.task.asked(GridQuestion)
     thresholds = {f"{asked.threshold:g}": asked.threshold for asked in question.events}
     chosen = request.GET.get("threshold", "")
     chosen = chosen if chosen in thresholds else list(thresholds)[len(thresholds) // 2]

@@ -52,7 +52,7 @@ def form_of(task: Task) -> str:
 def drawn_grid(episode: Episode, draft: Draft) -> ProbabilityGrid:
     """Exactly what `upload_polygons` would make, at no cost and with nothing in the ledger."""
     question, levels = (
-        GridQuestion.model_validate(episode.work.task.params),
+        episode.work.task.asked(GridQuestion),
         episode.case.protocol.nowcast.contours,
     )
     canvas = np.zeros((len(question.events), *question.grid.shape), np.float32)

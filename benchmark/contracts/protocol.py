@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from benchmark.contracts.base import Record, canonical_json, digest
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceKind
 from benchmark.contracts.rules.decision import DecisionRules, WarningRules
 from benchmark.contracts.rules.nowcast import NowcastRules
@@ -121,3 +122,10 @@ PROTOCOL_2 = Protocol(
     scorer_version=2,
     scoring=ScoringRules(pooling="tasks", least_answered_share=0.7, least_answers=30),
 )
+
+
+def protocol_numbered(number: int) -> Protocol:
+    """Protocol 1 or 2, with its default rules."""
+    if number not in (1, 2):
+        raise Refusal(f"there is no protocol {number}; there are 1 and 2")
+    return PROTOCOL_2 if number == 2 else Protocol()

@@ -1,7 +1,7 @@
 """Tasks and their scores."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, TypeVar, get_args
 
 from benchmark.contracts.base import Record, UtcTime, canonical_json, derive_seed
 
@@ -20,6 +20,7 @@ FEEDS: dict[Track, tuple[Track, ...]] = {
 }
 """The tracks that may read each track's claims."""
 FAILED: frozenset[Outcome] = frozenset({"invalid", "crashed", "timed_out"})
+QuestionT = TypeVar("QuestionT", bound=Record)
 
 
 class Task(Record):
@@ -31,6 +32,11 @@ class Task(Record):
     decision_time: UtcTime
     question: str
     params: dict[str, Any]
+    """The JSON of its contract's `question_type`."""
+
+    def asked(self, kind: type[QuestionT]) -> QuestionT:
+        """Its `params` as a typed question."""
+        return kind.model_validate(self.params)
 
     @property
     def seed(self) -> int:

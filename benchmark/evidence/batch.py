@@ -1,24 +1,28 @@
 """Decides, object by object, what an ingest adds to a cube, and stages the new payloads."""
 
-import hashlib
 from collections import defaultdict
-from datetime import datetime, timedelta
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from django.utils import timezone
 
 from benchmark.contracts.base import digest, iso
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import TABLE_COLUMNS, Basis, ObjectHeader, Payload, SourceCard
-from benchmark.evidence import encoding, payloads
+from benchmark.evidence import encoding
 from benchmark.evidence.availability import Rule
-from benchmark.evidence.models import StoredObject
-from benchmark.evidence.payloads import Location
-from benchmark.evidence.store import Staging, path_of
+from benchmark.evidence.shelf import CatalogueEntry, Location, Shelf
 from benchmark.readers import tables
-from benchmark.readers.reading import Provenance, Reading
+from benchmark.readers.reading import Provenance, Reading, ReadOptions, TableReading
+from benchmark.readers.registry import read
+
+
+class NoData(Refusal):
+    """The files are sound, but hold nothing in the box or the period."""
 
 
 class Timing(NamedTuple):
@@ -26,7 +30,7 @@ class Timing(NamedTuple):
     basis: Basis
 
 
-def _slot(item: ObjectHeader | StoredObject) -> tuple[object, ...]:
+def _slot(item: ObjectHeader) -> tuple[object, ...]:
     """Objects in one slot say something about the same thing. A table's slot is a run or an hour."""
     common = (item.source, item.variable, item.issue_time, item.window_hours, item.revision)
     if item.kind != "table":
@@ -36,14 +40,23 @@ def _slot(item: ObjectHeader | StoredObject) -> tuple[object, ...]:
 
 
 class Batch:
-    def __init__(self, held: list[StoredObject], rule: Rule, staging: Staging) -> None:
+    def __init__(
+        self,
+        held: Iterable[CatalogueEntry],
+        rule: Rule,
+        shelf: Shelf,
+        *,
+        cube: str,
+        simulated: bool | None = None,
+    ) -> None:
+        self.cube = cube
         self.rule = rule
-        self.staging = staging
-        self.now = timezone.now()
-        self.slots: dict[tuple[object, ...], list[StoredObject]] = defaultdict(list)
+        self.shelf = shelf
+        self.now = datetime.now(UTC)
+        self.slots: dict[tuple[object, ...], list[CatalogueEntry]] = defaultdict(list)
         for item in held:
             self.slots[_slot(item)].append(item)
-        self.added: dict[str, StoredObject] = {}
+        self.added: dict[str, CatalogueEntry] = {}
         self.withdrawn: list[str] = []
         """Retrospective objects that a dated twin replaces."""
         self.skipped = 0
@@ -51,6 +64,65 @@ class Batch:
         self.lacks_rule = False
         """Some objects are retrospective only for want of a latency."""
         self.cards: dict[str, SourceCard] = {}
+        self.simulated = simulated
+        """Whether the cube's data is; None until it has any."""
+        self._pooled: dict[tuple[Provenance, object], list[pd.DataFrame]] = defaultdict(list)
+
+    def read_files(
+        self,
+        files: Sequence[Path],
+        options: ReadOptions,
+        *,
+        simulated: bool = False,
+        uploaded: Mapping[Path, datetime | None] = {},
+        progress: Callable[[int, int], object] | None = None,
+    ) -> None:
+        """`simulated` declares the files so. `uploaded` says when a public archive received each."""
+        for done, file in enumerate(files, start=1):
+            for reading in read(file, options):
+                if file in uploaded and isinstance(reading, Reading):
+                    reading = replace(
+                        reading, provenance=replace(reading.provenance, uploaded=uploaded[file])
+                    )
+                try:
+                    self.take(reading, options, simulated=simulated)
+                except Refusal as refusal:
+                    raise Refusal(f"{file}: {refusal}") from refusal
+                del reading  # Frees this frame before the next is decoded.
+            if progress:
+                progress(done, len(files))
+        self.finish()
+        if not self.added and not self.skipped:
+            where = f" inside the box {options.bbox}" if options.bbox else ""
+            where += " in that period" if options.start or options.end else ""
+            raise NoData(f"{', '.join(map(str, files[:3]))}: there is no data{where}")
+
+    def take(self, reading: Reading | TableReading, options: ReadOptions, *, simulated: bool = False) -> None:
+        """Rows wait for `finish`, since one object's may come from several files."""
+        simulated = simulated or reading.provenance.simulated
+        if self.simulated not in (None, simulated):
+            raise Refusal(
+                f"it is {'simulated' if simulated else 'real'} data, and the cube {self.cube!r} is "
+                "not; real and simulated data never share a cube"
+            )
+        self.simulated = simulated
+        if isinstance(reading, Reading):
+            self.add(reading)
+            return
+        rows = tables.during(tables.normalised(reading.rows), options.start, options.end)
+        for variable, part in (tables.within(rows, options.bbox) if options.bbox else rows).groupby(
+            "variable"
+        ):
+            self._pooled[reading.provenance, variable].append(part)
+
+    def finish(self) -> None:
+        for (provenance, _), parts in self._pooled.items():
+            self.add_rows(pd.concat(parts, ignore_index=True), provenance)
+        self._pooled.clear()
+
+    def card_with_versions(self, card: SourceCard) -> SourceCard:
+        added = {item.model_version for item in self.added.values() if item.source == card.name}
+        return card.model_copy(update={"versions": tuple(sorted({*card.versions, *added} - {""}))})
 
     def add(self, reading: Reading) -> None:
         card = self._card(reading.provenance)
@@ -69,7 +141,7 @@ class Batch:
                 f"the cube already has other values, or another box, for {header.variable} from "
                 f"{header.source!r} at {iso(header.valid_time)}; use another --source or --cube"
             )
-        self._admit(header, sha256, timing, self._stage(reading.payload, sha256))
+        self._admit(header, sha256, timing, self._keep(reading.payload, sha256))
 
     def add_rows(self, rows: pd.DataFrame, provenance: Provenance) -> None:
         """All rows of one source and variable."""
@@ -95,21 +167,21 @@ class Batch:
                 header = header.model_copy(update={"part": f"{header.part}+{len(rivals)}"})
             pending.append((header, sha256, timing, int(fresh[span].sum())))
         if pending:
-            path, start = self._stage_table(table[fresh]), 0
+            path, start = self.shelf.keep_table(table[fresh]), 0
             for header, sha256, timing, count in pending:
                 self._admit(header, sha256, timing, Location(path, start, start + count))
                 start += count
 
-    def _unseen(self, rows: pd.DataFrame, rivals: list[StoredObject], timing: Timing) -> Any:
+    def _unseen(self, rows: pd.DataFrame, rivals: list[CatalogueEntry], timing: Timing) -> Any:
         """Which rows are new. Undated copies do not count against rows that now have a time."""
         seen: set[bytes] = set()
         for rival in rivals:
             if rival.key not in self.added and (rival.available_time or not timing.available_time):
-                seen.update(_row_texts(payloads.load(_location(rival))))
+                seen.update(_row_texts(self.shelf.load(rival.location)))
         if timing.available_time:
             offered = set(_row_texts(rows))
             for rival in [r for r in rivals if r.available_time is None and r.key not in self.added]:
-                if offered.issuperset(_row_texts(payloads.load(_location(rival)))):
+                if offered.issuperset(_row_texts(self.shelf.load(rival.location))):
                     self._withdraw(rival)
         return [text not in seen for text in _row_texts(rows)]
 
@@ -132,7 +204,7 @@ class Batch:
             return False
         if twin.available_time is None and timing.available_time is not None:
             self._withdraw(twin)
-            self._admit(header.model_copy(update={"part": twin.part}), sha256, timing, _location(twin))
+            self._admit(header.model_copy(update={"part": twin.part}), sha256, timing, twin.location)
             return True
         self.skipped += 1
         # Runs may rest on the time that it has, so that stays.
@@ -142,13 +214,13 @@ class Batch:
         )
         return True
 
-    def _withdraw(self, item: StoredObject) -> None:
+    def _withdraw(self, item: CatalogueEntry) -> None:
         self.slots[_slot(item)].remove(item)
         if self.added.pop(item.key, None) is None:
             self.withdrawn.append(item.key)
 
     def _admit(self, header: ObjectHeader, sha256: str, timing: Timing, location: Location) -> None:
-        item = StoredObject(
+        item = CatalogueEntry(
             key=digest(header.model_dump_json(), sha256, *timing),
             sha256=sha256,
             retrieved_at=self.now,
@@ -159,29 +231,14 @@ class Batch:
         self.added[item.key] = item
         self.slots[_slot(header)].append(item)
 
-    def _stage(self, payload: Payload, sha256: str) -> Location:
+    def _keep(self, payload: Payload, sha256: str) -> Location:
         if isinstance(payload, pd.DataFrame):
-            return Location(self._stage_table(payload), 0, len(payload))
-        if isinstance(payload, dict):
-            self.staging.write(path := path_of("documents", sha256), encoding.encode_document(payload))
-            return Location(path)
-        path = path_of("grids", sha256)
-        for name, data in encoding.encode_grid(payload).items():
-            self.staging.write(f"{path}/{name}", data)
-        return Location(path)
-
-    def _stage_table(self, table: pd.DataFrame) -> str:
-        data = encoding.encode_table(table)
-        self.staging.write(path := path_of("tables", hashlib.sha256(data).hexdigest()), data)
-        return path
+            return Location(self.shelf.keep_table(payload), 0, len(payload))
+        return Location(self.shelf.keep(payload, sha256))
 
 
-def _same_place(item: StoredObject, header: ObjectHeader) -> bool:
+def _same_place(item: CatalogueEntry, header: ObjectHeader) -> bool:
     return (item.valid_time, item.part) == (header.valid_time, header.part)
-
-
-def _location(item: StoredObject) -> Location:
-    return Location(item.path, item.row_start, item.row_stop)
 
 
 def _row_texts(table: Any) -> list[bytes]:

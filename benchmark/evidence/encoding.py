@@ -7,12 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import xarray as xr
-import zarr
 from numpy.typing import NDArray
-from zarr.codecs import ZstdCodec
-from zarr.core.buffer.cpu import Buffer
-from zarr.storage import MemoryStore
 
 from benchmark.contracts.base import canonical_json
 from benchmark.contracts.grid import Grid
@@ -72,6 +69,10 @@ def _grid_description(field: xr.DataArray) -> dict[str, Any]:
 
 def encode_grid(field: xr.DataArray) -> dict[str, bytes]:
     """The files of a Zarr 3 array. The metadata comes last, so an array that has it is whole."""
+    import zarr
+    from zarr.codecs import ZstdCodec
+    from zarr.storage import MemoryStore
+
     frame = field.shape[-2:]
     chunks = tuple(min(CHUNK, size) for size in frame)
     shard = tuple(-(-size // chunk) * chunk for size, chunk in zip(frame, chunks, strict=True))
@@ -95,15 +96,36 @@ def encode_grid(field: xr.DataArray) -> dict[str, bytes]:
 
 
 def decode_grid(files: dict[str, bytes]) -> xr.DataArray:
+    import zarr
+    from zarr.core.buffer.cpu import Buffer
+    from zarr.storage import MemoryStore
+
     buffers: dict[str, Any] = {name: Buffer.from_bytes(data) for name, data in files.items()}
     array = zarr.open_array(MemoryStore(buffers), mode="r", zarr_format=3)
     described: dict[str, Any] = dict(array.attrs)
     if len(files) - 1 != np.prod(array.shape[:-2]):
         raise ValueError("a frame is missing")  # Zarr would fill it with "no coverage".
+    return _field_of(described, np.asarray(array[...]))
+
+
+def pack_grid(field: xr.DataArray) -> bytes:
+    """For a cube folder: a line of JSON, then the values under Zstandard."""
+    values = np.ascontiguousarray(field.values, dtype="<f4")
+    described = canonical_json({**_grid_description(field), "shape": values.shape}).encode()
+    return described + b"\n" + bytes(pa.Codec("zstd", 1).compress(values.data))
+
+
+def unpack_grid(data: bytes) -> xr.DataArray:
+    line, _, packed = data.partition(b"\n")
+    described = json.loads(line)
+    values = pa.Codec("zstd").decompress(packed, 4 * int(np.prod(described["shape"])))
+    return _field_of(described, np.frombuffer(values, "<f4").reshape(described["shape"]))
+
+
+def _field_of(described: dict[str, Any], values: NDArray[np.float32]) -> xr.DataArray:
     leading = {name: described["leading"][name] for name in described["dimensions"][:-2]}
     if "time" in leading:
         leading["time"] = np.array(leading["time"], "datetime64[ns]")
-    values = np.asarray(array[...])
     values.flags.writeable = False
     return Grid(**described["grid"]).field(values, units=described["units"], **leading)
 

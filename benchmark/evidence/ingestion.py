@@ -1,27 +1,25 @@
 """Adds files to a cube: all of them or none, and each object once."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from django.db import transaction
 
 from benchmark.contracts.base import iso
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceCard
-from benchmark.evidence import store
+from benchmark.evidence import payloads, store
 from benchmark.evidence.availability import Rule
 from benchmark.evidence.batch import Batch
+from benchmark.evidence.batch import NoData as NoData
 from benchmark.evidence.models import EventCube, FormerMembership, Membership, Original, Source, StoredObject
+from benchmark.evidence.shelf import CatalogueEntry
 from benchmark.evidence.signals import cube_changed
-from benchmark.readers import tables
 from benchmark.readers.files import find_files
-from benchmark.readers.reading import Box, Provenance, Reading, ReadOptions
-from benchmark.readers.registry import read
+from benchmark.readers.reading import Box, ReadOptions
 from benchmark.readers.sources import KNOWN_SOURCES
 
 Progress = Callable[[int, int], object]
@@ -29,10 +27,6 @@ Progress = Callable[[int, int], object]
 
 MAX_NAME_LENGTH = 120
 _INSERT_ROWS = 5000
-
-
-class NoData(Refusal):
-    """The files are sound, but hold nothing in the box or the period."""
 
 
 @dataclass(frozen=True)
@@ -82,12 +76,12 @@ def ingest(
     with store.staging() as staging, transaction.atomic():
         row = _lock_cube(cube, group)
         rule = replace(_rule(row, source, latency, assumed), arrived_at=arrived_at)
-        batch = Batch(list(row.contents.all()), rule, staging)
-        _read_all(files, row, batch, options, simulated, fetched or {}, progress)
-        if not batch.added and not batch.skipped:
-            where = f" inside the box {box}" if box else ""
-            where += " in that period" if options.start or options.end else ""
-            raise NoData(f"{', '.join(map(str, files[:3]))}: there is no data{where}")
+        held = (CatalogueEntry.model_construct(**values) for values in row.contents.values())
+        labelled = row.simulated if row.version else None
+        batch = Batch(held, rule, payloads.StoreShelf(staging), cube=cube, simulated=labelled)
+        uploaded = {file: came.uploaded for file, came in (fetched or {}).items()}
+        batch.read_files(files, options, simulated=simulated, uploaded=uploaded, progress=progress)
+        row.simulated = bool(batch.simulated)
         changes = {
             "family": family or row.family,
             "group": group or row.group,
@@ -133,45 +127,6 @@ def _rule(cube: EventCube, source: str | None, latency: timedelta | None, assume
     return Rule(source, SourceCard(**earlier.card), latency, assumed or (earlier.assumed and latency is None))
 
 
-def _read_all(
-    files: list[Path],
-    cube: EventCube,
-    batch: Batch,
-    options: ReadOptions,
-    simulated: bool,
-    fetched: Mapping[Path, Fetched],
-    progress: Progress | None,
-) -> None:
-    pooled: dict[tuple[Provenance, object], list[pd.DataFrame]] = defaultdict(list)
-    labelled, box = cube.version > 0, options.bbox
-    for done, file in enumerate(files, start=1):
-        for reading in read(file, options):
-            made_up = simulated or reading.provenance.simulated
-            if labelled and made_up != cube.simulated:
-                raise Refusal(
-                    f"{file}: it is {'simulated' if made_up else 'real'} data, and the cube {cube.name!r} is "
-                    "not; real and simulated data never share a cube"
-                )
-            cube.simulated, labelled = made_up, True
-            if isinstance(reading, Reading):
-                if file in fetched:
-                    dated = replace(reading.provenance, uploaded=fetched[file].uploaded)
-                    reading = replace(reading, provenance=dated)
-                try:
-                    batch.add(reading)
-                except Refusal as refusal:
-                    raise Refusal(f"{file}: {refusal}") from refusal
-            else:
-                rows = tables.during(tables.normalised(reading.rows), options.start, options.end)
-                for variable, part in (tables.within(rows, box) if box else rows).groupby("variable"):
-                    pooled[reading.provenance, variable].append(part)
-            del reading  # Frees this frame before the next is decoded.
-        if progress:
-            progress(done, len(files))
-    for (provenance, _), parts in pooled.items():
-        batch.add_rows(pd.concat(parts, ignore_index=True), provenance)
-
-
 def _keep_originals(
     files: list[Path],
     cube: EventCube,
@@ -210,7 +165,8 @@ def _keep_originals(
 def _catalogue(cube: EventCube, batch: Batch) -> None:
     # In key order, so that two ingests of the same objects cannot deadlock.
     keys = sorted(batch.added)
-    StoredObject.objects.bulk_create(map(batch.added.__getitem__, keys), _INSERT_ROWS, ignore_conflicts=True)
+    rows = (StoredObject(**batch.added[key].__dict__) for key in keys)
+    StoredObject.objects.bulk_create(rows, _INSERT_ROWS, ignore_conflicts=True)
     withdrawn = Membership.objects.filter(cube=cube, item__in=batch.withdrawn)
     FormerMembership.objects.bulk_create(
         FormerMembership(cube=cube, item_id=old.item_id, added_in=old.added_in, withdrawn_in=cube.version)
@@ -219,16 +175,12 @@ def _catalogue(cube: EventCube, batch: Batch) -> None:
     withdrawn.delete()
     members = (Membership(cube_id=cube.pk, item_id=key, added_in=cube.version) for key in keys)
     Membership.objects.bulk_create(members, _INSERT_ROWS)
-    versions: dict[str, set[str]] = defaultdict(set)
-    for item in batch.added.values():
-        versions[item.source].add(item.model_version)
     for name, card in batch.cards.items():
         row = cube.sources.filter(name=name).first() or Source(cube=cube, name=name, card=card.model_dump())
         kept = SourceCard(**row.card)
         if row.pk is None or kept.latency is None:
             kept, row.assumed = kept.model_copy(update={"latency": card.latency}), batch.rule.assumed
-        merged = tuple(sorted({*kept.versions, *versions[name]} - {""}))
-        row.card = kept.model_copy(update={"versions": merged}).model_dump(mode="json")
+        row.card = batch.card_with_versions(kept).model_dump(mode="json")
         row.named |= batch.rule.source is not None
         row.save()
 

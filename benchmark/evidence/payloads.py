@@ -1,40 +1,20 @@
-"""Loads payloads from the store, through a cache that is bounded in bytes."""
+"""Keeps payloads in the store, and loads them through a cache that is bounded in bytes."""
 
 import hashlib
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, cast
 
 from benchmark.contracts.errors import StoreFault
-from benchmark.contracts.memo import SizedCache
 from benchmark.contracts.objects import Payload
 from benchmark.evidence import store
+from benchmark.evidence.shelf import JSON_EXPANSION, Location, payload_cache, select
 
-CACHE_BYTES = 512 * 2**20
-# Parsed JSON takes several times the room of its text.
-_JSON_EXPANSION = 6
-
-
-class Location(NamedTuple):
-    path: str
-    row_start: int | None = None
-    row_stop: int | None = None
-
-
-_cache = SizedCache(CACHE_BYTES)
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
 
 
 def load(location: Location) -> Payload:
-    return select(_cache.get(location.path, read_file), location)
-
-
-def select(content: Any, location: Location) -> Payload:
-    """One object's share of a stored file."""
-    if location.row_start is not None:
-        content = content.iloc[location.row_start : location.row_stop]
-        content.index = range(
-            len(content)
-        )  # The slice is a new frame, so `reset_index` need not make a second.
-    payload: Payload = content
-    return payload
+    return select(payload_cache.get(location.path, read_file), location)
 
 
 def read_file(path: str) -> tuple[Any, int]:
@@ -53,10 +33,38 @@ def read_file(path: str) -> tuple[Any, int]:
             size = content.nbytes
         else:
             content = encoding.decode_document(data := kept.read(path))
-            size = _JSON_EXPANSION * len(data)
+            size = JSON_EXPANSION * len(data)
     except (StoreFault, MemoryError):
         raise
     except Exception as error:  # Each codec has its own errors.
         raise StoreFault(f"{path} cannot be read ({error}). {store.REPAIR}") from error
     store.require_checksum(path, encoding.checksum(content))
     return content, size
+
+
+class StoreShelf:
+    """Stages new payloads for the store."""
+
+    def __init__(self, staging: store.Staging) -> None:
+        self.staging = staging
+
+    def keep(self, payload: Payload, sha256: str) -> str:
+        from benchmark.evidence import encoding
+
+        if isinstance(payload, dict):
+            self.staging.write(path := store.path_of("documents", sha256), encoding.encode_document(payload))
+            return path
+        path = store.path_of("grids", sha256)
+        for name, data in encoding.encode_grid(cast("xr.DataArray", payload)).items():
+            self.staging.write(f"{path}/{name}", data)
+        return path
+
+    def keep_table(self, table: "pd.DataFrame") -> str:
+        from benchmark.evidence import encoding
+
+        data = encoding.encode_table(table)
+        self.staging.write(path := store.path_of("tables", hashlib.sha256(data).hexdigest()), data)
+        return path
+
+    def load(self, location: Location) -> Payload:
+        return load(location)

@@ -12,11 +12,9 @@ from benchmark.evidence.ingestion import Progress, ingest
 from benchmark.evidence.models import EventCube
 from benchmark.simulator import station_stream
 from benchmark.simulator.events import write_files
-from benchmark.simulator.plans import VERSION, YEARS, Plan, plan_event, plan_stream
+from benchmark.simulator.plans import FAMILY_PREFIX, MAX_EVENTS, YEARS, Plan, plan_event, plan_stream
 
-MAX_EVENTS = 10_000
 MAX_STREAM_DAYS = 1_500
-_SIMULATED = f"simulated-v{VERSION}-"
 
 
 def simulate(name: str, *, events: int, seed: int, progress: Progress | None = None) -> list[EventCube]:
@@ -67,27 +65,27 @@ def _check_names(name: str, wanted: dict[str, Plan]) -> None:
     for other in EventCube.objects.filter(Q(name__in=[name, *wanted]) | Q(group=name)):
         plan = wanted.get(other.name)
         later_event = plan is None and name not in wanted and other.group == name
-        if not other.family.startswith(_SIMULATED if later_event else _stem(plan) if plan else "\n"):
+        if not other.family.startswith(FAMILY_PREFIX if later_event else _stem(plan) if plan else "\n"):
             raise Refusal(
                 f"the cube {other.name!r} holds other data, or another seed's; choose another --cube"
             )
 
 
 def _stem(plan: Plan) -> str:
-    return f"{_SIMULATED}{plan.seed:016x}"
+    return plan.family.partition("/")[0]
 
 
 def _placed(plan: Plan) -> tuple[Plan, str]:
     """The plan and its family's name. It keeps its year unless other weather is already there."""
-    families = EventCube.objects.filter(family__startswith=_SIMULATED, family__contains=f"/{plan.tile}/")
+    families = EventCube.objects.filter(family__startswith=FAMILY_PREFIX, family__contains=f"/{plan.tile}/")
     taken = [family.split("/") for family in families.values_list("family", flat=True)]
     own = [(first, last) for stem, _, first, last in taken if stem == _stem(plan)]
     for years in range(YEARS):
         moved = plan.moved(years)
-        first, last = f"{moved.time(0):%Y%m%d}", f"{moved.time(plan.days):%Y%m%d}"
+        *_, first, last = moved.family.split("/")
         free = not any(first <= end and start <= last for *_, start, end in taken)
         if (first, last) in own or (free and not own):
-            return moved, f"{_stem(plan)}/{plan.tile}/{first}/{last}"
+            return moved, moved.family
     raise Refusal("other simulated weather fills this place and season in every year; choose another --seed")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmark.evidence.folders import CubeFolder, from_readings
 from benchmark.readers.formats.bundle import write_bundle
 from benchmark.readers.reading import Reading, TableReading
 from benchmark.simulator import exposure, forecasts, remote, surface, texts
@@ -42,3 +43,11 @@ def write_files(plan: Plan, folder: Path) -> Iterator[Path]:
         days = range(first, min(first + _DAYS_A_FILE, plan.days))
         write_bundle(path := folder / f"days-{first:04d}.wrb.gz", observe(weather, days))
         yield path
+
+
+def write_folder(plan: Plan, folder: Path) -> CubeFolder:
+    """The same objects as an ingest of `write_files`, as a cube named after its folder."""
+    readings = observe(Weather(plan), range(plan.days))
+    return from_readings(
+        folder, readings, name=folder.name, family=plan.family, continuous=plan.hazard is None
+    )

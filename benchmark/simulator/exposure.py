@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmark.contracts.objects import TIMELESS, ObjectHeader
+from benchmark.readers.exposure.facilities import aggregate_facilities
 from benchmark.readers.exposure.layers import feature, point
 from benchmark.readers.reading import Reading
 from benchmark.simulator.sources import provenance
@@ -25,7 +26,7 @@ def layers(weather: Weather) -> Iterator[Reading]:
             if count := int(rng.poisson(population / served)):
                 totals = {"count": count, "capacity": int(count * size * rng.uniform(0.7, 1.3))}
                 facilities.append(feature(point(*county.centre), type=kind, county=county.id, **totals))
-    for variable, features in (("population", people), ("facilities", facilities)):
+    for variable, features in (("population", people), ("facilities", aggregate_facilities(facilities))):
         header = ObjectHeader(
             source="exposure", kind="layer", variable=variable, units="1", valid_time=TIMELESS, revision=1
         )

@@ -19,6 +19,8 @@ COARSENING = 5
 HISTORY_DAYS = 8
 LEAD_DAYS = 3
 YEARS = 50
+MAX_EVENTS = 10_000
+FAMILY_PREFIX = f"simulated-v{VERSION}-"
 EVENTS_A_YEAR = 200
 
 Severity = Literal["severe", "near_miss", "null"]
@@ -69,6 +71,13 @@ class Plan:
     @property
     def day_of_year(self) -> int:
         return self.start.timetuple().tm_yday - 1
+
+    @property
+    def family(self) -> str:
+        """Its seed, tile, first day and last day."""
+        return (
+            f"{FAMILY_PREFIX}{self.seed:016x}/{self.tile}/{self.time(0):%Y%m%d}/{self.time(self.days):%Y%m%d}"
+        )
 
     def moved(self, years: int) -> "Plan":
         """The same weather in a later year."""

@@ -1,26 +1,19 @@
 """Gives a cube its families, and each family its split."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from benchmark.contracts.base import derive_seed
 from benchmark.contracts.protocol import Protocol
 from benchmark.evidence.models import EventCube
+from benchmark.tasks import splitting
 from benchmark.tasks.models import Family, Split
 
 
-def _split_at(position: float, protocol: Protocol) -> Split:
-    train, dev, _ = protocol.split_shares
-    return Split.TRAIN if position < train else Split.DEV if position < train + dev else Split.TEST
-
-
 def is_stream(cube: EventCube, times: Sequence[datetime], protocol: Protocol) -> bool:
-    long = not cube.simulated and max(times) - min(times) > timedelta(days=protocol.family_days)
-    return cube.continuous or long
+    return splitting.is_stream(times, protocol, simulated=cube.simulated, continuous=cube.continuous)
 
 
 def _named(name: str) -> QuerySet[Family]:
@@ -55,14 +48,7 @@ class Families:
                 self.blocks = [event_family(cube, protocol)]
 
     def at(self, moment: datetime) -> tuple[Family, str]:
-        """The family and split of a decision. One whose truth would reach into the next split is in neither."""
-        family = self._block(moment)
-        later = self._block(moment + timedelta(hours=self.protocol.split_gap_hours))
-        return family, family.split if later.split == family.split else Split.BUFFER
-
-    def _block(self, moment: datetime) -> Family:
-        index = bisect_right(self.blocks, moment, key=lambda block: block.starts_at or moment)
-        return self.blocks[max(index - 1, 0)]
+        return splitting.family_at(self.blocks, moment, self.protocol)
 
 
 def event_family(cube: EventCube, protocol: Protocol, split: Split | None = None) -> Family:
@@ -72,7 +58,7 @@ def event_family(cube: EventCube, protocol: Protocol, split: Split | None = None
     """
     if split and not is_used(cube.family):
         forget_families(cube.family)
-    drawn = split or _split_at(derive_seed("split", cube.family) / 2**63, protocol)
+    drawn = split or splitting.event_split(cube.family, protocol)
     family, _ = Family.objects.get_or_create(name=cube.family, defaults={"split": drawn})
     if family.split == Split.TEST:
         EventCube.objects.filter(family=cube.family).update(restricted=True)
@@ -80,20 +66,9 @@ def event_family(cube: EventCube, protocol: Protocol, split: Split | None = None
 
 
 def _blocks(cube: EventCube, first: datetime, last: datetime, protocol: Protocol) -> list[Family]:
-    """Train, dev and test follow each other. Blocks that come later are test, and earlier ones train."""
-    length = timedelta(days=protocol.family_days)
     known = list(Family.objects.filter(stream=cube.family).order_by("starts_at"))
-    anchor = known[0].starts_at if known and known[0].starts_at else first.replace(hour=0, minute=0, second=0)
-    numbers = range(min((first - anchor) // length, 0), (last - anchor) // length + 1)
-    new = []
-    for number in numbers:
-        if number < 0 or number >= len(known):
-            start = anchor + number * length
-            position = (number + 0.5) / len(numbers) if not known else float(number > 0)
-            name, split = f"{cube.family}/{start:%Y-%m-%d}", _split_at(position, protocol)
-            new.append(
-                Family(name=name, split=split, stream=cube.family, starts_at=start, ends_at=start + length)
-            )
+    added = splitting.stream_blocks(cube.family, first, last, protocol, known)
+    new = [Family(stream=cube.family, **block._asdict()) for block in added]
     Family.objects.bulk_create(new, ignore_conflicts=True)
     blocks = list(Family.objects.filter(stream=cube.family).order_by("starts_at"))
     hidden_from = next((block.starts_at for block in blocks if block.split == Split.TEST), None)

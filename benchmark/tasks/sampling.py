@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from benchmark.contracts.base import iso
 from benchmark.contracts.errors import Refusal
@@ -10,13 +9,11 @@ from benchmark.evidence.models import EventCube
 from benchmark.labels.rules.situation import TAGS
 from benchmark.tasks.choosing import HoldOut, Traits, admits, challenge_weight
 from benchmark.tasks.models import ProtocolVersion, Sample, StoredTask
+from benchmark.tasks.selection import Selection
 from benchmark.tasks.tagging import case_labels
 
-if TYPE_CHECKING:
-    from benchmark.tasks.building import Selection
 
-
-def sample_of(selection: "Selection", cubes: Sequence[EventCube]) -> Sample:
+def sample_of(selection: Selection, cubes: Sequence[EventCube]) -> Sample:
     if unknown := set(selection.tags) - set(TAGS):
         raise Refusal(f"--tag {min(unknown)!r} is none of {', '.join(TAGS)}")
     if selection.tags and selection.sample not in ("all", "diagnostic"):
@@ -34,7 +31,7 @@ def sample_of(selection: "Selection", cubes: Sequence[EventCube]) -> Sample:
 
 
 def case_weight(
-    cube: EventCube, time: datetime, thinning: float, selection: "Selection", protocol: ProtocolVersion
+    cube: EventCube, time: datetime, thinning: float, selection: Selection, protocol: ProtocolVersion
 ) -> float | None:
     """None for a case that the sample leaves out. One in `thinning` of the cube's decision times was drawn."""
     if selection.sample in ("all", "deployment") and not selection.tags:

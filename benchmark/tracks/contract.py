@@ -63,7 +63,11 @@ class Contract(ABC, Generic[AnswerT]):
     name: ClassVar[str]
     track: ClassVar[Track]
     title: ClassVar[str]
+    question_type: ClassVar[type[Record]]
     answer_type: type[AnswerT]
+
+    def question(self, task: Task) -> Record:
+        return task.asked(self.question_type)
 
     @abstractmethod
     def pose(self, setting: Setting) -> Iterable[Task]:

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from benchmark import tracks
+from benchmark.contracts.base import Record
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.snapshot import Cube
 from benchmark.contracts.task import Task, Track
@@ -44,3 +45,8 @@ def decision_times(cube: Cube, protocol: Protocol, wanted: set[Track]) -> list[d
 
 def pose(setting: Setting, track: Track) -> list[Task]:
     return [task for c in contracts().values() if c.track == track for task in c.pose(setting)]
+
+
+def question_of(task: Task) -> Record:
+    """The task's question, in its contract's type."""
+    return contracts()[task.contract].question(task)

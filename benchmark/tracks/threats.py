@@ -106,6 +106,7 @@ class ThreatProbabilities(StorableProduct):
 class ThreatContract(Contract[ThreatAnswer], ABC):
     """Asks for the probabilities of threats. Later tracks find its questions, claims and outcomes here."""
 
+    question_type = ThreatQuestion
     answer_type = ThreatAnswer
 
     @abstractmethod
@@ -129,11 +130,11 @@ class ThreatContract(Contract[ThreatAnswer], ABC):
 
     def validate(self, task: Task, submission: Submission[ThreatAnswer]) -> None:
         forecast = submission.product(submission.answer.forecast, ThreatProbabilities)
-        if forecast.threats != ThreatQuestion.model_validate(task.params).threats:
+        if forecast.threats != task.asked(ThreatQuestion).threats:
             raise InvalidAnswer("the probabilities were made for another task")
 
     def score(self, task: Task, submission: Submission[ThreatAnswer] | None, setting: Setting) -> Score:
-        question = ThreatQuestion.model_validate(task.params)
+        question = task.asked(ThreatQuestion)
         outcomes = np.array(self.happened(question, setting.truth), float)
         given = floor = np.array([threat.climatology for threat in question.threats])
         if submission:

@@ -1,17 +1,12 @@
-"""Simulated weather as a `Cube` in memory, for tests that need no database. Never change a payload."""
+"""Simulated weather as a `Cube`, for tests that need no database. Never change a payload."""
 
+import tempfile
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
-from benchmark.contracts.objects import SourceObject
-from benchmark.contracts.snapshot import Cube
-from benchmark.evidence.availability import Rule
-from benchmark.evidence.encoding import canonical_rows, checksum, rows_checksum
-from benchmark.readers import tables
-from benchmark.readers.reading import Reading
-from benchmark.simulator.events import observe
+from benchmark.simulator.events import write_folder
 from benchmark.simulator.plans import plan_event, plan_stream
-from benchmark.simulator.weather import Weather
 
 
 def event_plan(hazard="severe_convection", severity="severe", seed=1):
@@ -31,26 +26,9 @@ def simulated_stream(days, seed=1):
 
 
 def cube_of(plan):
-    """Holds the same objects as an ingest of the plan's files, but for the padding of facility counts."""
-    objects, payloads, cards = [], {}, {}
-    for reading in observe(Weather(plan), range(plan.days)):
-        card = cards.setdefault(reading.provenance.card.name, reading.provenance.card)
-        for header, payload, sha256, stamp in _pieces(reading):
-            time, basis = Rule().availability(header, card, reading.provenance, stamp)
-            about = {"available_time": time, "basis": basis, "retrieved_at": time, "sha256": sha256}
-            objects.append(SourceObject(**header.__dict__, **about))
-            payloads[sha256] = payload
-    return Cube(objects, cards, lambda item: payloads[item.sha256])
+    return write_folder(plan, Path(tempfile.mkdtemp(dir=_scratch().name))).open()
 
 
-def _pieces(reading):
-    if isinstance(reading, Reading):
-        yield reading.header, reading.payload, checksum(reading.payload), reading.available_time
-        return
-    for _, rows in tables.normalised(reading.rows).groupby("variable"):
-        table, ranges = tables.cut(rows, reading.provenance.card.name)
-        canonical = canonical_rows(table)
-        for piece in ranges:
-            span = slice(piece.start, piece.stop)
-            payload = table.iloc[span].reset_index(drop=True)
-            yield piece.header, payload, rows_checksum(table, canonical[span]), piece.available_time
+@cache
+def _scratch():
+    return tempfile.TemporaryDirectory(prefix="wrb-test-")

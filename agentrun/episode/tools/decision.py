@@ -67,7 +67,7 @@ def exposure(work: Workspace, args: AskExposure) -> Json:
 def _question(work: Workspace) -> DecisionQuestion:
     if work.task.track != "T3":
         raise ToolError(f"the task {work.task.contract} does not ask for a decision")
-    return DecisionQuestion.model_validate(work.task.params)
+    return work.task.asked(DecisionQuestion)
 
 
 def _from_a_tool(filed: FiledClaim, work: Workspace) -> bool:

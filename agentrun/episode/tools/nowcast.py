@@ -24,7 +24,7 @@ from benchmark.tracks.registry import contracts
 def grid_question(work: Workspace) -> GridQuestion:
     if not isinstance(contracts()[work.task.contract], GridContract):
         raise ToolError(f"the task {work.task.contract} does not ask for a grid of probabilities")
-    return GridQuestion.model_validate(work.task.params)
+    return work.task.asked(GridQuestion)
 
 
 def _of_this_task(work: Workspace, artifact: str) -> ProbabilityGrid:

@@ -14,7 +14,7 @@ from benchmark.tracks.threats import ThreatContract, ThreatProbabilities, Threat
 def threat_question(work: Workspace) -> ThreatQuestion:
     if not isinstance(contracts()[work.task.contract], ThreatContract):
         raise ToolError(f"the task {work.task.contract} does not ask for the probabilities of threats")
-    return ThreatQuestion.model_validate(work.task.params)
+    return work.task.asked(ThreatQuestion)
 
 
 class UploadThreatProbabilities(Record):

@@ -76,7 +76,7 @@ def _truth(assignment: Assignment, result: Result, threshold: str | None) -> dic
     if form_of(task) == "drawing":
         return _scene(assignment, result, threshold)
     if form_of(task) == "threats":
-        question = ThreatQuestion.model_validate(task.params)
+        question = task.asked(ThreatQuestion)
         given = (
             ThreatProbabilities.from_bytes(get_blob(blobs[0])).probabilities
             if blobs
@@ -89,11 +89,7 @@ def _truth(assignment: Assignment, result: Result, threshold: str | None) -> dic
                 for t, p, o in zip(question.threats, given, outcomes, strict=True)
             ]
         }
-    if (
-        form_of(task) == "distribution"
-        and (targets := Targets.model_validate(task.params)).stations
-        and blobs
-    ):
+    if form_of(task) == "distribution" and (targets := task.asked(Targets)).stations and blobs:
         mean, seen = Distribution.from_bytes(get_blob(blobs[0])).mean(), observed(targets, truth)
         cells = [
             (n, m, name, time)
@@ -120,7 +116,7 @@ def _scene(assignment: Assignment, result: Result, threshold: str | None) -> dic
     from benchmark.tracks.nowcast.probabilities import GridQuestion
 
     question, names = (
-        GridQuestion.model_validate(result.task.task.params),
+        result.task.task.asked(GridQuestion),
         [OBSERVED, *_grids(assignment, result)],
     )
     thresholds = list(dict.fromkeys(f"{asked.threshold:g}" for asked in question.events))
@@ -168,7 +164,7 @@ def frame(
         return frame_response(
             request, ProbabilityGrid.from_bytes(get_blob(blobs[layer - 1])).probability(event), PROBABILITY
         )
-    question = GridQuestion.model_validate(result.task.task.params)
+    question = result.task.task.asked(GridQuestion)
     one, contract = (
         question.model_copy(update={"events": question.events[event : event + 1]}),
         contracts()[result.contract],

@@ -19,6 +19,7 @@ from benchmark.tracks.threats import Threat
 
 class DecisionContract(Contract[DecisionAnswer]):
     track = "T3"
+    question_type = DecisionQuestion
     answer_type = DecisionAnswer
 
     def pose(self, setting: Setting) -> Iterator[Task]:
@@ -37,10 +38,10 @@ class DecisionContract(Contract[DecisionAnswer]):
         return answer.claims
 
     def upstream(self, task: Task, snapshot: Snapshot, protocol: Protocol) -> Iterable[Claim]:
-        return DecisionQuestion.model_validate(task.params).standard_claims(snapshot, protocol)
+        return task.asked(DecisionQuestion).standard_claims(snapshot, protocol)
 
     def validate(self, task: Task, submission: Submission[DecisionAnswer]) -> None:
-        question = DecisionQuestion.model_validate(task.params)
+        question = task.asked(DecisionQuestion)
         cards, maker = submission.product(submission.answer.cards, DecisionCards).cards, question.maker
         if sorted(card.place for card in cards) != sorted(threat.place for threat in question.threats):
             raise InvalidAnswer("give one card for each threat and no other")
@@ -54,7 +55,7 @@ class DecisionContract(Contract[DecisionAnswer]):
     def review(
         self, task: Task, submission: Submission[DecisionAnswer], protocol: Protocol
     ) -> Iterator[Finding]:
-        question, claims = DecisionQuestion.model_validate(task.params), submission.claims
+        question, claims = task.asked(DecisionQuestion), submission.claims
         standing = standing_claims(question.threats, claims)
         for threat, card in _cards(question, submission):
             claim = claims[standing[card.place]] if card.place in standing else None
@@ -66,7 +67,7 @@ class DecisionContract(Contract[DecisionAnswer]):
             yield from _slips(card, threat, _option(card, question.maker), standing.get(card.place))
 
     def score(self, task: Task, submission: Submission[DecisionAnswer] | None, setting: Setting) -> Score:
-        question = DecisionQuestion.model_validate(task.params)
+        question = task.asked(DecisionQuestion)
         stakes, outcomes = stakes_and_outcomes(question, setting)
         plan = floor = stakes.best([threat.climatology for threat in question.threats])
         values = {}
@@ -97,7 +98,7 @@ class DecisionContract(Contract[DecisionAnswer]):
 
     def worst(self, task: Task, floor: Score, setting: Setting) -> float:
         """The dearest action everywhere, to no effect."""
-        stakes, outcomes = stakes_and_outcomes(DecisionQuestion.model_validate(task.params), setting)
+        stakes, outcomes = stakes_and_outcomes(task.asked(DecisionQuestion), setting)
         futile = WAIT.model_copy(update={"cost": max(option.cost for option in stakes.maker.options)})
         return -stakes.expense([futile] * len(outcomes), outcomes)
 

@@ -46,6 +46,7 @@ def time_of(lookup: Lookup) -> datetime:
 
 class Grounding(Contract[AnswerT]):
     track = "T0"
+    question_type = Lookup
     of_forecasts = False
 
     @abstractmethod
@@ -83,7 +84,7 @@ class Grounding(Contract[AnswerT]):
         return (answer.artifact,)
 
     def score(self, task: Task, submission: Submission[AnswerT] | None, setting: Setting) -> Score:
-        checks = self.checks(Lookup.model_validate(task.params), submission, setting) if submission else {}
+        checks = self.checks(task.asked(Lookup), submission, setting) if submission else {}
         metrics = tuple(
             MetricSums.of(name, {"total": float(passed), "count": 1}) for name, passed in checks.items()
         )

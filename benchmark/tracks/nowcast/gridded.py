@@ -21,6 +21,7 @@ WARNED = 0.5
 
 class GridContract(Contract[GridAnswer]):
     track = "T1"
+    question_type = GridQuestion
     answer_type = GridAnswer
 
     @abstractmethod
@@ -35,13 +36,13 @@ class GridContract(Contract[GridAnswer]):
 
     def validate(self, task: Task, submission: Submission[GridAnswer]) -> None:
         forecast = submission.product(submission.answer.forecast, ProbabilityGrid)
-        if forecast.question != GridQuestion.model_validate(task.params):
+        if forecast.question != task.asked(GridQuestion):
             raise InvalidAnswer("the forecast was made for another task")
         if forecast.gaps:
             raise InvalidAnswer(f"the forecast has no probability at {forecast.gaps} cells")
 
     def score(self, task: Task, submission: Submission[GridAnswer] | None, setting: Setting) -> Score:
-        question = GridQuestion.model_validate(task.params)
+        question = task.asked(GridQuestion)
         forecast = submission.product(submission.answer.forecast, ProbabilityGrid) if submission else None
         window = 2 * round(setting.protocol.nowcast.fss_window_km / question.grid.cell_km[0] / 2) + 1
         briers: list[BrierSums] = []

@@ -27,7 +27,7 @@ def pose_ahead(snapshot: Snapshot, deadline: datetime, protocol: Protocol) -> li
     tasks = []
     for contract in (PointRain(), NeighbourhoodRain()):
         for task in contract.pose(Setting(snapshot, promised, protocol)):
-            question = GridQuestion.model_validate(task.params)
+            question = task.asked(GridQuestion)
             if ahead := tuple(
                 e for e in question.events if e.start_minutes > minutes_after(question.origin, deadline)
             ):
@@ -37,5 +37,5 @@ def pose_ahead(snapshot: Snapshot, deadline: datetime, protocol: Protocol) -> li
 
 
 def last_target(task: Task) -> datetime:
-    question = GridQuestion.model_validate(task.params)
+    question = task.asked(GridQuestion)
     return question.origin + timedelta(minutes=max(asked.end_minutes for asked in question.events))

@@ -105,7 +105,7 @@ class WarningCandidates(ThreatContract):
 
     def score(self, task: Task, submission: Submission[ThreatAnswer] | None, setting: Setting) -> Score:
         """Adds the lead-time value: the mean minutes of notice of the threats that came true, a miss giving none."""
-        score, question = super().score(task, submission, setting), ThreatQuestion.model_validate(task.params)
+        score, question = super().score(task, submission, setting), task.asked(ThreatQuestion)
         chances = tuple(threat.climatology for threat in question.threats)
         if submission:
             chances = submission.product(submission.answer.forecast, ThreatProbabilities).probabilities

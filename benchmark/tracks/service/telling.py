@@ -42,6 +42,7 @@ def message_utility(
 
 class ServiceContract(Contract[Message]):
     track = "T4"
+    question_type = ServiceQuestion
     answer_type = Message
 
     def only(self, threats: Inherited) -> str | None:

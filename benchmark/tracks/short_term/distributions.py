@@ -33,6 +33,7 @@ def hazard_of(outlook: Outlook) -> Hazard:
 
 class CrpsContract(Contract[DistributionAnswer]):
     track = "T2"
+    question_type = Targets
     answer_type = DistributionAnswer
     request = "Give a distribution"
     metric = "crps"
@@ -56,7 +57,7 @@ class CrpsContract(Contract[DistributionAnswer]):
 
     def validate(self, task: Task, submission: Submission[DistributionAnswer]) -> None:
         forecast = submission.product(submission.answer.forecast, Distribution)
-        if forecast.targets != Targets.model_validate(task.params):
+        if forecast.targets != task.asked(Targets):
             raise InvalidAnswer("the distribution was made for another task")
         if forecast.gaps:
             raise InvalidAnswer(f"the distribution has no value at {forecast.gaps} targets")
@@ -65,7 +66,7 @@ class CrpsContract(Contract[DistributionAnswer]):
         return forecast.crps(outcomes)
 
     def score(self, task: Task, submission: Submission[DistributionAnswer] | None, setting: Setting) -> Score:
-        targets, rules = Targets.model_validate(task.params), setting.protocol.short_term
+        targets, rules = task.asked(Targets), setting.protocol.short_term
         outcomes = observed(targets, setting.truth)
         floors = (climatology(targets, time, setting.snapshot, rules) for time in targets.times)
         errors = floor_errors = np.array(
@@ -97,7 +98,7 @@ class CrpsContract(Contract[DistributionAnswer]):
         return Score(utility=utility, floor=floor, oracle=0.0, metrics=tuple(metrics))
 
     def worst(self, task: Task, floor: Score, setting: Setting) -> float:
-        return _cap(Targets.model_validate(task.params), floor.floor, setting)
+        return _cap(task.asked(Targets), floor.floor, setting)
 
 
 def _minutes(targets: Targets, row: int) -> int:

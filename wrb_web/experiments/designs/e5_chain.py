@@ -39,7 +39,7 @@ def columns(result: Result, ledger: Ledger) -> dict[str, Any]:
     found: dict[str, Any] = {"tainted": is_tainted(result, ledger)}
     if result.track != "T3":
         return found
-    row, question = result.task, DecisionQuestion.model_validate(result.task.task.params)
+    row, question = result.task, result.task.task.asked(DecisionQuestion)
     cube = open_cube(row.cube, row.cube_version)
     true, outcomes = stakes_and_outcomes(
         question, Setting(cube.at(row.decision_time), cube.truth(), row.protocol.rules)

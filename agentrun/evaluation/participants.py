@@ -1,0 +1,121 @@
+"""Turns a name or a function into an agent, with what it must be handed."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from agentrun.agents.registry import AgentOptions, AgentSpec, Answer, find_agent, simple
+from agentrun.evaluation.staging import Staged
+from agentrun.ledger.tally import harmed_sources
+from benchmark.contracts.base import digest, file_sha256
+from benchmark.contracts.errors import Refusal
+
+Agent = str | AgentSpec | Callable[..., object]
+"""A built-in or installed agent's name, `MODULE:FUNCTION`, or a function that takes an episode."""
+
+
+def oracle_resources(spec: AgentSpec, staged: Staged) -> dict[str, Any]:
+    """The protocol, and whatever of the truth an oracle baseline is told."""
+    resources: dict[str, Any] = {"protocol": staged.case.protocol}
+    if "faulty_sources" in spec.needs:
+        resources["faulty_sources"] = frozenset(harmed_sources(staged.manifest))
+    if "best_subset" in spec.needs:
+        from agentrun.training.replay import best_subset
+
+        resources["best_subset"] = partial(best_subset, staged.case, staged.setting)
+    return resources
+
+
+def _imported(reference: str) -> AgentSpec:
+    """`my_agent:answer` or `path/to/my_agent.py:answer`. The working folder is searched too."""
+    place, _, name = reference.rpartition(":")
+    folder, module = (Path(place).parent, Path(place).stem) if place.endswith(".py") else (Path(), place)
+    if (searched := str(folder.resolve())) not in sys.path:
+        sys.path.insert(0, searched)
+    try:
+        found = getattr(import_module(module), name)
+    except Exception as error:
+        raise Refusal(f"the agent {reference} does not load: {type(error).__name__}: {error}") from error
+    return _of_object(found, reference)
+
+
+def _of_object(agent: object, name: str) -> AgentSpec:
+    if isinstance(agent, AgentSpec):
+        return agent
+    if not callable(agent) or inspect.iscoroutinefunction(agent):
+        raise Refusal(f"the agent {name} must be an ordinary function that takes an episode")
+    return simple(name, agent)
+
+
+@dataclass
+class Participant:
+    """It travels to each worker process, which loads the fit and the language model for itself."""
+
+    agent: Agent
+    model: str = ""
+    fit: Path | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"agent": self.agent, "model": self.model, "fit": self.fit}
+
+    @cached_property
+    def spec(self) -> AgentSpec:
+        if isinstance(self.agent, str):
+            return _imported(self.agent) if ":" in self.agent else find_agent(self.agent)
+        return _of_object(self.agent, getattr(self.agent, "__name__", type(self.agent).__name__))
+
+    @cached_property
+    def uses_model(self) -> bool:
+        if "proposer" in self.spec.needs:
+            from agentrun.llm import configured
+
+            return configured(self.model)
+        return "model" in self.spec.needs
+
+    def check(self) -> None:
+        """Refuses now, before any work, if the agent does not load or lacks what it needs."""
+        self.resources  # noqa: B018
+
+    @cached_property
+    def resources(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if "fit" in self.spec.needs:
+            found["fit"] = self._load_fit()
+        if self.uses_model:
+            from agentrun.episode.toolbox import all_tools
+            from agentrun.llm import connect
+
+            found |= {"model": connect(self.model), "tools": [t.describe() for t in all_tools().values()]}
+        return found
+
+    def _load_fit(self) -> Any:
+        from agentrun.controller.fit import Fit
+
+        if self.fit is None:
+            raise Refusal(f"{self.spec.name} needs a fit: give --fit the file from `wrb train --out`")
+        try:
+            return Fit.model_validate_json(self.fit.read_bytes())
+        except (OSError, ValueError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "it is not a fit from `wrb train --out`"
+            raise Refusal(f"{self.fit}: {cause}") from error
+
+    def fingerprint(self) -> str:
+        """Changes with the agent's name, model and fit, and with the text of a function of your own."""
+        own = self.spec.make(AgentOptions()) if self._is_own_function() else None
+        try:
+            text = inspect.getsource(own) if own else ""
+        except (OSError, TypeError):
+            text = ""
+        return digest(self.spec.name, self.model, self.fit and file_sha256(self.fit), text)
+
+    def _is_own_function(self) -> bool:
+        return not self.spec.needs and (not isinstance(self.agent, str) or ":" in self.agent)
+
+    def for_episode(self, staged: Staged) -> Answer:
+        resources = self.resources | oracle_resources(self.spec, staged)
+        return self.spec.make(AgentOptions(seed=staged.case.seed, model=self.model, resources=resources))
