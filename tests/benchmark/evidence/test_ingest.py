@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceCard
-from benchmark.evidence import audits, ingestion, store
+from benchmark.evidence import audits, store
 from benchmark.evidence.ingestion import ingest
 from benchmark.evidence.models import EventCube, StoredObject
 from benchmark.evidence.services import open_snapshot
@@ -116,7 +116,7 @@ def test_tables_are_cut_into_hours(radar, monkeypatch):
     rows = pd.DataFrame({"station": list("ABA"), "valid_time": times, "value": [1.0, 2, 3]})
     rows = rows.assign(variable="air_temperature", units="degC")
     reading = TableReading(rows, Provenance(card=SourceCard(name="gauges", kind="station")))
-    monkeypatch.setattr(ingestion, "read", lambda *_: [reading])
+    monkeypatch.setattr("benchmark.evidence.batch.read", lambda *_: [reading])
     cube = ingest([radar], cube="c", latency=FIVE).cube
     assert ingest([radar], cube="c", latency=FIVE).skipped == 2
     snapshot = open_snapshot(cube, minute(0))
