@@ -63,7 +63,7 @@ async def _limit(scope: Message) -> tuple[int, str]:
     if not await sync_to_async(_is_known)(ASGIRequest(scope, io.BytesIO())):
         return usual, "Sign in, or send a token, to upload files."
     return (
-        mebibytes * 2** 20 + _FOR_FIELDS * is_form,
+        mebibytes * 2**20 + _FOR_FIELDS * is_form,
         f"The upload is larger than the limit of {mebibytes:,} MiB.",
     )
 

@@ -14,7 +14,7 @@ from django.db import transaction
 
 from agentrun.agents.registry import AgentSpec
 from agentrun.episode.toolbox import all_tools
-from agentrun.ledger.tally import harmed_sources
+from agentrun.evaluation.participants import oracle_resources
 from agentrun.llm import connect
 from agentrun.runs.cases import Staged
 from agentrun.runs.models import Run, StoredEpisode
@@ -43,9 +43,7 @@ def prepare(run: Run, spec: AgentSpec) -> None:
 @contextmanager
 def equip(row: StoredEpisode, staged: Staged, spec: AgentSpec) -> Iterator[dict[str, Any]]:
     """The resources of the agent for one episode, by name."""
-    resources: dict[str, Any] = {"protocol": staged.case.protocol}
-    if "faulty_sources" in spec.needs:
-        resources["faulty_sources"] = frozenset(harmed_sources(staged.manifest))
+    resources = oracle_resources(spec, staged)
     with ExitStack() as stack:
         for module in map(import_module, settings.WRB_AGENT_RESOURCES):
             resources |= stack.enter_context(module.provide(row, staged, spec))

@@ -7,14 +7,12 @@ from django.db import transaction
 
 from agentrun.episode.engine import Episode
 from agentrun.episode.workspace import Closure
-from agentrun.ledger.tally import tally
-from agentrun.runs.cases import Staged
+from agentrun.evaluation.staging import Staged, score_episode
 from agentrun.runs.models import LedgerEntry, Result, StoredEpisode
 from benchmark.contracts.products import StorableProduct
 from benchmark.contracts.task import Score
 from benchmark.evidence.store import put_blob
 from benchmark.tracks.registry import contracts
-from benchmark.tracks.scoring import score_task
 from wrb_web.bulk import copy_rows
 
 _CHANGING = [
@@ -43,7 +41,8 @@ def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
     new = [
         LedgerEntry(episode_id=row.pk, seq=seq, text=entries[seq].text) for seq in range(after, len(entries))
     ]
-    unscored = row.run.frontier or row.run.practice  # For now, or for good.
+    # Practice episodes are never scored; Frontier ones are scored when their truth arrives.
+    unscored = row.run.frontier or row.run.practice
     return Addition(
         row, after, new, results_of(row, episode, staged) if episode.closed and not unscored else []
     )
@@ -51,8 +50,7 @@ def addition(row: StoredEpisode, episode: Episode, staged: Staged) -> Addition:
 
 def results_of(row: StoredEpisode, episode: Episode, staged: Staged) -> list[Result]:
     """Also sets the row's tally."""
-    scores = [score_task(c.task, c.outcome, c.submission, staged.setting) for c in episode.closures]
-    row.tally = tally(episode.ledger, staged.case.tasks, scores, staged.manifest)
+    scores, row.tally = score_episode(episode, staged)
     return [_result(row, n, episode.closures[n], score) for n, score in enumerate(scores)]
 
 
@@ -72,8 +70,6 @@ def _result(row: StoredEpisode, position: int, closure: Closure, score: Score) -
         relied_on=list(closure.relied_on),
         **score.model_dump(mode="json"),
     )
-    # A loss of nothing is -0.0, which would be shown with its sign.
-    result.utility, result.floor, result.oracle = score.utility + 0.0, score.floor + 0.0, score.oracle + 0.0
     if submission:
         result.answer = submission.answer.model_dump(mode="json")
         result.violations, result.traced = sorted(submission.violations), submission.traced

@@ -1,15 +1,13 @@
-"""Hands agents their fit, or the oracle's best subset of sources, which is found by replay."""
+"""Hands agents their fit."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from agentrun.agents.registry import AgentSpec
 from agentrun.llm import configured
 from agentrun.runs.cases import Staged
 from agentrun.runs.models import Run, StoredEpisode
-from agentrun.training.replay import best_subset
 from agentrun.training.services import load_fit, newest_training
 from benchmark.contracts.errors import Refusal
 
@@ -27,9 +25,4 @@ def prepare(run: Run, spec: AgentSpec) -> dict[str, Any]:
 
 @contextmanager
 def provide(row: StoredEpisode, staged: Staged, spec: AgentSpec) -> Iterator[dict[str, Any]]:
-    resources: dict[str, Any] = {}
-    if "fit" in spec.needs:
-        resources["fit"] = load_fit(row.run.details["controller"]["sha256"])
-    if "best_subset" in spec.needs:
-        resources["best_subset"] = partial(best_subset, staged.case, staged.setting)
-    yield resources
+    yield {"fit": load_fit(row.run.details["controller"]["sha256"])} if "fit" in spec.needs else {}

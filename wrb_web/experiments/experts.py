@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from django.db.models import F, Sum
 
+from agentrun.episode.simulated_expert import ACCURACY, MINUTES
 from agentrun.memory.models import Intervention
 from agentrun.runs.models import Result, Run
 from agentrun.runs.net_utility import net_draws
-from agentrun.runs.simulated_expert import ACCURACY, MINUTES
 from annotation.gold.judges import Panel
 from annotation.gold.models import Seat
 from benchmark.contracts.base import derive_seed
