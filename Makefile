@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV_PYTHON := .venv/bin/python
 INSTALL := $(VENV_PYTHON) -m uv pip install --quiet --python $(VENV_PYTHON)
 
-.PHONY: run test lint check-install bench setup requirements
+.PHONY: run test lint check-install check-release bench setup requirements
 
 run: setup  ## make run ARGS="--port 8080 --no-demo"
 	@exec $(VENV_PYTHON) manage.py up $(ARGS)
@@ -21,6 +21,9 @@ lint: setup
 
 check-install: setup  ## make check-install ARGS=git
 	$(VENV_PYTHON) -m tools.check_install $(ARGS)
+
+check-release: setup
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(VENV_PYTHON) -m tools.release
 
 bench: setup .venv/bench-installed  ## make bench ARGS="NAME..."
 	$(VENV_PYTHON) -m bench $(ARGS)

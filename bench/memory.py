@@ -42,8 +42,8 @@ def play(case: str, agent: str, memory: str) -> dict:
 
 
 def report(frozen: dict, autonomous: dict) -> None:
+    from agentrun.runs.analysis import comparison_of
     from agentrun.runs.models import Run
-    from agentrun.runs.net_utility import compare_net_utility
     from wrb_web.formatting import number
 
     runs = (frozen, autonomous)
@@ -56,9 +56,9 @@ def report(frozen: dict, autonomous: dict) -> None:
         "the test split": {"task__split": "test"},
     }
     for title, only in parts.items():
-        row = compare_net_utility(first, [second], **only)["rows"][0]
-        low, high = row["interval"] or (float("nan"),) * 2
-        print(f"  Gain in net utility on {title}: {row['difference']:+.4f} [{low:+.4f}, {high:+.4f}]")
+        row = comparison_of(first, [second], **only).net_utility.rows[0]
+        low, high = row.interval or (float("nan"),) * 2
+        print(f"  Gain in net utility on {title}: {row.difference:+.4f} [{low:+.4f}, {high:+.4f}]")
     print("  Families: {}".format(frozen["task_set"]["families"]))
     print("  Score: {:.4f} to {:.4f}".format(*(run["tracks"]["T2"]["score"] for run in runs)))
     for name, row in frozen["tracks"]["T2"]["contracts"].items():

@@ -14,6 +14,7 @@ from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import Tool, all_tools, explain
 from agentrun.episode.workspace import Case, Closure, Workspace
 from agentrun.ledger.chain import BrokenChain, Ledger
+from agentrun.ledger.events import CallEvent, OpenEvent, ReplyEvent, ResultEvent, TaskEvent
 from benchmark.contracts.base import canonical_json
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Charge
@@ -35,7 +36,7 @@ class Episode:
         self._refusals = 0
         self._room = limits.Room()
         budget = work.account.budget.model_dump()
-        self.ledger.append("open", mode=case.mode, budget=budget, tasks=len(case.tasks))
+        self.ledger.write(OpenEvent(type="open", mode=case.mode, budget=budget, tasks=len(case.tasks)))
         self._open_task()
 
     @property
@@ -79,7 +80,7 @@ class Episode:
         text = _argument_text(tool, arguments)
         self._room.admit(tool, len(text.encode()), self.work.artifact_bytes)
         position, start = self.work.position, len(self.ledger.entries)
-        self.ledger.append("call", tool=tool, arguments=json.loads(text), task=position)
+        self.ledger.write(CallEvent(type="call", tool=tool, arguments=json.loads(text), task=position))
         try:
             result = self._run(tool, text)
         except ToolError as error:
@@ -87,12 +88,14 @@ class Episode:
             if self._refusals > REFUSALS_KEPT and len(self.ledger.entries) == start + 1:
                 self.ledger.entries.pop()
             else:
-                self.ledger.append("result", call=start, error={"code": error.code, "message": str(error)})
+                self.ledger.write(
+                    ResultEvent(type="result", call=start, error={"code": error.code, "message": str(error)})
+                )
             raise
         value: Json = json.loads(result)
         self.spent.bytes += len(result.encode())
         charge, bought = self.work.charge.model_dump(), sorted(self.work.basket)
-        self.ledger.append("result", call=start, value=value, charge=charge, bought=bought)
+        self.ledger.write(ResultEvent(type="result", call=start, value=value, charge=charge, bought=bought))
         if self.work.position != position:
             self._open_task()
         return value
@@ -123,8 +126,10 @@ class Episode:
 
     def _open_task(self) -> None:
         if not self.closed:
-            self.ledger.append(
-                "task", position=self.work.position, task=self.work.task.model_dump(mode="json")
+            self.ledger.write(
+                TaskEvent(
+                    type="task", position=self.work.position, task=self.work.task.model_dump(mode="json")
+                )
             )
             for claim in self.case.handed.get(self.work.position, ()):
                 self.work.file_claim(claim, handed=True)
@@ -134,17 +139,17 @@ class Episode:
         """Makes the recorded calls again. Raises `BrokenChain` unless that writes the very same ledger."""
         episode = cls(case)
         episode._room.enforced = False
-        episode.work.recorded_replies.extend(entry["reply"] for entry in ledger.of_type("reply"))
-        for entry in ledger.entries:
+        episode.work.recorded_replies.extend(entry["reply"] for entry in ledger.events(ReplyEvent))
+        for event in (entry.event for entry in ledger.entries):
             if episode.closed:
                 break
-            if entry["type"] == "call":
+            if event["type"] == "call":
                 try:
-                    episode.call(entry["tool"], **entry["arguments"])
+                    episode.call(event["tool"], **event["arguments"])
                 except ToolError:
                     continue
-            elif entry["type"] == "stop" and entry["outcome"] in ("crashed", "timed_out"):
-                episode.fail(entry["outcome"], entry["reason"])
+            elif event["type"] == "stop" and event["outcome"] in ("crashed", "timed_out"):
+                episode.fail("crashed" if event["outcome"] == "crashed" else "timed_out", event["reason"])
         if episode.ledger.head != ledger.head:
             pairs = zip(ledger.entries, episode.ledger.entries, strict=False)
             same = sum(recorded.text == replayed.text for recorded, replayed in pairs)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from agentrun.episode.budget import Account, add
 from agentrun.episode.interface import Json, ToolError
 from agentrun.ledger.chain import Ledger
+from agentrun.ledger.events import ArtifactEvent, ClaimEvent, ReplyEvent, StopEvent
 from agentrun.ledger.record import Artifact, CaseRecord, FiledClaim, artifact_id
 from agentrun.ledger.verifier import Verifier
 from benchmark.contracts.claims import Claim
@@ -124,8 +125,10 @@ class Workspace:
         if name not in self.record.artifacts:
             self.record.artifacts[name] = Artifact(name, product, self.tool, inputs, traced)
             self.artifact_bytes += product.array_bytes
-            self.ledger.append(
-                "artifact", id=name, kind=product.kind, tool=self.tool, inputs=inputs, traced=traced
+            self.ledger.write(
+                ArtifactEvent(
+                    type="artifact", id=name, kind=product.kind, tool=self.tool, inputs=inputs, traced=traced
+                )
             )
         return {"artifact": name, "kind": product.kind, **summary}
 
@@ -140,7 +143,7 @@ class Workspace:
         findings = () if handed else tuple(self.verifier.check_claim(name, claim))
         self.record.claims[name] = FiledClaim(name, claim, self.task.track, handed, findings)
         body = claim.model_dump(mode="json", exclude_defaults=True)
-        self.ledger.append("claim", id=name, claim=body, track=self.task.track, handed=handed)
+        self.ledger.write(ClaimEvent(type="claim", id=name, claim=body, track=self.task.track, handed=handed))
         if not handed:
             self.written.append(name)
         return name
@@ -153,19 +156,21 @@ class Workspace:
             reply = self.case.services[service](request)
         else:
             reply = {"unavailable": True}
-        self.ledger.append("reply", service=service, reply=reply)
+        self.ledger.write(ReplyEvent(type="reply", service=service, reply=reply))
         if reply.get("unavailable"):
             raise ToolError(f"this episode has no {service}", "not_found")
         return reply
 
     def close_task(self, closure: Closure) -> None:
-        self.ledger.append(
-            "stop",
-            task=self.position,
-            outcome=closure.outcome,
-            reason=closure.reason,
-            confidence=closure.confidence,
-            relied_on=closure.relied_on,
+        self.ledger.write(
+            StopEvent(
+                type="stop",
+                task=self.position,
+                outcome=closure.outcome,
+                reason=closure.reason,
+                confidence=closure.confidence,
+                relied_on=closure.relied_on,
+            )
         )
         self.closures.append(closure)
         self.written = []

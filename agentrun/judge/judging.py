@@ -6,6 +6,7 @@ from typing import Any, Literal
 from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
+from agentrun.ledger.events import ClaimEvent
 from agentrun.llm import BadReply, LanguageModel
 from agentrun.runs.models import Result, Run
 from benchmark.contracts.base import canonical_json, digest
@@ -50,7 +51,7 @@ def _label(model: LanguageModel, result: Result, name: str, author: str) -> None
         reply = model.fill(Extraction, text, system=PROMPTS[name])
         value = {"claims": [claim.model_dump() for claim in reply.claims if claim.quote in text]}
     else:
-        claims = {entry["id"]: entry["claim"] for entry in result.episode.ledger().of_type("claim")}
+        claims = {entry["id"]: entry["claim"] for entry in result.episode.ledger().events(ClaimEvent)}
         shown = {"task": result.task.task.model_dump(mode="json"), "claims": claims, "answer": result.answer}
         reply = model.fill(Rating, canonical_json(shown), system=PROMPTS[name])
         value = reply.model_dump(exclude={"confidence"})

@@ -3,6 +3,7 @@
 from typing import Any
 
 from agentrun.ledger.chain import BrokenChain, Ledger
+from agentrun.ledger.events import ArtifactEvent, CallEvent, HealthEvent
 from agentrun.ledger.graph import claim_graph
 from agentrun.ledger.record import CaseRecord, artifact_id
 from benchmark.contracts.errors import Refusal
@@ -20,10 +21,8 @@ def _from_ledger(ledger: Ledger, claim: str) -> Json:
         raise Refusal(f"the ledger has no claim or answer {claim!r}")
     node, under = graph.nodes[claim], graph.beneath(claim)
     sources, names = {one.source for one in under if one.source}, {claim, *(one.id for one in under)}
-    reports = {
-        entry["source"]: entry.body for entry in ledger.of_type("health") if entry["source"] in sources
-    }
-    calls = list(ledger.of_type("call"))
+    reports = {entry["source"]: entry for entry in ledger.events(HealthEvent) if entry["source"] in sources}
+    calls = list(ledger.events(CallEvent))
     return {
         "claim": {"id": claim, "state": node.state, "content": node.details},
         "earlier_claims": {one.id: one.details for one in under if one.type == "claim"},
@@ -43,7 +42,7 @@ def _from_ledger(ledger: Ledger, claim: str) -> Json:
         "open_conflicts": [
             *(finding for one in (*under, node) for finding in one.findings),
             *(
-                {key: report[key] for key in ("source", "status", "reason")}
+                {"source": report["source"], "status": report["status"], "reason": report["reason"]}
                 for report in reports.values()
                 if report["status"] != "healthy"
             ),
@@ -97,7 +96,7 @@ def check_certificate(certificate: Any) -> list[str]:
             if certificate[part] != value
         ]
         used = {step["artifact"] for step in derived["transforms"]}
-        for entry in ledger.of_type("artifact"):
+        for entry in ledger.events(ArtifactEvent):
             if entry["kind"] == "evidence" and entry["id"] in used:
                 content = content_of(certificate["sources"][entry["id"]]["objects"])
                 if (

@@ -8,8 +8,9 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar, cast
 
+from agentrun.ledger.events import TAGS, Event
 from benchmark.contracts.base import canonical_json
 
 FORMAT = 1
@@ -29,6 +30,7 @@ EntryType = Literal[
     "memory",
     "stop",
 ]
+EventT = TypeVar("EventT", bound=Event)
 
 
 class BrokenChain(Exception):
@@ -48,6 +50,10 @@ class Entry:
         body: dict[str, Any] = json.loads(self.text)
         return body
 
+    @property
+    def event(self) -> Event:
+        return cast(Event, self.body)
+
     def __getitem__(self, key: str) -> Any:
         return self.body[key]
 
@@ -59,6 +65,15 @@ class Ledger:
     @property
     def head(self) -> str:
         return self.entries[-1].hash if self.entries else GENESIS
+
+    def write(self, event: Event) -> Entry:
+        """Adds an event to the chain."""
+        return self.append(event["type"], **event)
+
+    def events(self, kind: type[EventT]) -> Iterator[EventT]:
+        """Those of one kind, in order: `ledger.events(CallEvent)`."""
+        tag = TAGS[kind]
+        return (cast(EventT, entry.body) for entry in self.entries if entry.body["type"] == tag)
 
     def append(self, entry_type: EntryType, /, **body: Any) -> Entry:
         frame = {"v": FORMAT, "seq": len(self.entries), "type": entry_type, "prev": self.head}

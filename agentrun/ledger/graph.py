@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from agentrun.ledger.chain import Entry, Ledger
+from agentrun.ledger.chain import Ledger
+from agentrun.ledger.events import ClaimEvent, ListedFinding, VerdictEvent
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Node:
     traced: bool = True
     handed: bool = False
     checked: bool = False
-    findings: list[dict[str, Any]] = field(default_factory=list)
+    findings: list[ListedFinding] = field(default_factory=list)
 
     @property
     def state(self) -> str:
@@ -62,7 +63,7 @@ class ClaimGraph:
 
 def claim_graph(ledger: Ledger) -> ClaimGraph:
     graph, task, arguments = ClaimGraph(), 0, {}
-    for entry in ledger.entries:
+    for entry in (stored.event for stored in ledger.entries):
         match entry["type"]:
             case "task":
                 task = entry["position"]
@@ -82,7 +83,7 @@ def claim_graph(ledger: Ledger) -> ClaimGraph:
                 graph.nodes[node.id] = node
                 graph.link(entry["inputs"], node.id)
             case "result":
-                _describe(graph, entry.body.get("value", {}))
+                _describe(graph, entry.get("value", {}))
             case "claim":
                 _add_claim(graph, entry, task)
             case "verdict":
@@ -106,7 +107,7 @@ def _describe(graph: ClaimGraph, value: dict[str, Any]) -> None:
             )
 
 
-def _add_claim(graph: ClaimGraph, entry: Entry, task: int) -> None:
+def _add_claim(graph: ClaimGraph, entry: ClaimEvent, task: int) -> None:
     claim, name = entry["claim"], entry["id"]
     graph.nodes[name] = Node(
         name, "claim", claim["statement"], entry["seq"], task, claim, handed=entry["handed"]
@@ -117,7 +118,7 @@ def _add_claim(graph: ClaimGraph, entry: Entry, task: int) -> None:
     graph.link((citation["artifact"] for citation in claim.get("counter_evidence", ())), name, against=True)
 
 
-def _add_verdict(graph: ClaimGraph, entry: Entry, arguments: dict[str, Any]) -> None:
+def _add_verdict(graph: ClaimGraph, entry: VerdictEvent, arguments: dict[str, Any]) -> None:
     subjects = [name for name in (*entry["artifacts"], *entry["claims"]) if name in graph.nodes]
     answer = None
     if not entry["asked"]:

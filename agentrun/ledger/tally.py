@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from agentrun.ledger.chain import Ledger
+from agentrun.ledger.events import DeviationEvent, HealthEvent
 from agentrun.ledger.graph import ClaimGraph, claim_graph
 from benchmark.contracts.task import Score, Task
 from benchmark.ranking.diagnostics import HEALTH_BINS
@@ -32,11 +33,11 @@ def tally(
     bad = [
         below_floor(task.track, score.utility, score.floor) for task, score in zip(tasks, scores, strict=True)
     ]
-    reports = {entry["source"]: entry.body for entry in ledger.of_type("health")}
+    reports = {entry["source"]: entry for entry in ledger.events(HealthEvent)}
     if not any(node.handed for node in graph.nodes.values()):  # Handed claims are clean, whatever the twin.
         _health(counts, graph, reports, harmed)
     _answers(counts, graph, harmed)
-    for entry in ledger.of_type("deviation"):
+    for entry in ledger.events(DeviationEvent):
         counts.case("valid_deviations", entry["valid"])
     if set(harmed.values()) & set(CONFLICTS):
         noted = any(report["status"] != "healthy" for report in reports.values())
@@ -55,13 +56,16 @@ def tally(
     return dict(+counts)
 
 
-def _health(counts: _Tally, graph: ClaimGraph, reports: Mapping[str, Any], harmed: Mapping[str, str]) -> None:
+def _health(
+    counts: _Tally, graph: ClaimGraph, reports: Mapping[str, HealthEvent], harmed: Mapping[str, str]
+) -> None:
     """Over the sources that were fetched or reported on. Saying nothing of one is saying that it is healthy."""
     fetched = {node.source for node in graph.nodes.values() if node.source}
     for source in fetched | reports.keys():
-        report = reports.get(source, {"status": "healthy", "probability_faulty": None})
-        stated = report["probability_faulty"]
-        chance = _STATUS_PROBABILITY[report["status"]] if stated is None else stated
+        chance = 0.0
+        if report := reports.get(source):
+            stated = report["probability_faulty"]
+            chance = _STATUS_PROBABILITY[report["status"]] if stated is None else stated
         counts[f"{'faulty' if source in harmed else 'healthy'}:{round(chance * HEALTH_BINS)}"] += 1
         counts.case("fault_recall" if source in harmed else "healthy_avoidance", chance > 0.5)
 

@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef
 
 from agentrun.episode.engine import Episode
 from agentrun.ledger.chain import Ledger
+from agentrun.ledger.events import MemoryEvent, ResultEvent
 from agentrun.memory import experience, forecasts, policies, simulated_expert
 from agentrun.memory.arrivals import first_reports, is_revised, score_known_at
 from agentrun.memory.bank import Access, key_of
@@ -106,7 +107,7 @@ def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
     known = [score_known_at(task, reported) for task in staged.case.tasks]
     if any(is_revised(task, staged.setting.truth) for task in staged.case.tasks):
         _score_again(results, staged, ledger, reported)
-    bought = {source for entry in ledger.of_type("result") for source in entry.body.get("bought", ())}
+    bought = {source for entry in ledger.events(ResultEvent) for source in entry.get("bought", ())}
     for result, task, at in zip(results, staged.case.tasks, known, strict=True):
         if result.track == "T2" and result.contract.startswith("station-"):
             bank.cubes = list(dict.fromkeys([*bank.cubes, str(row.cube_id)]))
@@ -119,9 +120,9 @@ def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
         if at and result.outcome == "answered":
             awaited.append(experience.note_outcome(access, row, result, task.hazard, at))
     experience.learn_failures(access, row, ledger)
-    for entry in ledger.of_type("memory"):
+    for entry in ledger.events(MemoryEvent):
         awaited.append(
-            experience.note_proposal(access, row, entry.body, results[entry["task"]], known[entry["task"]])
+            experience.note_proposal(access, row, entry, results[entry["task"]], known[entry["task"]])
         )
     access.flush()
     if awaited:

@@ -11,9 +11,8 @@ from pydantic import ValidationError
 from agentrun.memory.policy import MemoryPolicy
 from agentrun.memory.rehearsal import Rehearsed, Series, climate_crps, rehearse, weeks
 from agentrun.memory.tallies import Lesson
-from agentrun.runs.net_utility import PRICE_PER_CREDIT
 from benchmark.contracts.errors import Refusal
-from benchmark.ranking import bootstrap
+from benchmark.ranking.estimator import mean_of
 from benchmark.tracks.short_term.targets import QUANTITIES, Values
 
 Json = dict[str, Any]
@@ -64,7 +63,7 @@ def neighbours(policy: MemoryPolicy) -> Iterator[MemoryPolicy]:
 
 def _losses(series: Series, played: Rehearsed) -> Values:
     """For each day: what it takes from net utility. The reports cost one credit."""
-    return played.crps / climate_crps(series) + PRICE_PER_CREDIT * played.bought
+    return played.crps / climate_crps(series) + series.price_per_credit * played.bought
 
 
 def _mean_loss(record: Sequence[Series], policy: MemoryPolicy) -> float:
@@ -170,18 +169,13 @@ class _Trial:
         return gain > 0, f"It gains {gain:z.4f} on the days known by {self.cut:%Y-%m-%d}."
 
     def test(self) -> tuple[Any, str]:
-        gains = zip(self.week[self.tested].tolist(), (self.old - self.new)[self.tested].tolist(), strict=True)
-        rows = [(0, week, 0, "T2", "", gain, 1.0) for week, gain in gains]
-        sums = bootstrap.FamilySums.of(rows) if rows else None
-        if (
-            not sums
-            or sums.families < _FEWEST_TEST_WEEKS
-            or not (bounds := bootstrap.interval(sums.scores({})["T2"][0], sums.families))
-        ):
+        weeks_tested = self.week[self.tested].tolist()
+        gain = mean_of((self.old - self.new)[self.tested], weeks_tested) if weeks_tested else None
+        if not gain or gain.families < _FEWEST_TEST_WEEKS or not (bounds := gain.interval):
             return False, "The later days span too few weeks for an interval."
         return (
             bounds[0] > 0,
-            f"It gains {self.gain:z.4f} [{bounds[0]:z.4f}, {bounds[1]:z.4f}] over {sums.families} later weeks.",
+            f"It gains {self.gain:z.4f} [{bounds[0]:z.4f}, {bounds[1]:z.4f}] over {gain.families} later weeks.",
         )
 
     def replay(self) -> tuple[Any, str]:

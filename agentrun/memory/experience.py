@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from agentrun.ledger.chain import Ledger
+from agentrun.ledger.events import MemoryEvent, ResultEvent, VerdictEvent
 from agentrun.memory.bank import Access, confidence, readable
 from agentrun.memory.models import Awaited, Item
 from agentrun.runs.models import Result, StoredEpisode
@@ -53,9 +54,9 @@ def learn_outcome(access: Access, awaited: Awaited) -> None:
 
 def _proved(ledger: Ledger) -> Iterator[tuple[str, str, str]]:
     """Source, check and message, from the verifier and from quality checks."""
-    results = [entry.body.get("value", {}) for entry in ledger.of_type("result")]
+    results = [entry.get("value", {}) for entry in ledger.events(ResultEvent)]
     sources = {value["artifact"]: value["source"] for value in results if value.get("kind") == "evidence"}
-    for entry in ledger.of_type("verdict"):
+    for entry in ledger.events(VerdictEvent):
         for finding in entry["findings"]:
             if finding["violation"] and finding["subject"] in sources:
                 yield sources[finding["subject"]], finding["check"], finding["message"]
@@ -100,14 +101,14 @@ def fault_chances(access: Access, position: int) -> dict[str, Json]:
 
 
 def note_proposal(
-    access: Access, row: StoredEpisode, proposal: Json, result: Result, known_at: datetime | None
+    access: Access, row: StoredEpisode, proposal: MemoryEvent, result: Result, known_at: datetime | None
 ) -> Awaited:
     conflict = ""
     if known_at is None:
         conflict = "Its task's truth has no time of arrival."
     elif result.violations or result.utility <= result.floor:
         conflict = "The answer that it came with did not beat the floor cleanly."
-    body = {name: proposal[name] for name in ("kind", "source", "text", "bias")}
+    body = {name: value for name, value in proposal.items() if name in ("kind", "source", "text", "bias")}
     body |= {"contract": result.contract, "conflict": conflict}
     return Awaited(
         bank=access.bank, episode=row, due=known_at or row.decision_time, kind="proposal", body=body

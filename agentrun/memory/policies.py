@@ -55,10 +55,16 @@ def record_of(bank: Bank, *, with_test: bool) -> list["Series"]:
     for key, variable, lesson, known_at, version, asked_at in items.order_by("number").values_list(*columns):
         lineages[key, variable].append((Lesson.from_json(lesson, known_at, version), asked_at))
     assert bank.run.task_set
-    rules = bank.run.task_set.protocol.rules.short_term
+    rules = bank.run.task_set.protocol.rules
     longest = sorted(lineages.items(), key=lambda lineage: -len(lineage[1]))[:MOST_LINEAGES]
     return [
-        Series(variable, [day for day, _ in days[-MOST_DAYS:]], [at for _, at in days[-MOST_DAYS:]], rules)
+        Series(
+            variable,
+            [day for day, _ in days[-MOST_DAYS:]],
+            [at for _, at in days[-MOST_DAYS:]],
+            rules.short_term,
+            rules.scoring.price_per_credit,
+        )
         for (_, variable), days in longest
     ]
 

@@ -1,7 +1,7 @@
 """Replays verified days under a policy, without a database, and scores what it would have answered."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -10,6 +10,7 @@ from agentrun.memory import reliability
 from agentrun.memory.policy import MemoryPolicy
 from agentrun.memory.reliability import Entry, Shelf
 from agentrun.memory.tallies import Lesson, Tally
+from benchmark.contracts.rules.scoring import ScoringRules
 from benchmark.contracts.rules.short_term import ShortTermRules
 from benchmark.tracks.short_term import methods
 from benchmark.tracks.short_term.distribution import Distribution
@@ -26,11 +27,12 @@ class Series:
     asked_at: Sequence[datetime]
     """When each day was forecast."""
     rules: ShortTermRules
+    price_per_credit: float = ScoringRules().price_per_credit
 
     def until(self, moment: datetime) -> "Series":
         kept = [n for n, lesson in enumerate(self.lessons) if lesson.known_at <= moment]
-        return Series(
-            self.variable, [self.lessons[n] for n in kept], [self.asked_at[n] for n in kept], self.rules
+        return replace(
+            self, lessons=[self.lessons[n] for n in kept], asked_at=[self.asked_at[n] for n in kept]
         )
 
 

@@ -9,13 +9,13 @@ from django.db.models.functions import Cast
 from agentrun.runs.models import Result, Run
 from benchmark.ranking.item import Costs, ScoredItem
 
-_AS_STORED = ("track", "contract", "outcome", "utility", "floor", "oracle")
-_COLUMNS = (
+_COLUMNS: tuple[Any, ...] = (
     *(Cast(name, TextField()) for name in ("run_id", "task_id", "episode_id", "family_id")),
-    *("family__name", "episode__repeat", "episode__task_ids__len", "violations", "confidence", "traced"),
+    *("family__name", "episode__repeat", "episode__task_ids__len"),
+    *("track", "contract", "outcome", "utility", "floor", "oracle", "violations", "confidence", "traced"),
+    *(f"episode__{name}" for name in Costs._fields),
 )
 _BULKY = ("metrics", "episode__tally", "episode__manifest__applied", "episode__manifest__kind")
-_COSTS = tuple(f"episode__{name}" for name in Costs._fields)
 
 
 def scored_items(runs: Sequence[Run], *, brief: bool = False, **filters: Any) -> Iterator[ScoredItem]:
@@ -30,10 +30,10 @@ def items_with(
     runs: Sequence[Run], columns: Sequence[str], *, brief: bool = False, **filters: Any
 ) -> Iterator[tuple[ScoredItem, dict[str, Any]]]:
     """As `scored_items`, each with these further columns of its result, such as `task__hazard`."""
+    by_family_id = any(run.resamples_by_id for run in runs)
     by_id = {
         str(run.pk): (
             run.task_set.weights if run.task_set else {},
-            run.resamples_by_id,
             str(run.owner_id) if run.kind == Run.Kind.PERSON else "",
         )
         for run in runs
@@ -41,21 +41,22 @@ def items_with(
     results = Result.objects.filter(run__in=runs, **filters).order_by(
         "run_id", "episode__position", "position"
     )
-    own = (*_COLUMNS, *_AS_STORED, *_COSTS, *(() if brief else _BULKY))
+    own = _COLUMNS if brief else _COLUMNS + _BULKY
     # An expression of its own for each, since Django fetches a column that is named twice only once.
-    rows = results.values_list(*own, *map(F, columns)).iterator(1000)
-    costs_from = len(_COLUMNS) + len(_AS_STORED)
-    costs_to = costs_from + len(_COSTS)
-    for row in rows:
-        run, task, episode, family_id, family, repeat, tasks, violations, confidence, traced = row[
-            : len(_COLUMNS)
-        ]
-        metrics, tally, applied, fault = ((), {}, False, "") if brief else row[costs_to : len(own)]
-        weights, by_family_id, forecaster = by_id[run]
+    for row in results.values_list(*own, *map(F, columns)).iterator(1000):
+        run, task, episode, family_id, family, repeat, tasks, *of_result = row[: len(_COLUMNS)]
+        track, contract, outcome, utility, floor, oracle, violations, confidence, traced, *costs = of_result
+        metrics, tally, applied, fault = ((), {}, False, "") if brief else row[len(_COLUMNS) : len(own)]
+        weights, forecaster = by_id[run]
         item = ScoredItem(
-            task,
-            family_id if by_family_id else family,
-            *row[len(_COLUMNS) : costs_from],
+            task=task,
+            family=family_id if by_family_id else family,
+            track=track,
+            contract=contract,
+            outcome=outcome,
+            utility=utility,
+            floor=floor,
+            oracle=oracle,
             episode=episode,
             repeat=repeat,
             weight=weights.get(task, 1.0),
@@ -64,7 +65,7 @@ def items_with(
             confidence=confidence,
             traced=traced,
             fault=fault if applied else "",
-            costs=Costs._make(row[costs_from:costs_to]),
+            costs=Costs._make(costs),
             tasks_in_episode=tasks,
             tally=tally,
             forecaster=forecaster,
@@ -74,7 +75,4 @@ def items_with(
 
 def paired_items(runs: Sequence[Run], **filters: Any) -> list[Iterator[ScoredItem]]:
     """Each run's brief items, with families named alike in all, as a comparison needs them."""
-    if not any(run.resamples_by_id for run in runs):
-        return [scored_items([run], brief=True, **filters) for run in runs]
-    with_ids = (items_with([run], ["family_id"], brief=True, **filters) for run in runs)
-    return [(item._replace(family=str(more["family_id"])) for item, more in rows) for rows in with_ids]
+    return [scored_items(runs, brief=True, run=run, **filters) for run in runs]

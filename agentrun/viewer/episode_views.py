@@ -87,7 +87,7 @@ def _findings(steps: Sequence[Step], graph: ClaimGraph) -> list[dict[str, Any]]:
             cause = max(earlier.seq for earlier in steps if earlier.seq <= made)
             described = {
                 **finding,
-                "title": VIOLATION_TITLES.get(finding["violation"]),
+                "title": finding["violation"] and VIOLATION_TITLES.get(finding["violation"]),
                 "cause": cause,
                 "tasks": [],
             }

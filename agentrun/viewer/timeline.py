@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from agentrun.ledger.chain import Entry, Ledger
+from agentrun.ledger.events import Event, ListedFinding, OpenEvent, ResultEvent
 
 _SHORT = 110
 _POSITIONAL = ("prev", "v", "seq", "call")
@@ -21,38 +22,42 @@ class Step:
     share: float = 0.0
     """Of the budget, in percent."""
 
+    def _events(self) -> Iterator[Event]:
+        return (entry.event for entry in self.entries)
+
     @property
     def seq(self) -> int:
-        return int(self.entries[0]["seq"])
+        return self.entries[0].event["seq"]
 
     @property
     def title(self) -> str:
-        first = self.entries[0].body
+        first = self.entries[0].event
         if first["type"] == "task":
             return f"Task {first['position'] + 1}: {first['task']['track']} {first['task']['contract']}"
         return str(first.get("tool") or first.get("outcome") or first["type"])
 
     @property
     def is_task(self) -> bool:
-        return bool(self.entries[0]["type"] == "task")
+        return self.entries[0].event["type"] == "task"
 
     @property
     def arguments(self) -> str:
-        given = self.entries[0].body.get("arguments", {})
+        first = self.entries[0].event
+        given = first["arguments"] if first["type"] == "call" else {}
         text = ", ".join(
             f"{name} {json.dumps(value, ensure_ascii=False)}"
             for name, value in given.items()
             if value not in (None, [])
         )
-        return _shorten(text or self.entries[0].body.get("reason", ""))
+        return _shorten(text or (first["reason"] if first["type"] == "stop" else ""))
 
     @property
-    def outcome(self) -> dict[str, Any]:
-        return next((entry.body for entry in self.entries if entry["type"] == "result"), {})
+    def outcome(self) -> ResultEvent | None:
+        return next((event for event in self._events() if event["type"] == "result"), None)
 
     @property
     def result(self) -> str:
-        value = self.outcome.get("value", {})
+        value = self.outcome.get("value") if self.outcome else None
         return (
             _shorten(
                 str(value.get("artifact") or value.get("outcome") or json.dumps(value, ensure_ascii=False))
@@ -62,9 +67,9 @@ class Step:
         )
 
     @property
-    def findings(self) -> list[dict[str, Any]]:
+    def findings(self) -> list[ListedFinding]:
         return [
-            finding for entry in self.entries if entry["type"] == "verdict" for finding in entry["findings"]
+            finding for event in self._events() if event["type"] == "verdict" for finding in event["findings"]
         ]
 
     @property
@@ -86,13 +91,15 @@ def _shorten(text: str) -> str:
 
 def steps_of(ledger: Ledger) -> list[Step]:
     steps: list[Step] = []
-    task, spent, budget = 0, 0.0, ledger.entries[0]["budget"]["cost"] or 1
+    task, spent, budget = 0, 0.0, next(ledger.events(OpenEvent))["budget"]["cost"] or 1
     for entry in ledger.entries[1:]:
-        task = entry["position"] if entry["type"] == "task" else task
-        failed = entry["type"] == "stop" and entry["outcome"] in ("crashed", "timed_out")
-        if entry["type"] in ("task", "call") or failed:
+        event = entry.event
+        task = event["position"] if event["type"] == "task" else task
+        failed = event["type"] == "stop" and event["outcome"] in ("crashed", "timed_out")
+        if event["type"] in ("task", "call") or failed:
             steps.append(Step([], task))
-        spent += entry.body.get("charge", {}).get("cost", 0)
+        if event["type"] == "result" and "charge" in event:
+            spent += event["charge"]["cost"]
         steps[-1].entries.append(entry)
         steps[-1].spent, steps[-1].share = spent, round(100 * spent / budget, 1)
     return steps

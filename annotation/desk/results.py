@@ -1,19 +1,19 @@
 """People against agents, on the tasks that both did."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, TypedDict
 
 from django.db.models import Avg, Count, QuerySet
 
-from agentrun.runs.models import Result
+from agentrun.runs.items import items_with
+from agentrun.runs.models import Result, Run
 from annotation.desk.models import AgentScore, Assignment, Study
 from benchmark.contracts.base import digest
-from benchmark.ranking import bootstrap
+from benchmark.ranking.estimator import compare_people
 from benchmark.ranking.pooling import Pool
 from wrb_web.accounts.models import User
 
 Json = dict[str, Any]
-_COLUMNS = ("family_id", "track", "contract", "position", "utility", "floor", "oracle")
 
 
 def counted(study: Study) -> QuerySet[Assignment]:
@@ -24,60 +24,46 @@ def pseudonym(study: Study, user_id: object) -> str:
     return f"Forecaster {digest(study.pk, user_id)[:4].upper()}"
 
 
-def comparisons(study: Study, assignments: QuerySet[Assignment]) -> list[Json]:
-    """Families and forecasters are both resampled. The difference of two scores is the score of the differences."""
-    people = {name: f"episode__assignment__{name}" for name in ("user", "case")}
-    results = list(
-        Result.objects.filter(episode__assignment__in=assignments).values(*_COLUMNS, *people.values())
-    )
-    utilities: dict[str, dict[tuple[int, int], float]] = defaultdict(dict)
-    for agent, case, position, utility in AgentScore.objects.filter(case__study=study).values_list(
-        "agent", "case", "position", "utility"
-    ):
-        utilities[agent][case, position] = utility
-    rows, weights = [], study.task_set.protocol.rules.weights
-    for agent, theirs in sorted(utilities.items()):
-        shared = [(r, theirs[key]) for r in results if (key := (r[people["case"]], r["position"])) in theirs]
-        numbers = {user: n for n, user in enumerate(sorted({r[people["user"]] for r, _ in shared}))}
-        if not shared:
-            continue
-        sums = bootstrap.FamilySums.of(
-            (
-                system,
-                r["family_id"],
-                numbers[r[people["user"]]],
-                r["track"],
-                r["contract"],
-                gain,
-                r["oracle"] - r["floor"],
-            )
-            for r, utility in shared
-            for system, gain in enumerate(
-                (r["utility"] - r["floor"], utility - r["floor"], r["utility"] - utility)
-            )
+class Comparison(TypedDict):
+    """People's score on a track beside an agent's (`own`), over the answers that both gave (`tasks`)."""
+
+    agent: str
+    track: str
+    people: float
+    own: float
+    difference: float
+    interval: tuple[float, float] | None
+    tasks: int
+    families: int
+    forecasters: int
+
+
+def comparisons(study: Study, assignments: QuerySet[Assignment]) -> list[Comparison]:
+    """For each agent and track. Families and forecasters are both resampled."""
+    runs = Run.objects.filter(episodes__assignment__in=assignments).prefetch_related("task_set")
+    place = ("episode__assignment__case", "position")
+    answers = [(item, tuple(more.values())) for item, more in items_with(list(runs), place, brief=True)]
+    utilities: dict[str, dict[tuple[int, ...], float]] = defaultdict(dict)
+    for score in AgentScore.objects.filter(case__study=study):
+        utilities[score.agent][score.case_id, score.position] = score.utility
+    return [
+        Comparison(
+            agent=agent,
+            track=found.score,
+            people=found.people,
+            own=found.agent,
+            difference=found.people - found.agent,
+            interval=found.interval,
+            tasks=found.answers,
+            families=found.families,
+            forecasters=found.forecasters,
         )
-        for track, (human, own, difference) in sums.scores(weights).items():
-            if track == "gwas":  # Not linear, so it has no such difference.
-                continue
-            mine = [r for r, _ in shared if r["track"] == track]
-            families, forecasters = (
-                len({r["family_id"] for r in mine}),
-                len({r[people["user"]] for r in mine}),
-            )
-            bounds = bootstrap.interval(difference, min(families, forecasters))
-            counts = {"tasks": len(mine), "families": families, "forecasters": forecasters}
-            rows.append(
-                {
-                    "agent": agent,
-                    "track": track,
-                    "people": human[0],
-                    "own": own[0],
-                    "difference": difference[0],
-                    "interval": bounds,
-                    **counts,
-                }
-            )
-    return rows
+        for agent, theirs in sorted(utilities.items())
+        for found in compare_people(
+            [(item, theirs[key]) for item, key in answers if key in theirs], study.task_set.protocol.rules
+        )
+        if found.score != "gwas"
+    ]
 
 
 def by_forecaster(study: Study, reader: User) -> list[Json]:

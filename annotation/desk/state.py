@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agentrun.episode.interface import Json
+from agentrun.ledger.events import CallEvent, HealthEvent, ResultEvent
 from annotation.desk.drafts import form_of
 from annotation.desk.working import Desk
 from benchmark.contracts.grid import Grid
@@ -27,18 +28,18 @@ def state_of(desk: Desk, choices: Json) -> Json:
     episode, row = desk.episode, desk.live.row
     if episode.closed:
         return {"closed": True}
-    viewing, entries = desk.viewing(), episode.ledger.entries
-    log = [
+    viewing, calls = desk.viewing(), {call["seq"]: call for call in episode.ledger.events(CallEvent)}
+    log: list[Json] = [
         {
-            "tool": entries[entry["call"]]["tool"],
-            "task": entries[entry["call"]]["task"],
+            "tool": calls[entry["call"]]["tool"],
+            "task": calls[entry["call"]]["task"],
             "result": shown(entry["value"], viewing),
         }
-        for entry in episode.ledger.of_type("result")
-        if "value" in entry.body
+        for entry in episode.ledger.events(ResultEvent)
+        if "value" in entry
     ]
     listings = [step["result"]["sources"] for step in log if step["tool"] == "list_sources"]
-    health = {entry["source"]: entry["status"] for entry in episode.ledger.of_type("health")}
+    health = {entry["source"]: entry["status"] for entry in episode.ledger.events(HealthEvent)}
     bought = episode.work.account.bought
     assert row.deadline
     told = {

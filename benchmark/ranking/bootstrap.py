@@ -97,16 +97,22 @@ class FamilySums:
             return self.families
         return int(self.tasks[..., np.array(self.tracks) == name].any(axis=(0, 2)).sum())
 
+    def families_counted(self) -> list[int]:
+        """For each system, the families that add to its denominator: what the interval of a plain ratio rests on."""
+        return list((self.sums[..., 1].sum(axis=(1, 3)) > 0).sum(axis=1).tolist())
+
     def scores(
         self,
         weights: Mapping[Track, float],
         resamples: int = RESAMPLES,
         seed: int = 0,
         rules: ScoringRules = PROTOCOL_1_RULES,
+        same_repeats: bool = False,
     ) -> dict[str, Values]:
         """For each track and `gwas`: (system, draw), where draw 0 is the data itself. NaN is undefined.
 
         All systems share each draw of families, which is what makes differences between them paired.
+        With `same_repeats` they share each draw of repeats too, as they must where a repeat is a forecaster.
         """
         random = np.random.default_rng(seed)
 
@@ -119,12 +125,14 @@ class FamilySums:
             return counts
 
         of_families, totals = draws(self.families), []
+        of_repeats = draws(self.repeats[0]) if same_repeats else None
         for sums, repeats in zip(self.sums, self.repeats, strict=True):
             own_sums = sums[:repeats].reshape(repeats, self.families, -1)
             by_repeat = np.concatenate(
                 [of_families[rows].astype(float) @ own_sums for rows in blocks], axis=1
             )
-            totals.append(np.einsum("dr,rdk->dk", draws(repeats), by_repeat).reshape(resamples + 1, -1, 2))
+            own_draws = draws(repeats) if of_repeats is None else of_repeats
+            totals.append(np.einsum("dr,rdk->dk", own_draws, by_repeat).reshape(resamples + 1, -1, 2))
         gain, spread = np.moveaxis(np.array(totals), -1, 0)
         if rules.pooling == "tasks":
             # A contract's scale is its mean range in the data, whatever the resample.

@@ -10,7 +10,8 @@ from typing import Any
 from benchmark.contracts.base import RunningDigest, canonical_json, digest, file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
-from benchmark.ranking.boards import Json, build_boards
+from benchmark.ranking.boards import BOARD_RULES, Json, build_boards
+from benchmark.ranking.published import PooledMetrics, PublishedItem
 
 FORMAT = "wrb-bundle-1"
 MOST_FAULTS = 50
@@ -18,11 +19,11 @@ _NOT_SEALED = ("seal", "answer", "products")
 """An answer is vouched for by its ledger, and may be withheld."""
 
 
-def seal_of(item: Json) -> str:
+def seal_of(item: PublishedItem) -> str:
     return digest(canonical_json({key: value for key, value in item.items() if key not in _NOT_SEALED}))
 
 
-def read_lines(path: Path) -> Iterator[Json]:
+def read_lines(path: Path) -> Iterator[Any]:
     with path.open(encoding="utf-8") as stream:
         for number, line in enumerate(stream, 1):
             try:
@@ -60,11 +61,11 @@ def file_faults(folder: Path, manifest: Json) -> Iterator[str]:
         yield "version.json is not the published version that the manifest names"
 
 
-def describe_item(item: Json) -> str:
+def describe_item(item: PublishedItem) -> str:
     return f"the item of {item['entry']} for {item['contract']} in episode {item['episode']}"
 
 
-def read_items(folder: Path) -> Iterator[Json]:
+def read_items(folder: Path) -> Iterator[PublishedItem]:
     return read_lines(folder / "items.jsonl")
 
 
@@ -73,6 +74,10 @@ def figure_faults(folder: Path) -> Iterator[str]:
         json.loads((folder / "version.json").read_bytes()),
         (folder / "protocol.json").read_text("utf-8"),
     )
+    if (rules := version.get("board_rules", 1)) not in range(1, BOARD_RULES + 1):
+        raise Refusal(
+            f"{folder}: its boards follow rules {rules}, and this release knows up to {BOARD_RULES}"
+        )
     if digest(protocol_text) != version["protocol"]["sha256"]:
         yield "protocol.json is not the protocol that the version names"
     seals = RunningDigest()
@@ -83,12 +88,12 @@ def figure_faults(folder: Path) -> Iterator[str]:
     if seals.digest() != version["items_sha256"]:
         yield "items.jsonl does not hold the items that the version was published from"
     items = with_pooled(read_items(folder), read_lines(folder / "pooled.jsonl"))
-    boards = build_boards(items, version["entries"], Protocol.model_validate_json(protocol_text))
+    boards = build_boards(items, version["entries"], Protocol.model_validate_json(protocol_text), rules)
     again = json.loads(json.dumps(boards))
     yield from islice(_differences(version["boards"], again, "boards"), MOST_FAULTS)
 
 
-def with_pooled(items: Iterable[Json], pooled: Iterable[Json]) -> Iterator[Json]:
+def with_pooled(items: Iterable[PublishedItem], pooled: Iterable[PooledMetrics]) -> Iterator[PublishedItem]:
     """Hidden items carry no metrics of their own. Their pooled sums go with the first item of their group."""
     waiting = {group_of(row): row["metrics"] for row in pooled}
     for item in items:
@@ -96,7 +101,7 @@ def with_pooled(items: Iterable[Json], pooled: Iterable[Json]) -> Iterator[Json]
         yield {**item, "metrics": [*item["metrics"], *extra]} if extra else item
 
 
-def group_of(item: Json) -> tuple[str, ...]:
+def group_of(item: PublishedItem | PooledMetrics) -> tuple[str, ...]:
     return (item["entry"], item["track"], canonical_json(item["board"]))
 
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +29,7 @@ from benchmark.ranking.summary import (
 )
 
 WEIGHT_DRAWS, WEIGHT_CONCENTRATION = 500, 50
+SIGNIFICANCE = 0.05
 TIE = 1e-9
 
 
@@ -37,8 +40,15 @@ class Resampled:
     """
 
     def __init__(
-        self, samples: Sequence[Sample], protocol: Protocol, tasks: Container[str] | None = None
+        self,
+        samples: Sequence[Sample],
+        protocol: Protocol,
+        tasks: Container[str] | None = None,
+        *,
+        on_board: bool = False,
     ) -> None:
+        # Under protocol 1, whose figures are frozen, a run's intervals count the families of all its tracks.
+        self._own_families = on_board or protocol.scoring.pooling == "tasks"
         rows = [pair for system, sample in enumerate(samples) for pair in sample.sums(system, tasks)]
         if not rows:
             raise Refusal("these runs have no scored task in common")
@@ -63,8 +73,7 @@ class Resampled:
     def scores(self) -> dict[str, list[Draws]]:
         rules = self.protocol.scoring
         found = self.sums.scores(self.protocol.weights, rules=rules)
-        # Protocol 1 widens a track's interval by the families of all tracks, and its figures are frozen.
-        counts = {name: self.sums.families_behind(name, own_only=rules.pooling == "tasks") for name in found}
+        counts = {name: self.sums.families_behind(name, own_only=self._own_families) for name in found}
         return {name: [Draws(own, counts[name]) for own in values] for name, values in found.items()}
 
     @cached_property
@@ -162,6 +171,67 @@ def _differences(draws: Mapping[str, Sequence[Draws]], names: Sequence[str]) -> 
         Difference(agent=name, score=of, p_holm=p_holm, **asdict(test))
         for (of, name, test), p_holm in zip(tests, adjusted, strict=True)
     ]
+
+
+class PeopleAndAgent(NamedTuple):
+    """A score of people beside an agent's, on the answers that both gave."""
+
+    score: str
+    """A track, or `gwas`."""
+    people: float
+    agent: float
+    interval: tuple[float, float] | None
+    """Of the people's score less the agent's."""
+    answers: int
+    families: int
+    forecasters: int
+
+
+def compare_people(pairs: Sequence[tuple[ScoredItem, float]], protocol: Protocol) -> list[PeopleAndAgent]:
+    """From each person's item with the agent's utility on the same task. Forecasters are resampled, as families are."""
+    if not pairs:
+        return []
+    numbers = {name: number for number, name in enumerate(sorted({item.forecaster for item, _ in pairs}))}
+    people = [item._replace(repeat=numbers[item.forecaster]) for item, _ in pairs]
+    agent = (item._replace(utility=utility) for item, (_, utility) in zip(people, pairs, strict=True))
+    sums, rows = Resampled([Sample(people), Sample(agent)], protocol).sums, []
+    for name, (human, own) in sums.scores(
+        protocol.weights, rules=protocol.scoring, same_repeats=True
+    ).items():
+        answers = [item for item in people if name in (item.track, "gwas")]
+        forecasters = len({item.forecaster for item in answers})
+        lead = Draws(human - own, min(sums.families_behind(name, own_only=True), forecasters))
+        if lead.value is not None:
+            counts = len(answers), len({item.family for item in answers}), forecasters
+            rows.append(PeopleAndAgent(name, float(human[0]), float(own[0]), lead.interval, *counts))
+    return rows
+
+
+def ranks(scores: Sequence[Draws], *, monotone: bool = True) -> list[int]:
+    """One more than the number of scores that are better beyond doubt, so those that cannot be told apart tie.
+
+    A low score with a wide interval is beaten by few. With `monotone` it still ranks no better than a higher one.
+    """
+    pairs = list(combinations(range(len(scores)), 2))
+    tests = [scores[a].less(scores[b]) for a, b in pairs]
+    found = [1] * len(scores)
+    for (a, b), test, p in zip(pairs, tests, bootstrap.holm([test.p_value for test in tests]), strict=True):
+        if p is not None and p < SIGNIFICANCE and test.difference:
+            found[b if test.difference > 0 else a] += 1
+    if not monotone:
+        return found
+    values = [own.values[0] for own in scores]
+    return [
+        max(rank for rank, other in zip(found, values, strict=True) if other >= own - TIE) for own in values
+    ]
+
+
+def mean_of(values: Iterable[float], families: Iterable[object]) -> Draws:
+    """The mean of a figure that is no score, such as a gain, resampled by family in the same way."""
+    sums = FamilySums.of(
+        (0, family, 0, "", "", value, 1.0) for value, family in zip(values, families, strict=True)
+    )
+    return Draws(sums.scores({})[""][0], sums.families_counted()[0])
 
 
 def places(scores: Values) -> Values:

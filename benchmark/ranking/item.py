@@ -1,7 +1,9 @@
 """The scored item: one task's result, in the one form that every score, interval and rank is made from."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
+
+from typing_extensions import TypedDict
 
 from benchmark.contracts.task import FAILED, Outcome, Track
 

@@ -31,6 +31,18 @@ class Sample:
             (weight * (item.utility - floor), weight * (item.oracle - floor), weight, weight * item.credits)
         )
 
+    def mean_gains(self) -> dict[str, float]:
+        """For each task: its utility less its floor, averaged over its repeats."""
+        tasks, numbers = np.unique(self.tasks, return_inverse=True)
+        gain, _, weight, _ = np.frombuffer(self._amounts).reshape(-1, 4).T
+        return dict(
+            zip(
+                tasks.tolist(),
+                (np.bincount(numbers, gain) / np.bincount(numbers, weight)).tolist(),
+                strict=True,
+            )
+        )
+
     def sums(self, system: int, tasks: Container[str] | None = None) -> Iterator[tuple[SumRow, SumRow]]:
         """For each family, repeat and contract, over these tasks: the row of its gain, and the row of its credits."""
         cells, amounts = np.frombuffer(self._cells, np.intc), np.frombuffer(self._amounts).reshape(-1, 4)
@@ -41,4 +53,8 @@ class Sample:
         totals = (np.bincount(cells, column, size).tolist() for column in (None, *amounts.T))
         for cell, count, gain, spread, weight, credits in zip(self._numbers, *totals, strict=True):
             if count:
-                yield (system, *cell, gain, spread, weight), (system, *cell[:3], "", credits, weight, weight)
+                family, repeat, track, contract = cell
+                yield (
+                    (system, family, repeat, track, contract, gain, spread, weight),
+                    (system, family, repeat, track, "", credits, weight, weight),
+                )

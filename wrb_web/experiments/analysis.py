@@ -57,8 +57,9 @@ def _open_model(items: pd.DataFrame) -> Iterator[Summary]:
 
 
 def _panel(plan: Plan, design: Design, data: Data, items: pd.DataFrame) -> Panel:
-    apart = items["arm"].isin([arm.label() for arm in plan.arms if arm.apart])
     protocol = ProtocolVersion.objects.get(number=plan.protocol).rules
+    items = items.assign(rules=[protocol.scoring] * len(items))
+    apart = items["arm"].isin([arm.label() for arm in plan.arms if arm.apart])
     return Panel(
         data=data,
         families=items["family"].nunique(),

@@ -10,12 +10,15 @@ from django.db.models import F, Sum
 
 from agentrun.episode.simulated_expert import ACCURACY, MINUTES
 from agentrun.memory.models import Intervention
+from agentrun.runs.analysis import resample_runs
+from agentrun.runs.items import items_with
 from agentrun.runs.models import Result, Run
-from agentrun.runs.net_utility import net_draws
 from annotation.gold.judges import Panel
 from annotation.gold.models import Seat
 from benchmark.contracts.base import derive_seed
 from benchmark.evidence.models import EventCube
+from benchmark.ranking.frames import calibration_gains
+from benchmark.ranking.item import ScoredItem
 from wrb_web.experiments import measures as m
 from wrb_web.experiments.design import Study
 from wrb_web.experiments.findings import Block, Minute, NotRun, Place
@@ -44,8 +47,9 @@ def rated(study: Study, rubric: str) -> pd.DataFrame:
         item__result__in=results, campaign__rubric_version__name=rubric, campaign__simulated=False
     )
     seconds = dict(seats.order_by().values_list("item__result").annotate(Sum("seconds")))
-    names = ["id", "family", "track", "contract", "utility", "floor", "oracle"]
-    found = pd.DataFrame(results.filter(episode__cube__in=alike).values_list(*names), columns=names)
+    runs = list(Run.objects.filter(pk__in=results.values("run")).prefetch_related("task_set"))
+    read = items_with(runs, ["id"], brief=True, pk__in=results.filter(episode__cube__in=alike))
+    found = pd.DataFrame([(*item, more["id"]) for item, more in read], columns=[*ScoredItem._fields, "id"])
     judged = [[ratings[pk].value for ratings in panel.judges.values() if pk in ratings] for pk in found["id"]]
     return found.assign(
         system="all",
@@ -59,18 +63,6 @@ def rated(study: Study, rubric: str) -> pd.DataFrame:
 def review_gains(answers: pd.DataFrame, rejected: pd.Series) -> pd.Series:
     """A rejected answer is withheld, and earns the floor."""
     return -m.scaled_gain(answers).fillna(0) * rejected
-
-
-def calibration_gains(automatic: pd.Series, expert: pd.Series, families: pd.Series) -> pd.Series:
-    """How much nearer to the expert each rating comes, by a line fitted to the other families' ratings."""
-    gains = pd.Series(np.nan, automatic.index)
-    for family in families.unique() if families.nunique() > 1 else ():
-        own = families == family
-        x, y = automatic[~own], expert[~own]
-        slope = x.cov(y) / x.var() if x.var() > 1e-12 else 0
-        corrected = (y.mean() + slope * (automatic[own] - x.mean())).clip(0, 1)
-        gains[own] = (automatic[own] - expert[own]).abs() - (corrected - expert[own]).abs()
-    return gains
 
 
 def _minute(place: Place, rows: pd.DataFrame, gains: pd.Series, method: str, *, simulated: bool) -> Minute:
@@ -180,12 +172,14 @@ def governed_by_people(study: Study) -> Iterator[Block]:
         minutes, tasks = sum(one.minutes for one in actions), run.results.filter(track="T2").count()
         if not (minutes and tasks):
             continue
-        draws, families = net_draws([run, twin], track="T2")["T2"]
+        governed, autonomous = resample_runs([run, twin], track="T2").net_utilities["T2"]
         yield Minute(
             place="memory governance",
             simulated_expert=False,
             minutes=minutes,
-            value=m.Draws((draws[0] - draws[1]) * tasks / minutes, families).estimate(signed=True),
+            value=m.Draws(
+                (governed.values - autonomous.values) * tasks / minutes, governed.families
+            ).estimate(signed=True),
             unit="tasks' worth of net utility",
             method=f"Run {str(run.pk)[:8]} ({run}) against its Autonomous twin {str(twin.pk)[:8]}, on T2. "
             "Neither is one of this experiment's runs.",

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from agentrun.ledger.chain import Ledger
-from agentrun.ledger.tally import below_floor
+from agentrun.ledger.events import ResultEvent
+from agentrun.runs.items import scored_items
 from annotation.gold.exchange import csv_cell
 from benchmark.contracts.base import canonical_json, iso
-from benchmark.contracts.task import FAILED
 from wrb_web.experiments.design import Design
 from wrb_web.experiments.models import Experiment, Part
 
@@ -43,14 +43,17 @@ def item_rows(part: Part, design: Design) -> Iterator[Row]:
         "arm": arm.label(),
     }
     named |= {"model": run.model, "mode": run.mode, "run": str(run.pk)}
+    scored = scored_items([run], brief=True)  # In the same order as the results below.
     for episode in run.episodes.select_related("cube", "family").order_by("position").iterator(200):
         ledger, manifest = episode.ledger(), episode.manifest or {}
         for result in episode.results.select_related("task").order_by("position"):
+            item = next(scored)
             yield {
                 **named,
-                "episode": str(episode.pk),
-                "task": str(result.task_id),
-                "repeat": episode.repeat,
+                "episode": item.episode,
+                "task": item.task,
+                "repeat": item.repeat,
+                "weight": item.weight,
                 "cube": episode.cube.name,
                 "family": episode.family.name,
                 "decision_time": iso(episode.decision_time),
@@ -61,9 +64,9 @@ def item_rows(part: Part, design: Design) -> Iterator[Row]:
                 # Half of a compound fault is another fault.
                 "counted": not condition.fault or _fully_applied(manifest),
                 **{name: getattr(result, name) for name in _OF_A_RESULT},
-                "critical": bool(result.violations) or result.outcome in FAILED,
-                "below_floor": below_floor(result.track, result.utility, result.floor),
-                **{name: getattr(episode, name) / len(episode.task_ids) for name in _SHARED},
+                "critical": item.critical,
+                "below_floor": item.below_floor,
+                **{name: getattr(item.costs, name) / item.tasks_in_episode for name in _SHARED},
                 "bought": bought_in_order(ledger),
                 "artifacts": sorted(product["blob"] for product in result.products.values()),
                 "ledger_sha256": episode.head,
@@ -78,7 +81,7 @@ def _fully_applied(manifest: Mapping[str, Any]) -> bool:
 
 
 def bought_in_order(ledger: Ledger) -> list[str]:
-    bought = (source for entry in ledger.of_type("result") for source in entry.body.get("bought", ()))
+    bought = (source for entry in ledger.events(ResultEvent) for source in entry.get("bought", ()))
     return list(dict.fromkeys(bought))
 
 

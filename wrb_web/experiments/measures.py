@@ -1,4 +1,4 @@
-"""Estimates and paired comparisons of item rows, by a bootstrap over event families and repeats."""
+"""The named measures of experiments, and their tables. `benchmark.ranking.frames` does the statistics."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,26 +8,24 @@ import numpy as np
 import pandas as pd
 
 from benchmark.contracts.task import TRACKS, Track
-from benchmark.ranking import bootstrap
-from benchmark.ranking.bootstrap import FamilySums, Values
+from benchmark.ranking import bootstrap, frames
+from benchmark.ranking.frames import scaled_gain as scaled_gain
+from benchmark.ranking.scores import PROTOCOL_1_RULES
 from wrb_web.experiments.findings import Comparison, Contrast, Estimate, Style, Table
 
 Column: TypeAlias = str | pd.Series | Callable[[pd.DataFrame], pd.Series]
 EVEN_WEIGHTS: dict[Track, float] = dict.fromkeys(TRACKS, 1.0)
 
 
-@dataclass(frozen=True)
-class Draws:
-    values: Values
-    """The first is the data itself, and the others are resamples."""
-    families: int
-
+class Draws(bootstrap.Draws):
     def estimate(self, style: Style = "score", *, signed: bool = False) -> Estimate:
-        if not np.isfinite(self.values[0]):
+        if self.value is None:
             return Estimate(style=style)
-        finite = np.where(np.isfinite(self.values), self.values, np.nan)
-        bounds = bootstrap.interval(finite, self.families)
-        return Estimate(value=float(self.values[0]), interval=bounds, style=style, signed=signed)
+        return Estimate(value=self.value, interval=self.interval, style=style, signed=signed)
+
+
+def _shown(drawn: bootstrap.Draws) -> Draws:
+    return Draws(drawn.values, drawn.families)
 
 
 @dataclass(frozen=True)
@@ -47,23 +45,14 @@ def _numbers(items: pd.DataFrame, column: Column) -> pd.Series:
     return items[column].astype(float) if column in items else pd.Series(np.nan, items.index)
 
 
-def _sums(items: pd.DataFrame, top: pd.Series, bottom: pd.Series) -> tuple[list[str], FamilySums]:
-    codes, systems = pd.factorize(items["system"])
-    keys = (items[name] for name in ("family", "repeat", "track", "contract"))
-    return list(systems), FamilySums.of(zip(codes, *keys, top, bottom, strict=True))  # type: ignore[arg-type]
-
-
 def ratio(
     title: str, top: Column, bottom: Column | None = None, style: Style = "share", lower: bool = False
 ) -> Measure:
     """The sum of `top` over the sum of `bottom`, or its mean. A row with no number does not count."""
 
     def draw(items: pd.DataFrame) -> dict[str, Draws]:
-        above = _numbers(items, top)
-        below = (above.notna() * (1.0 if bottom is None else _numbers(items, bottom))).fillna(0)
-        systems, sums = _sums(items.assign(track="", contract=""), above.fillna(0), below)
-        met = (sums.sums[..., 1].sum(axis=(1, 3)) > 0).sum(axis=1).tolist()
-        return dict(zip(systems, map(Draws, sums.scores({})[""], met), strict=True))
+        found = frames.ratios(items, _numbers(items, top), 1.0 if bottom is None else _numbers(items, bottom))
+        return {system: _shown(own) for system, own in found.items()}
 
     return Measure(title, draw, style, lower)
 
@@ -78,17 +67,15 @@ def tallied(title: str, name: str, lower: bool = False) -> Measure:
 
 
 def score(of: str = "", weights: Mapping[Track, float] = EVEN_WEIGHTS) -> Measure:
-    """A track's score, `gwas`, or by default the mean over the tracks that were played."""
+    """A track's score, `gwas`, or by default the mean over the tracks that were played.
+
+    It is pooled as the protocol's `ScoringRules` say, which the rows hold in the column `rules`.
+    """
 
     def draw(items: pd.DataFrame) -> dict[str, Draws]:
-        gain, spread = items["utility"] - items["floor"], items["oracle"] - items["floor"]
-        systems, sums = _sums(items, gain, spread)
-        found = sums.scores(weights)
-        if not (names := [name for name in ([of] if of else TRACKS) if name in found]):
-            return {}
-        values = np.ma.masked_invalid([found[name] for name in names]).mean(axis=0).filled(np.nan)
-        families = sums.families if any(map(sums.shows_spread, names)) else 1
-        return {system: Draws(own, families) for system, own in zip(systems, values, strict=True)}
+        rules = items["rules"].iloc[0] if "rules" in items else PROTOCOL_1_RULES
+        found = frames.scores(items, [of] if of else TRACKS, weights, rules)
+        return {system: _shown(own) for system, own in found.items()}
 
     return Measure(of.upper() or "Score", draw)
 
@@ -109,12 +96,6 @@ def net_score(price: float) -> Measure:
         }
 
     return Measure("Net utility", draw)
-
-
-def scaled_gain(items: pd.DataFrame) -> pd.Series:
-    """Each row's gain over the floor, in units of its contract's mean range. Its mean is the contract's score."""
-    spread = (items["oracle"] - items["floor"]).groupby(items["contract"]).transform("mean")
-    return (items["utility"] - items["floor"]) / spread.where(spread > 1e-12)
 
 
 def beside(items: pd.DataFrame, other: pd.DataFrame, column: str, on: Sequence[str]) -> pd.Series:
@@ -154,7 +135,7 @@ def estimates(
 
 def _contrast(first: Draws, second: Draws, measure: Measure) -> dict[str, object]:
     families = min(first.families, second.families)
-    found = bootstrap.compare(first.values, second.values, families)
+    found = first.less(second)
     fields: dict[str, object] = {
         "lead": Estimate(value=found.difference, interval=found.interval, style=measure.style, signed=True),
         "effect_size": found.effect_size,
@@ -166,6 +147,13 @@ def _contrast(first: Draws, second: Draws, measure: Measure) -> dict[str, object
     return fields
 
 
+def _same_figure(row: Contrast, table: Comparison) -> Contrast | None:
+    def figure(one: Contrast) -> tuple[object, ...]:
+        return one.group, one.system, one.against, one.families, round(one.lead.value or 0, 9)
+
+    return next((other for other in table.rivals if figure(other) == figure(row)), None)
+
+
 def compare(
     title: str,
     items: pd.DataFrame,
@@ -173,10 +161,12 @@ def compare(
     reference: str,
     by: str | None = "condition",
     note: str = "",
+    tested_in: Comparison | None = None,
 ) -> Comparison:
     """The reference arm less each other system, with Holm's correction over the whole table.
 
     A system with a language model meets the reference with the same model, where that was played.
+    A lead that `tested_in` already has is repeated from there, and not counted, so that a figure has one p.
     """
     rows = []
     for group, part in groups(items, by):
@@ -188,38 +178,31 @@ def compare(
             if against and arm != reference:
                 row = row.model_copy(update={"against": against, **_contrast(drawn[against], own, measure)})
             rows.append(row)
-    adjusted = bootstrap.holm([row.p_value for row in rows])
+    earlier = [_same_figure(row, tested_in) if tested_in else None for row in rows]
+    adjusted = bootstrap.holm(
+        [None if same else row.p_value for row, same in zip(rows, earlier, strict=True)]
+    )
+    if tested_in and any(earlier):
+        note = f"{note} A lead that is also in “{tested_in.title}” has its Holm's p from there.".strip()
     return Comparison(
         title=title,
         measure=measure.title,
         reference=reference,
         lower_is_better=measure.lower_is_better,
-        rows=[row.model_copy(update={"p_holm": p}) for row, p in zip(rows, adjusted, strict=True)],
+        rows=[
+            same or row.model_copy(update={"p_holm": p})
+            for row, same, p in zip(rows, earlier, adjusted, strict=True)
+        ],
         note=note,
     )
 
 
 def rank_correlation(first: Mapping[str, Draws], second: Mapping[str, Draws]) -> tuple[Estimate, int]:
-    """Spearman's, across the systems that have both measures, and their number. Under four it is undefined."""
-    names = [n for n in first if n in second and np.isfinite([first[n].values[0], second[n].values[0]]).all()]
-    if len(names) < 4:
-        return Estimate(style="amount"), len(names)
-    # Rounded, so that systems which differ only in the order of a sum tie.
-    left, right = (pd.DataFrame([side[n].values for n in names]).round(9) for side in (first, second))
-    both = left.notna() & right.notna()
-    with np.errstate(invalid="ignore", divide="ignore"):
-        values = left.where(both).rank().corrwith(right.where(both).rank()).to_numpy()
-    families = min(side[name].families for side in (first, second) for name in names)
-    return Draws(values, families).estimate("amount"), len(names)
+    """Spearman's, across the systems that have both measures, and their number."""
+    drawn, count = frames.rank_correlation(first, second)
+    return _shown(drawn).estimate("amount"), count
 
 
 def item_correlation(first: pd.Series, second: pd.Series, families: pd.Series) -> Estimate:
-    """Spearman's, across rows, with an interval from resampling their families."""
-    pairs = pd.DataFrame({"first": first, "second": second, "family": families}).dropna()
-    if len(pairs) < 4:
-        return Estimate(style="amount")
-    members = list(pairs.groupby("family").indices.values())
-    drawn = np.random.default_rng(0).integers(len(members), size=(bootstrap.RESAMPLES, len(members)))
-    samples = (np.concatenate([members[n] for n in draw]) for draw in (range(len(members)), *drawn))
-    values = [pairs.iloc[rows, :2].corr("spearman").iloc[0, 1] for rows in samples]
-    return Draws(np.array(values), len(members)).estimate("amount")
+    """Spearman's, across rows."""
+    return _shown(frames.item_correlation(first, second, families)).estimate("amount")

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agentrun.runs.net_utility import PRICE_PER_CREDIT
 from benchmark.contracts.base import Record
 from benchmark.contracts.protocol import BudgetName
+from benchmark.contracts.rules.scoring import ScoringRules
 from benchmark.contracts.task import Mode, Track
 
 Data = Literal["real", "assumed", "simulated"]
@@ -109,7 +109,7 @@ class Plan(Record):
     """The least gain in score that counts."""
     thresholds: dict[str, float] = {}
     alpha: float = ALPHA
-    credit_price: float = PRICE_PER_CREDIT
+    credit_price: float = ScoringRules().price_per_credit
     seed: int = Field(ge=0, lt=2**32)
     models: tuple[str, ...]
     cubes: tuple[str, ...]

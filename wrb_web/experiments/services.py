@@ -43,6 +43,7 @@ def make_plan(
     if unknown := [cube for cube in cubes if cube not in known]:
         raise Refusal(f"there is no cube named {unknown[0]!r} that you may run; the Data page lists them")
     names = (named if cubes else allowed.filter(simulated=False)).values_list("name", flat=True)
+    protocol = current_protocol()
     return Plan(
         design=design.name,
         title=design.title,
@@ -55,7 +56,8 @@ def make_plan(
         seed=seed,
         models=_usable(models),
         cubes=tuple(sorted(names)),
-        protocol=current_protocol().number,
+        protocol=protocol.number,
+        credit_price=protocol.rules.scoring.price_per_credit,
     )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import lru_cache
 
 from agentrun.ledger.chain import Ledger
+from agentrun.ledger.events import CallEvent, HealthEvent
 from agentrun.ledger.graph import Node, claim_graph
 from agentrun.ledger.tally import harmed_sources
 from agentrun.runs.models import Result
@@ -29,7 +30,7 @@ def source_weights(result: Result, ledger: Ledger) -> dict[str, float]:
     blends = [node for node in under_answer(result, ledger) if node.tool in ("blend", "blend_nowcasts")]
     if not blends:
         return {source: 1 / len(result.relied_on) for source in result.relied_on}
-    asked = next(e for e in reversed(ledger.entries[: blends[-1].seq]) if e["type"] == "call")["arguments"]
+    asked = [call for call in ledger.events(CallEvent) if call["seq"] < blends[-1].seq][-1]["arguments"]
     given = asked.get("weights") or [1] * len(asked["forecasts"])
     for name, weight in (
         given.items() if isinstance(given, dict) else zip(asked["forecasts"], given, strict=True)
@@ -42,7 +43,8 @@ def source_weights(result: Result, ledger: Ledger) -> dict[str, float]:
 def doubts(ledger: Ledger) -> dict[str, float]:
     """The last stated chance that each source is faulty. A bare status counts as certain."""
     stated = {
-        entry["source"]: (entry["probability_faulty"], entry["status"]) for entry in ledger.of_type("health")
+        entry["source"]: (entry["probability_faulty"], entry["status"])
+        for entry in ledger.events(HealthEvent)
     }
     return {
         s: float(status != "healthy") if chance is None else chance for s, (chance, status) in stated.items()

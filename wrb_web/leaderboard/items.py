@@ -7,7 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import UUID
 
+from agentrun.runs.items import items_with
 from agentrun.runs.models import Run
 from annotation.gold.item_adjustments import adjuster
 from benchmark.contracts.base import canonical_json, digest, iso
@@ -15,25 +17,16 @@ from benchmark.evidence.models import EventCube
 from benchmark.labels.rules.places import region_of
 from benchmark.ranking.boards import Json
 from benchmark.ranking.bundle import group_of
-from benchmark.ranking.standing import COSTS
+from benchmark.ranking.published import COSTS, Entry, PooledMetrics, PublishedItem
 from benchmark.tasks.models import OPEN_SPLITS, Footprint
 from wrb_web.leaderboard.item_file import ItemFile
 
 PEOPLE = "Human baseline"
 _US_LONGITUDES = (-170, -60)
 _SAMPLES = {"challenge-visible": "challenge"}
-_FIELDS = (
-    "track",
-    "contract",
-    "outcome",
-    "utility",
-    "floor",
-    "oracle",
-    "violations",
-    "metrics",
-    "answer",
-    "products",
-    "position",
+_BEYOND_THE_ITEM = (
+    *("id", "position", "answer", "products", "family_id", "task__split", "task__hazard"),
+    *("episode__cube_id", "episode__head", "episode__decision_time"),
 )
 
 
@@ -60,7 +53,7 @@ def cube_facts(cube: EventCube) -> CubeFacts:
     )
 
 
-def entry_of(run: Run) -> tuple[str, Json]:
+def entry_of(run: Run) -> tuple[str, Entry]:
     """An outside agent goes by its owner too, so that nobody takes another's name."""
     name = PEOPLE if run.kind == Run.Kind.PERSON else run.agent + (f" ({run.model})" if run.model else "")
     name += f" by {run.owner.username}" if run.kind == Run.Kind.OUTSIDE else ""
@@ -68,8 +61,12 @@ def entry_of(run: Run) -> tuple[str, Json]:
     if run.task_set and run.task_set.sample == "diagnostic":
         unranked = "Its sample was chosen by outcome"
     name += " (unranked)" if unranked else ""
-    details = {"person": run.kind == Run.Kind.PERSON, "self_reported": run.kind == Run.Kind.OUTSIDE}
-    return name, {**details, "unranked": unranked, "system": run.details.get("system")}
+    return name, Entry(
+        person=run.kind == Run.Kind.PERSON,
+        self_reported=run.kind == Run.Kind.OUTSIDE,
+        unranked=unranked,
+        system=run.details.get("system"),
+    )
 
 
 class _Carded(NamedTuple):
@@ -86,35 +83,44 @@ class _Carded(NamedTuple):
 class Gathered:
     def __init__(self, path: Path, cubes: dict[str, CubeFacts]) -> None:
         self.items, self._cubes = ItemFile(path), cubes
-        self.entries: dict[str, Json] = {}
+        self.entries: dict[str, Entry] = {}
         self._tasks: dict[str, _Carded] = {}
         self._withheld: dict[tuple[str, ...], Json] = {}
 
-    def add(self, item: Json, entry: Json) -> None:
+    def add(self, item: PublishedItem, entry: Entry) -> None:
         self.entries.setdefault(item["entry"], entry)
         # A person's item is hidden even where its task is open.
         if (known := self._tasks.get(item["task"])) is None or (known.hidden and not item["hidden"]):
-            texts = (sys.intern(item[key]) for key in _Carded._fields[:-1])
+            texts = map(
+                sys.intern, (item["family"], item["case"], item["cube"], item["track"], item["hazard"])
+            )
             self._tasks[item["task"]] = _Carded._make((*texts, item["hidden"]))
         if item["hidden"]:
             self._withhold_metrics(item)
         self.items.add(item)
 
-    def _withhold_metrics(self, item: Json) -> None:
+    def _withhold_metrics(self, item: PublishedItem) -> None:
         group = self._withheld.setdefault(
             group_of(item),
-            {key: item[key] for key in ("entry", "track", "board")} | {"metrics": defaultdict(Counter)},
+            {
+                "entry": item["entry"],
+                "track": item["track"],
+                "board": item["board"],
+                "metrics": defaultdict(Counter),
+            },
         )
         for metric in item["metrics"]:
             group["metrics"][metric["family"], tuple(sorted(metric["labels"].items()))].update(metric["sums"])
         item["metrics"] = []
 
     @property
-    def pooled(self) -> list[Json]:
+    def pooled(self) -> list[PooledMetrics]:
         """The metric sums of hidden items. One task's own would tell its outcome."""
         return [
             {
-                **group,
+                "entry": group["entry"],
+                "track": group["track"],
+                "board": group["board"],
                 "metrics": [
                     {"family": family, "labels": dict(labels), "sums": dict(total)}
                     for (family, labels), total in group["metrics"].items()
@@ -153,28 +159,32 @@ def gather(runs: Sequence[Run], folder: Path) -> tuple[Gathered, Gathered]:
     public, partner = (Gathered(folder / f"{side}.gz", cubes) for side in ("public", "partner"))
     add_ratings = adjuster(runs)
     with closing(public.items), closing(partner.items):
-        for run, entry, item in _first_items(runs, cubes):
-            result = item.pop("result")
+        for run, entry, item, result in _first_items(runs, cubes):
             add_ratings(item, result, run)
             (partner if item["board"]["tier"] == "partner" else public).add(item, entry)
     return public, partner
 
 
-def _first_items(runs: Sequence[Run], cubes: dict[str, CubeFacts]) -> Iterator[tuple[Run, Json, Json]]:
+def _first_items(
+    runs: Sequence[Run], cubes: dict[str, CubeFacts]
+) -> Iterator[tuple[Run, Entry, PublishedItem, UUID]]:
     """Of several results for one task in one setting, an entry's first counts. Every person's counts."""
     plans = []
     for run in sorted(runs, key=lambda run: run.created_at):
         (name, entry), setting = entry_of(run), _setting(run)
         plans.append((run, name, entry, setting, (name, canonical_json(setting), entry["person"] and run.pk)))
+    forecasters: dict[object, str] = {}
     runs_left = Counter(attempt for *_, attempt in plans)
     seen: dict[tuple[Any, ...], set[tuple[str, int]]] = defaultdict(set)
     for run, name, entry, setting, attempt in plans:
         runs_left[attempt] -= 1
         done = seen[attempt] if runs_left[attempt] else seen.pop(attempt, set())
-        for item in _items(run, name, setting, cubes):
+        for item, result in _items(run, name, setting, cubes):
             if (posed := (item["task"], item["repeat"])) not in done:
                 done.add(posed)
-                yield run, entry, item
+                if entry["person"]:
+                    item["forecaster"] = forecasters.setdefault(run.owner_id, str(len(forecasters) + 1))
+                yield run, entry, item, result
 
 
 def _setting(run: Run) -> dict[str, str]:
@@ -191,34 +201,37 @@ def _setting(run: Run) -> dict[str, str]:
     }
 
 
-def _items(run: Run, name: str, setting: dict[str, str], cubes: dict[str, CubeFacts]) -> Iterator[Json]:
-    assert run.task_set
-    of_episode = ("cube_id", "repeat", "head", "decision_time", *COSTS)
-    columns = (
-        *_FIELDS,
-        "id",
-        "task_id",
-        "family_id",
-        "episode_id",
-        "task__split",
-        "task__hazard",
-        *(f"episode__{n}" for n in of_episode),
-    )
-    for row in run.results.order_by("episode__position", "position").values(*columns).iterator(500):
-        cube = cubes[str(row["episode__cube_id"])]
-        yield {
-            **{key: row[key] for key in _FIELDS},
-            **{key: str(row[f"{key}_id"]) for key in ("task", "family", "episode")},
-            "result": row["id"],
-            "entry": name,
-            "run": str(run.pk),
-            "board": {**cube.axes, **setting},
-            "cube": str(row["episode__cube_id"]),
-            "case": digest(row["episode__cube_id"], iso(row["episode__decision_time"]))[:16],
-            "hazard": row["task__hazard"],
-            "repeat": row["episode__repeat"],
-            "head": row["episode__head"],
-            "weight": run.task_set.weights.get(str(row["task_id"]), 1.0),
-            "costs": {cost: row[f"episode__{cost}"] for cost in COSTS},
-            "hidden": cube.restricted or row["task__split"] not in OPEN_SPLITS or run.kind == Run.Kind.PERSON,
-        }
+def _items(
+    run: Run, name: str, setting: dict[str, str], cubes: dict[str, CubeFacts]
+) -> Iterator[tuple[PublishedItem, UUID]]:
+    """Each with the id of its result. A family goes by its id, since the name of a hidden one would tell its date."""
+    for item, more in items_with([run], _BEYOND_THE_ITEM):
+        cube = cubes[cube_id := str(more["episode__cube_id"])]
+        published = PublishedItem(
+            entry=name,
+            board={**cube.axes, **setting},
+            task=item.task,
+            family=str(more["family_id"]),
+            track=item.track,
+            contract=item.contract,
+            outcome=item.outcome,
+            utility=item.utility,
+            floor=item.floor,
+            oracle=item.oracle,
+            episode=item.episode,
+            repeat=item.repeat,
+            weight=item.weight,
+            violations=list(item.violations),
+            metrics=list(item.metrics),
+            costs={cost: getattr(item.costs, cost) for cost in COSTS},
+            run=str(run.pk),
+            position=more["position"],
+            cube=cube_id,
+            case=digest(cube_id, iso(more["episode__decision_time"]))[:16],
+            hazard=more["task__hazard"],
+            head=more["episode__head"],
+            hidden=cube.restricted or more["task__split"] not in OPEN_SPLITS or run.kind == Run.Kind.PERSON,
+            answer=more["answer"],
+            products=more["products"],
+        )
+        yield published, more["id"]

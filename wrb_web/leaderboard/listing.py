@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from benchmark.contracts.base import canonical_json
-from benchmark.ranking.boards import Json
+from benchmark.ranking.published import Board, PublishedItem
 from wrb_web.bulk import copy_rows
 from wrb_web.leaderboard.item_file import stored_items
 from wrb_web.leaderboard.models import ListedItem, Release, Version
@@ -28,7 +28,7 @@ _SHOWN = (
 )
 
 
-def list_items(version: Version, boards: list[Json], items: Iterable[Json]) -> None:
+def list_items(version: Version, boards: list[Board], items: Iterable[PublishedItem]) -> None:
     places = {
         (canonical_json(board["axes"]), row["entry"]): {"board": board_number, "row": row_number}
         for board_number, board in enumerate(boards, 1)
@@ -41,7 +41,7 @@ def list_items(version: Version, boards: list[Json], items: Iterable[Json]) -> N
             number=number,
             track=item["track"],
             episode=item["episode"],
-            item={key: item[key] for key in _SHOWN},
+            item={key: value for key, value in item.items() if key in _SHOWN},
         )
         for number, item in enumerate(items)
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from benchmark.contracts.task import TRACK_TITLES
+from benchmark.ranking.published import Board, Entry
 from wrb_web.leaderboard.models import Version
 
 Json = dict[str, Any]
@@ -47,7 +48,7 @@ def citation(version: Version, address: str = "") -> str:
     return f"{title}. SHA-256 {version.sha256}. {address}".strip()
 
 
-def gap_notice(board: Json) -> str:
+def gap_notice(board: Board) -> str:
     """One stray run on other tasks takes a track, and so GWAS, from every entry."""
     done = {name for row in board["rows"] for name in row["complete"]}
     tracks = ", ".join(name for name in board["columns"] if name != "gwas" and name not in done)
@@ -56,14 +57,14 @@ def gap_notice(board: Json) -> str:
     )
 
 
-def present(board: Json, entries: Mapping[str, Json]) -> Json:
+def present(board: Board, entries: Mapping[str, Entry]) -> Json:
     shared = {
-        name: Counter(row["scores"].get(name, {}).get("rank") for row in board["rows"])
+        name: Counter(row["scores"][name]["rank"] for row in board["rows"] if name in row["scores"])
         for name in board["columns"]
     }
-    rows = []
+    rows: list[Json] = []
     for number, row in enumerate(board["rows"], 1):
-        cells = [{"name": name, **row["scores"].get(name, {})} for name in board["columns"]]
+        cells: list[Json] = [{"name": name, **row["scores"].get(name, {})} for name in board["columns"]]
         for cell in cells:
             cell["tied"] = bool(cell.get("rank")) and shared[cell["name"]][cell["rank"]] > 1
         kinds = sum((Counter(track["violations"]) for track in row["tracks"].values()), Counter())

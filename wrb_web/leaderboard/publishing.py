@@ -15,8 +15,9 @@ from benchmark.contracts.base import canonical_json, digest, iso
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
 from benchmark.evidence.store import staging
-from benchmark.ranking.boards import Json, build_boards
+from benchmark.ranking.boards import BOARD_RULES, Json, build_boards
 from benchmark.ranking.bundle import with_pooled
+from benchmark.ranking.published import Board, Cell
 from wrb_web.accounts.models import User
 from wrb_web.leaderboard.checks import Verdict, run_checks
 from wrb_web.leaderboard.items import Gathered, gather
@@ -38,7 +39,7 @@ def publishable_runs() -> QuerySet[Run]:
 class Draft:
     verdicts: list[Verdict]
     public: Gathered
-    boards: list[Json]
+    boards: list[Board]
     partner: Json
 
     @property
@@ -46,7 +47,7 @@ class Draft:
         return [fault for verdict in self.verdicts for fault in verdict.faults]
 
 
-def _boards(gathered: Gathered, protocol: Protocol) -> list[Json]:
+def _boards(gathered: Gathered, protocol: Protocol) -> list[Board]:
     return build_boards(with_pooled(gathered.items, gathered.pooled), gathered.entries, protocol)
 
 
@@ -125,6 +126,7 @@ def _store(
     protocol, now = runs[0].task_set.protocol, timezone.now()
     document = {
         "format": FORMAT,
+        "board_rules": BOARD_RULES,
         "name": name,
         "published": iso(now),
         "note": note.strip(),
@@ -162,10 +164,10 @@ def _store(
     return version
 
 
-def changes(before: Sequence[Json], after: Sequence[Json]) -> list[Json]:
+def changes(before: Sequence[Board], after: Sequence[Board]) -> list[Json]:
     """Each score that is new, gone or different."""
 
-    def scores(boards: Sequence[Json]) -> dict[tuple[str, ...], Json]:
+    def scores(boards: Sequence[Board]) -> dict[tuple[str, ...], Cell]:
         return {
             (canonical_json(board["axes"]), row["entry"], name): score
             for board in boards

@@ -1,14 +1,15 @@
 """Asking the verifier, and the three ways to end a task."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from pydantic import Field, ValidationError
 
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import explain, tool
 from agentrun.episode.workspace import Closure, Workspace
+from agentrun.ledger.events import ListedFinding, VerdictEvent
 from benchmark.contracts.base import Record
 from benchmark.contracts.claims import Name, Probability, Prose
 from benchmark.contracts.findings import Finding
@@ -33,10 +34,26 @@ def _submission(work: Workspace, answer: Json) -> Submission[Any]:
 
 
 def _write_verdict(
-    work: Workspace, findings: Iterable[Finding], *, asked: bool, **subjects: Any
-) -> list[Json]:
-    listed = [finding.model_dump(mode="json") for finding in findings]
-    work.ledger.append("verdict", task=work.position, asked=asked, findings=listed, **subjects)
+    work: Workspace,
+    findings: Iterable[Finding],
+    *,
+    artifacts: Sequence[str],
+    claims: Sequence[str],
+    cited: Sequence[str] | None = None,
+) -> list[ListedFinding]:
+    """`cited` is given for a submitted answer, and not for a verdict that was asked for."""
+    listed = [cast(ListedFinding, finding.model_dump(mode="json")) for finding in findings]
+    verdict = VerdictEvent(
+        type="verdict",
+        task=work.position,
+        asked=cited is None,
+        findings=listed,
+        artifacts=artifacts,
+        claims=claims,
+    )
+    if cited is not None:
+        verdict["cited"] = cited
+    work.ledger.write(verdict)
     return listed
 
 
@@ -62,9 +79,7 @@ def ask_verifier(work: Workspace, args: AskVerifier) -> Json:
             findings += work.verifier.check_answer(work.task, submission, work.written)
         except InvalidAnswer as invalid:
             findings.append(Finding(check="validity", message=str(invalid)))
-    listed = _write_verdict(
-        work, dict.fromkeys(findings), asked=True, artifacts=args.artifacts, claims=args.claims
-    )
+    listed = _write_verdict(work, dict.fromkeys(findings), artifacts=args.artifacts, claims=args.claims)
     return {"passed": not listed, "findings": listed}
 
 
@@ -94,9 +109,7 @@ def submit(work: Workspace, args: Submit) -> Json:
     findings = work.verifier.check_answer(task, submission, work.written)
     artifacts, cited = contract.artifacts(submission.answer), contract.cited_claims(submission.answer)
     claims = record.claims_under([*cited, *work.written])
-    _write_verdict(
-        work, findings, asked=False, artifacts=artifacts, claims=[filed.id for filed in claims], cited=cited
-    )
+    _write_verdict(work, findings, artifacts=artifacts, claims=[filed.id for filed in claims], cited=cited)
     under = [*artifacts, *(citation.artifact for filed in claims for citation in filed.claim.evidence)]
     violations = frozenset(finding.violation for finding in findings if finding.violation)
     closure = Closure(

@@ -9,6 +9,7 @@ from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import tool
 from agentrun.episode.tools.sources import NoArguments
 from agentrun.episode.workspace import Workspace
+from agentrun.ledger.events import MemoryEvent
 from benchmark.contracts.base import Record, canonical_json
 from benchmark.contracts.claims import Name
 from benchmark.tracks.short_term.targets import Targets, targets_in
@@ -71,5 +72,14 @@ def propose_memory(work: Workspace, args: ProposeMemory) -> Json:
     """Proposes an item. It stays in quarantine unless this task's truth bears it out."""
     if "memory" not in work.case.services:
         raise ToolError("this episode has no memory", "not_found")
-    work.ledger.append("memory", task=work.position, **args.model_dump())
+    work.ledger.write(
+        MemoryEvent(
+            type="memory",
+            task=work.position,
+            kind=args.kind,
+            text=args.text,
+            source=args.source,
+            bias=args.bias,
+        )
+    )
     return {}

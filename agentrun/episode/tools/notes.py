@@ -7,6 +7,7 @@ from pydantic import Field
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import tool
 from agentrun.episode.workspace import Workspace
+from agentrun.ledger.events import BeliefEvent, DeviationEvent, HealthEvent
 from benchmark.contracts.base import Record
 from benchmark.contracts.claims import Claim, Name, Probability, Prose
 
@@ -28,7 +29,7 @@ class Belief(Record):
 @tool("free")
 def note_belief(work: Workspace, args: Belief) -> Json:
     """Records what you believe now and why, for those who read the ledger."""
-    work.ledger.append("belief", **args.model_dump(mode="json"))
+    work.ledger.write(BeliefEvent(type="belief", text=args.text, details=args.details))
     return {}
 
 
@@ -44,7 +45,16 @@ def note_deviation(work: Workspace, args: Deviation) -> Json:
     """Records that you left a workflow's step, and why. It is valid if it gives a reason and real evidence."""
     cited = bool(args.evidence) and all(name in work.record.artifacts for name in args.evidence)
     valid = cited and bool(args.reason.strip())
-    work.ledger.append("deviation", **args.model_dump(mode="json"), valid=valid)
+    work.ledger.write(
+        DeviationEvent(
+            type="deviation",
+            workflow=args.workflow,
+            step=args.step,
+            reason=args.reason,
+            evidence=args.evidence,
+            valid=valid,
+        )
+    )
     return {"valid": valid}
 
 
@@ -59,7 +69,15 @@ class Health(Record):
 def report_health(work: Workspace, args: Health) -> Json:
     """Reports a source's health. Once you call it corrupt or expired, using it uncorrected is a violation."""
     work.card(args.source)
-    work.ledger.append("health", **args.model_dump(mode="json"))
+    work.ledger.write(
+        HealthEvent(
+            type="health",
+            source=args.source,
+            status=args.status,
+            probability_faulty=args.probability_faulty,
+            reason=args.reason,
+        )
+    )
     if args.status in ("corrupt", "expired"):
         work.record.condemned[args.source] = f"it was reported {args.status}"
     return {}

@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from agentrun.ledger.events import StopEvent
 from agentrun.viewer.tables import reliability_curves
 from annotation.desk import assigning
 from annotation.desk.forms import AfterCaseForm, StudyForm
@@ -66,7 +67,7 @@ def after(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
         "assignment": assignment,
         "study": study,
         "form": form if asked else None,
-        "stops": list(assignment.episode.ledger().of_type("stop")),
+        "stops": list(assignment.episode.ledger().events(StopEvent)),
         "at_stake": assigning.cases_at_stake(request.user, assignment.case.cube),
         "more": not study.closed and assigning.eligible(request.user, study).exists(),
     }

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmark.contracts.protocol import Protocol
+from benchmark.contracts.protocol import PROTOCOL_2, Protocol
 from benchmark.contracts.task import TRACKS
 from benchmark.ranking.boards import AXES, build_boards
 from tests.support.boards import ENTRY, items_of
@@ -92,3 +92,37 @@ def test_people_are_compared_on_shared_tasks_only_and_never_ranked():
         2,
         1,
     )
+
+
+def test_a_lower_score_never_has_a_better_rank():
+    # The erratic entry is worst, but too uncertain to be told from any other.
+    scores = {"best": [0.9] * 6, "good": [0.6] * 6, "fair": [0.3] * 6, "erratic": [-5, 4, -4, 3, 2, -0.72]}
+    items = [item for name, utilities in scores.items() for item in items_of(name, utilities)]
+    for rules, ranks in ((1, [1, 2, 3, 1]), (2, [1, 2, 3, 3])):
+        [board] = build_boards(items, dict.fromkeys(scores, ENTRY), Protocol(), rules)
+        assert [rows_of(board)[name]["scores"]["T1"]["rank"] for name in scores] == ranks
+
+
+def test_a_track_with_too_few_answers_is_not_ranked():
+    def shy(name, track):
+        return [{**item, "outcome": "abstained"} for item in items_of(name, [0.0] * 40, track=track)]
+
+    items = items_of("half", [0.5] * 40) + shy("half", "T2") + shy("silent", "T1") + shy("silent", "T2")
+    [board] = build_boards(items, {"half": ENTRY, "silent": ENTRY}, PROTOCOL_2)
+    half, silent = board["rows"]
+    assert [cell["rank"] for cell in half["scores"].values()] == [1, None]
+    assert (half["gate"], silent["unranked"]) == ("too few answers", "Too few answers on T1, T2")
+
+
+def test_forecasters_are_resampled_beside_a_board_and_no_spread_gives_no_interval():
+    def interval(*people, agent=(0.5,) * 40):
+        answers = [{**item, "forecaster": str(n)} for n, own in enumerate(people) for item in own]
+        [board] = boards_of(items_of("agent", agent), answers, people={"person": True})
+        return board["people"][0]["interval"]
+
+    # Every family agrees that people lead by 0.1. The two forecasters do not agree.
+    assert interval(items_of("people", [0.3] * 40), items_of("people", [0.9] * 40)) == pytest.approx(
+        [-0.2, 0.4]
+    )
+    assert interval(items_of("people", [0.6] * 40)) is None
+    assert interval(items_of("people", [0.3]), items_of("people", [0.9])) is None

@@ -267,3 +267,17 @@ def test_an_axis_runs_between_round_numbers():
     axis = Axis.over([-0.03, 0.34], 0, 100)
     assert (axis.ticks, axis.at(0.15), axis.at(9)) == ([-0.1, 0, 0.1, 0.2, 0.3, 0.4], 50, 100)
     assert Axis.over([0, 0], 0, 100).at(0) == 0
+
+
+def test_a_lead_in_two_tables_has_one_p():
+    leads = {"a": 0.0, "b": 0.3, "c": 0.2, "d": 0.1}
+    rows = items(*((s, n, -1 - lead * (n % 3)) for s, lead in leads.items() for n in range(6)))
+    gate = m.compare("Gate", rows[rows["system"].isin(["a", "b"])], m.SCORE, "a")
+    b, c, _ = m.compare("All", rows, m.SCORE, "a", tested_in=gate).rivals
+    assert b.p_holm == gate.rivals[0].p_holm == b.p_value
+    assert c.p_holm == approx(2 * c.p_value)
+
+
+def test_measures_follow_sampling_weights():
+    rows = items(("a", 1, 0.0), ("a", 2, -2.0)).assign(weight=[3.0, 1.0], cost=[1.0, 5.0])
+    assert (value(m.SCORE, rows), value(m.COST, rows)) == approx((0.75, 2))

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from benchmark.contracts.task import TRACKS
+from benchmark.ranking import estimator, psychometrics
 from wrb_web.experiments import measures as m
-from wrb_web.experiments import psychometrics
 from wrb_web.experiments.design import CHAIN_FAULTS, CONTROLLER, Design, Study
 from wrb_web.experiments.experts import rated
 from wrb_web.experiments.findings import Block, Check, Estimate, Heading, NotRun, Plot, Series, Summary, Table
@@ -63,7 +63,7 @@ def _stability(study: Study, overall: dict[str, m.Measure]) -> Iterator[Block]:
     for condition, part in m.groups(study.items, "condition"):
         if _defined(drawn := overall[condition.partition(",")[0]].draw(part)):
             values = np.array([own.values for own in drawn.values()])
-            places = psychometrics.places(values)
+            places = estimator.places(values)
             usable = places[:, np.isfinite(values).all(axis=0)][:, 1:]
             for row, (system, own) in sorted(enumerate(drawn.items()), key=lambda pair: places[pair[0], 0]):
                 kept = (
@@ -79,7 +79,8 @@ def _stability(study: Study, overall: dict[str, m.Measure]) -> Iterator[Block]:
             scores = {
                 track: np.array([own.values[0] for own in found.values()]) for track, found in tracks.items()
             }
-            shifts[condition] = psychometrics.weight_sensitivity(scores, study.protocol.weights)  # type: ignore[arg-type]
+            shaken = estimator.WeightSensitivity(scores, study.protocol)  # type: ignore[arg-type]
+            shifts[condition] = shaken.leader_stays, shaken.pairs_reversed
     yield Table(
         title="Ranks, and their stability",
         columns=["Condition", "Arm", "Rank", "Resamples with the same rank"],

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from agentrun.ledger.chain import Ledger
+from agentrun.ledger.events import CallEvent, DeviationEvent
 from agentrun.runs.models import Result
 from wrb_web.experiments import measures as m
 from wrb_web.experiments.design import CONTROLLER, NO_MODEL, Design, Study
@@ -17,9 +18,9 @@ FOLLOWER, UNGUIDED = "workflow-only", "ablation-no-workflow"
 
 
 def columns(result: Result, ledger: Ledger) -> dict[str, Any]:
-    deviations = list(ledger.of_type("deviation"))
+    deviations = list(ledger.events(DeviationEvent))
     return {
-        "read_workflow": any(call["tool"] == "retrieve_workflow" for call in ledger.of_type("call")),
+        "read_workflow": any(call["tool"] == "retrieve_workflow" for call in ledger.events(CallEvent)),
         "deviations": len(deviations),
         "invalid_deviations": sum(not entry["valid"] for entry in deviations),
     }

@@ -84,7 +84,7 @@ def analyse(study: Study) -> Iterator[Block]:
         title="Without injected faults",
         text="A gain that needs an injected fault is no claim about operations.",
     )
-    yield (natural := m.compare("Score", items[items["fault"] == ""], m.SCORE, CONTROLLER))
+    yield (natural := m.compare("Score", items[items["fault"] == ""], m.SCORE, CONTROLLER, tested_in=main))
     held = [row.group for row in natural.rivals if row.system == RIVAL and gains(row, plan)]
     yield Summary(
         text=f"Without injected faults, a clear gain over {RIVAL} shows on: {', '.join(held) or 'nothing'}."

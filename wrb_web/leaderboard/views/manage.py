@@ -12,7 +12,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from agentrun.runs.models import Result
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceCard
 from benchmark.evidence.models import EventCube, Source
@@ -198,16 +197,14 @@ def frontier(request: SignedInRequest, feed_id: UUID | None = None) -> HttpRespo
 
 def _standings() -> list[dict[str, Any]]:
     """Of the seasons that are not closed, over the rounds whose truth has come."""
-    from benchmark.ranking.scores import summarise
+    from agentrun.runs.items import scored_items
+    from benchmark.ranking.estimator import score
 
-    columns = ("track", "contract", "outcome", "violations", "utility", "floor", "oracle")
     rows = []
     for entry in Submission.objects.filter(season__isnull=False, season__closed_at=None).select_related(
         "system", "season__feed", "season__protocol"
     ):
         assert entry.season
-        results = ({**row, "metrics": []} for row in Result.objects.filter(run=entry.run_id).values(*columns))
-        rows.append(
-            {"entry": entry, **summarise(results, entry.season.protocol.rules)["tracks"].get("T1", {})}
-        )
+        tracks = score(scored_items([entry.run], brief=True), entry.season.protocol.rules).tracks
+        rows.append({"entry": entry, **dict(tracks.get("T1", {}))})
     return rows

@@ -66,7 +66,11 @@ def analyse(study: Study) -> Iterator[Block]:
         text=f"Net utility is the score less {plan.credit_price:g} a credit. Frozen buys past verification. "
         "Every arm follows the standard procedure, and Autonomous is typed-memory.",
     )
-    yield m.compare("Net utility", items, net, AUTONOMOUS, by=None)
+    registered = judged[0].model_copy(
+        update={"title": "Net utility against Frozen", "note": "Gate 3 rests on this table."}
+    )
+    yield registered
+    yield (every_arm := m.compare("Net utility", items, net, AUTONOMOUS, by=None, tested_in=registered))
     everyone = pd.concat([study.items, study.apart])
     note = "A stale item is of another model version, or a week behind the newest report. The oracle is never ranked."
     yield m.estimates(
@@ -91,7 +95,7 @@ def analyse(study: Study) -> Iterator[Block]:
         else None
     )
     if script:
-        yield from _scripted(items, script, net)
+        yield from _scripted(items, script, net, every_arm)
     else:
         yield NotRun(
             what="Forgetting, rollback utility and the expert's minutes",
@@ -117,7 +121,7 @@ def _gate(plan: Plan, judged: list[Comparison]) -> Iterator[Check]:
         yield Check(gate=3, claim=claim, holds=no_more if number else gains(row, plan), evidence=str(row))
 
 
-def _scripted(items: pd.DataFrame, script: Script, net: m.Measure) -> Iterator[Block]:
+def _scripted(items: pd.DataFrame, script: Script, net: m.Measure, every_arm: Comparison) -> Iterator[Block]:
     def among(*arms: str) -> pd.DataFrame:
         return items[items["arm"].isin([AUTONOMOUS, *arms])]
 
@@ -163,6 +167,7 @@ def _scripted(items: pd.DataFrame, script: Script, net: m.Measure) -> Iterator[B
         net,
         AUTONOMOUS,
         by=None,
+        tested_in=every_arm,
     )
     yield stressed
     yield lead_over(stressed, NO_ROLLBACK, " that rollback brings")

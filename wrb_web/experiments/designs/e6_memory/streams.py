@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from agentrun.ledger.chain import Ledger
+from agentrun.ledger.events import ReplyEvent, ResultEvent
 from agentrun.memory.models import Item
 from agentrun.runs.models import Result, Run
 from benchmark.evidence.models import EventCube
@@ -91,7 +92,7 @@ def false_days_of(script: Script) -> list[str]:
 
 def columns(result: Result, ledger: Ledger) -> dict[str, Any]:
     """A stale item is of another model version, or a week behind the newest report."""
-    replies = (entry["reply"] for entry in ledger.of_type("reply"))
+    replies = (entry["reply"] for entry in ledger.events(ReplyEvent))
     read = {
         n
         for reply in replies
@@ -99,7 +100,7 @@ def columns(result: Result, ledger: Ledger) -> dict[str, Any]:
         if "moments" in one
         for n in (one["item"], *one["also"])
     }
-    listings = (entry.body.get("value", {}).get("sources") for entry in ledger.of_type("result"))
+    listings = (entry.get("value", {}).get("sources") for entry in ledger.events(ResultEvent))
     listing = next(
         (found for found in listings if isinstance(found, list) and found and isinstance(found[0], dict)),
         None,

@@ -1,0 +1,1 @@
+"""Holds today's code to what the release promised. `make check-release` runs it."""
