@@ -22,6 +22,9 @@ from agentrun.episode.interface import ToolError
 from agentrun.runs import services
 from agentrun.runs.models import Run, StoredEpisode
 from benchmark.contracts.errors import Refusal
+from benchmark.evidence.partner_access import (
+    without_partner_data,
+)
 from benchmark.evidence.services import visible_cubes
 from benchmark.tasks.building import Selection
 from benchmark.tasks.models import OPEN_SPLITS, TaskSet
@@ -128,9 +131,7 @@ class Runs(ParticipantView, ListAPIView[Run]):
             cubes = asked["cubes"] or sorted(
                 {
                     g or n
-                    for n, g in visible_cubes(self.user)
-                    .filter(partner_groups=None)
-                    .values_list("name", "group")
+                    for n, g in without_partner_data(visible_cubes(self.user)).values_list("name", "group")
                 }
             )
             if not cubes:

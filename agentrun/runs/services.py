@@ -2,7 +2,6 @@
 
 import math
 import re
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any, Literal
@@ -17,6 +16,9 @@ from benchmark.contracts.base import Record
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import BudgetName
 from benchmark.contracts.task import Mode
+from benchmark.evidence.partner_access import (
+    is_partner_data,
+)
 from benchmark.evidence.services import find_cubes
 from benchmark.tasks.building import Selection, group_tasks
 from benchmark.tasks.episodes import episode_seed
@@ -24,7 +26,7 @@ from benchmark.tasks.models import OPEN_SPLITS, StoredTask, TaskSet
 from wrb_web.accounts.models import User
 from wrb_web.bulk import copy_rows
 from wrb_web.jobs import services as jobs
-from wrb_web.outages import patiently
+from wrb_web.jobs.groups import JobGroup, work_through
 
 SMALLEST_BATCH = 4
 PLANNED_AT_ONCE = 5000
@@ -55,7 +57,7 @@ def start_run(
         find_agent(settings.agent)
     arguments: dict[str, Any] = {}
     if isinstance(tasks, Selection):
-        if any(cube.partner_groups.exists() for cube in find_cubes(tasks.cubes) if not owner.is_admin):
+        if any(is_partner_data(cube) for cube in find_cubes(tasks.cubes) if not owner.is_admin):
             raise Refusal("Partner data is run through a submission, or by an admin")
         splits = tasks.splits or (() if owner.is_admin else OPEN_SPLITS)
         if not owner.is_admin and not set(splits) <= set(OPEN_SPLITS):
@@ -72,7 +74,7 @@ def start_run(
             plan_episodes(run)
             return run
         title = f"Prepare a run of {run.agent}"
-        run.jobs.add(jobs.enqueue("runs.prepare", owner=owner, title=title, run_id=run.pk, **arguments))
+        JobGroup(run).add("runs.prepare", title, run_id=run.pk, **arguments)
     return run
 
 
@@ -139,12 +141,16 @@ def queue_episodes(run: Run, *, in_order: bool) -> None:
     unclosed = run.episodes.exclude(state=StoredEpisode.State.CLOSED).values_list("position", flat=True)
     with transaction.atomic():
         Run.objects.select_for_update().get(pk=run.pk)
-        if run.jobs.filter(kind="runs.play", finished_at=None).exists():
+        if (group := JobGroup(run)).unfinished(kind="runs.play").exists():
             return
-        for first in sorted({position // size * size for position in unclosed}):
-            title = f"{run}: episodes {first + 1} to {min(first + size, run.planned)}"
-            batch = {"run_id": run.pk, "first": first, "stop": first + size}
-            run.jobs.add(jobs.enqueue("runs.play", owner=run.owner, title=title, queue="bulk", **batch))
+        batches = (
+            (
+                f"{run}: episodes {first + 1} to {min(first + size, run.planned)}",
+                {"run_id": run.pk, "first": first, "stop": first + size},
+            )
+            for first in sorted({position // size * size for position in unclosed})
+        )
+        group.fan_out("runs.play", batches)
 
 
 def finish_if_complete(run: Run) -> bool:
@@ -181,8 +187,7 @@ def stop_run(run: Run, state: str, error: str = "") -> None:
     """Closed episodes are kept, and `resume_run` plays the rest."""
     active = Run.objects.filter(pk=run.pk, state__in=[Run.State.PREPARING, Run.State.RUNNING])
     if active.update(state=state, error=error):
-        for job in run.jobs.filter(finished_at=None):
-            jobs.cancel(job)
+        JobGroup(run).cancel()
     run.refresh_from_db()
 
 
@@ -192,15 +197,13 @@ def give_up(run: Run) -> None:
         raise Refusal("a run on the Frontier ends with its season")
     if run.state == Run.State.PREPARING:
         stop_run(run, Run.State.CANCELLED)
-    elif run.active and not run.jobs.filter(kind="runs.give_up", finished_at=None).exists():
-        run.jobs.add(jobs.enqueue("runs.give_up", owner=run.owner, title=f"Finish {run}", run_id=run.pk))
+    elif run.active and not JobGroup(run).unfinished(kind="runs.give_up").exists():
+        JobGroup(run).add("runs.give_up", f"Finish {run}", run_id=run.pk)
 
 
 def notice_stopped_jobs(run: Run) -> None:
     """A run whose job failed or was cancelled from elsewhere would otherwise wait for ever."""
-    if run.active and (
-        job := run.jobs.filter(state__in=["failed", "cancelled"]).order_by("finished_at").first()
-    ):
+    if run.active and (job := JobGroup(run).first_stopped()):
         stop_run(run, job.state, job.error)
 
 
@@ -212,7 +215,7 @@ def resume_run(run: Run) -> None:
         Run.objects.filter(pk=run.pk).update(state=Run.State.RUNNING, error="")
         if run.kind == Run.Kind.BUILT_IN:
             title = f"Resume a run of {run.agent}"
-            run.jobs.add(jobs.enqueue("runs.prepare", owner=run.owner, title=title, run_id=run.pk))
+            JobGroup(run).add("runs.prepare", title, run_id=run.pk)
     run.refresh_from_db()
 
 
@@ -235,8 +238,7 @@ def wait_for_run(run: Run, watcher: jobs.Watcher | None = None) -> Run:
             )
 
     try:
-        while job := patiently(run.jobs.exclude(state="done").order_by("created_at").first):
-            jobs.result_of(jobs.wait_for(job, watch))
+        JobGroup(run).wait(watch)
     except KeyboardInterrupt:
         stop_run(run, Run.State.CANCELLED)
         raise
@@ -249,11 +251,9 @@ def wait_for_run(run: Run, watcher: jobs.Watcher | None = None) -> Run:
 def earlier_runs_finished(job: jobs.JobContext) -> QuerySet[Run]:
     """Waits for the built-in runs that the job's owner started before it, and helps, so that one worker is enough."""
     runs = Run.objects.filter(owner=job.owner, kind=Run.Kind.BUILT_IN, created_at__lt=job.job.created_at)
-    unfinished = jobs.Job.objects.filter(runs__in=runs, finished_at=None).order_by("state", "created_at")
-    while waiting := unfinished.first():
-        job.progress(0, 0, "Waiting for earlier runs")
-        if not jobs.run_inline(waiting).finished:
-            time.sleep(0.5)
+    work_through(
+        jobs.Job.objects.filter(runs__in=runs), lambda: job.progress(0, 0, "Waiting for earlier runs")
+    )
     return runs
 
 

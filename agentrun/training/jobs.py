@@ -7,7 +7,8 @@ from benchmark.contracts.base import derive_seed, digest
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
 from wrb_web.accounts.models import User
-from wrb_web.jobs.services import JobCancelled, JobContext, enqueue, job_handler
+from wrb_web.jobs.groups import JobGroup
+from wrb_web.jobs.services import JobCancelled, JobContext, job_handler
 
 
 @job_handler("training.replay")
@@ -16,7 +17,7 @@ def replay_cube(job: JobContext, training_id: str, cube: str) -> None:
     from agentrun.training.replay import replay
 
     training, stored = Training.objects.get(pk=training_id), EventCube.objects.get(name=cube)
-    if training.jobs.filter(state__in=["failed", "cancelled"]).exists():
+    if JobGroup(training).first_stopped():
         raise JobCancelled  # No fit can follow.
     drawn, cases = list(draw_tasks(stored, "train", training.seed)), []
     for done, (row, setting) in enumerate(drawn):
@@ -28,10 +29,7 @@ def replay_cube(job: JobContext, training_id: str, cube: str) -> None:
         Training.objects.select_for_update().get(pk=training_id)
         _, new = Replay.objects.get_or_create(training=training, cube=cube, defaults={"cases": cases})
         if new and training.replays.count() == training.parts:
-            title = "Fit the controller"
-            training.jobs.add(
-                enqueue("training.fit", owner=training.owner, title=title, training_id=training_id)
-            )
+            JobGroup(training).add("training.fit", "Fit the controller", training_id=training_id)
 
 
 @job_handler("training.fit")

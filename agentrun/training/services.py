@@ -9,10 +9,14 @@ from django.db import transaction
 from agentrun.training.models import Training
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
+from benchmark.evidence.partner_access import (
+    without_partner_data,
+)
 from benchmark.evidence.services import find_cubes
 from benchmark.tasks.models import Family, Split
 from wrb_web.accounts.models import User
 from wrb_web.jobs import services as jobs
+from wrb_web.jobs.groups import JobGroup
 
 if TYPE_CHECKING:
     from agentrun.controller.fit import Fit
@@ -25,30 +29,26 @@ def start_training(owner: User, cubes: Sequence[str] = (), seed: int = 0) -> Tra
     """Queues a replay of each cube that may have training families. The last to end queues the fit."""
     held_out = Family.objects.filter(stream="").exclude(split=Split.TRAIN).values("name")
     # Everybody's runs use the fit, so Partner data stays out of it.
-    found = EventCube.objects.exclude(family__in=held_out).filter(partner_groups=None)
+    found = without_partner_data(EventCube.objects.exclude(family__in=held_out))
     if cubes:
         found = found.filter(pk__in=[cube.pk for cube in find_cubes(cubes)])
     if not (names := sorted(found.values_list("name", flat=True))):
         raise Refusal(f"no cube has a family in the training split; {MORE_DATA}")
     with transaction.atomic():
         training = Training.objects.create(owner=owner, seed=seed, parts=len(names))
-        for name in names:
-            arguments = {"training_id": training.pk, "cube": name}
-            title = f"Replay {name} for training"
-            training.jobs.add(
-                jobs.enqueue("training.replay", owner=owner, title=title, queue="bulk", **arguments)
-            )
+        parts = (
+            (f"Replay {name} for training", {"training_id": training.pk, "cube": name}) for name in names
+        )
+        JobGroup(training).fan_out("training.replay", parts)
     return training
 
 
 def wait_for_training(training: Training, watcher: jobs.Watcher) -> Training:
+    group = JobGroup(training)
     try:
-        while job := training.jobs.exclude(state="done").order_by("created_at").first():
-            watcher(training.replays.count(), training.parts, "Cubes replayed")
-            jobs.result_of(jobs.wait_for(job))
+        group.wait(lambda *_: watcher(training.replays.count(), training.parts, "Cubes replayed"))
     finally:
-        for job in training.jobs.filter(finished_at=None):
-            jobs.cancel(job)
+        group.cancel()
     training.refresh_from_db()
     return training
 

@@ -12,6 +12,9 @@ from agentrun.runs.services import new_episode
 from annotation.desk.models import Assignment, Study, StudyCase
 from annotation.desk.studies import run_for
 from benchmark.evidence.models import EventCube, Sighting
+from benchmark.evidence.partner_access import (
+    barred_cubes,
+)
 from benchmark.evidence.services import record_sighting
 from wrb_web.accounts.models import User
 
@@ -37,8 +40,7 @@ def eligible(user: User, study: Study | None = None) -> QuerySet[StudyCase]:
     worked = Exists(
         mine.filter(cube__family=OuterRef("cube__family"), decision_time__gte=OuterRef("decision_time"))
     )
-    barred = EventCube.objects.filter(partner_groups__isnull=False).exclude(partner_groups__members=user)
-    return cases.filter(~_saw_more(user), ~worked).exclude(cube__in=barred)
+    return cases.filter(~_saw_more(user), ~worked).exclude(cube__in=barred_cubes(user))
 
 
 def has_seen_more(assignment: Assignment) -> bool:

@@ -7,8 +7,12 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from agentrun.runs.models import Run, StoredEpisode
+from annotation.gold.holding import return_all
 from annotation.gold.models import Campaign, Language, Member, Rater, Seen
-from benchmark.evidence.models import EventCube
+from annotation.gold.resolution import resolve
+from benchmark.evidence.partner_access import (
+    barred_cubes,
+)
 from wrb_web.accounts.models import Invitation, Role, User
 
 CONSENT_VERSION = 1
@@ -56,9 +60,7 @@ def barred_episodes(rater: Rater) -> QuerySet[StoredEpisode]:
         )
         conflict |= Q(agent__iexact=name) | Q(model__iexact=name) | (entered & people)
     barred = Q(run__in=Run.objects.filter(conflict)) | Q(pk__in=seen_by(rater.user))
-    if not rater.user.is_admin:
-        partners = EventCube.objects.filter(partner_groups__isnull=False)
-        barred |= Q(cube__in=partners.exclude(partner_groups__members=rater.user))
+    barred |= Q(cube__in=barred_cubes(rater.user))
     return StoredEpisode.objects.filter(barred)
 
 
@@ -97,9 +99,6 @@ def minutes_of(rater: Rater) -> float:
 @transaction.atomic
 def withdraw(rater: Rater, *, with_labels: bool) -> None:
     """An account that was only for rating is emptied and closed. Any other just loses the link and the role."""
-    from annotation.gold.resolution import resolve
-    from annotation.gold.seats import return_all
-
     user = rater.user
     assert user
     return_all(rater)

@@ -14,12 +14,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.gold import raters
+from annotation.gold.holding import held_seats, lock_rater, vacate
+from annotation.gold.holding import return_all as return_all
 from annotation.gold.models import ARBITRATION, Amendment, Campaign, Item, Pass, Rater, Seat, random_key
 from annotation.gold.resolution import resolve
 from annotation.gold.rubric import LONGEST_TEXT, Answers
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import Sighting
-from wrb_web.accounts.models import Role
 
 LEASE, LEASE_WITH_DRAFT = timedelta(hours=2), timedelta(days=7)
 LARGEST_DRAFT = 100_000
@@ -31,10 +32,6 @@ class StaleDraft(Refusal):
     def __init__(self, seat: Seat) -> None:
         super().__init__("This item was changed in another tab.")
         self.seat = seat
-
-
-def held_seats() -> QuerySet[Seat]:
-    return Seat.objects.filter(lease_until__isnull=False)
 
 
 def open_to(rater: Rater, campaign: Campaign, *, arbitrating: bool = False) -> QuerySet[Seat]:
@@ -66,17 +63,12 @@ def open_to(rater: Rater, campaign: Campaign, *, arbitrating: bool = False) -> Q
     return seats
 
 
-def _lock(rater: Rater) -> None:
-    if not Rater.objects.select_for_update(no_key=True).filter(pk=rater.pk, withdrawn_at=None).values("pk"):
-        raise Refusal("You have withdrawn.")
-
-
 @transaction.atomic
 def claim(
     rater: Rater, campaign: Campaign, *, arbitrating: bool = False, after: Seat | None = None
 ) -> Seat | None:
     """The seat that they hold (other than `after`), or else a free one at random. Half-done items come first."""
-    _lock(rater)
+    lock_rater(rater)
     if campaign not in raters.campaigns_for(rater):
         raise Refusal("This campaign is closed, or you are not in its pool.")
     if not campaign.members.filter(rater=rater, practice__isnull=False).exists():
@@ -87,7 +79,7 @@ def claim(
     for seat in mine.exclude(campaign=campaign):
         if seat.draft:
             raise Refusal(f"Finish or hand back your item in {seat.campaign.name} first.")
-        _vacate(seat, Pass.Why.RETURNED)
+        vacate(seat, Pass.Why.RETURNED)
     mine = mine.filter(Q(number=ARBITRATION) if arbitrating else ~Q(number=ARBITRATION))
     if held := mine.exclude(pk__in=[after.pk] if after else []).order_by("opened_at").first():
         return held
@@ -111,31 +103,10 @@ def _renew(seat: Seat) -> None:
     seat.save()
 
 
-def _vacate(seat: Seat, why: str, note: str = "") -> None:
-    assert seat.rater and seat.rater.user
-    # Once it is out of their hands, a researcher can look up whose item it was.
-    final = why != Pass.Why.RETURNED or bool(seat.opened_at and seat.rater.user.may_act_as(Role.RESEARCHER))
-    if (
-        held_seats()
-        .filter(pk=seat.pk, rater=seat.rater)
-        .update(rater=None, lease_until=None, opened_at=None, draft={}, revision=0, seconds=0)
-    ):
-        Pass.objects.create(
-            item_id=seat.item_id, rater=seat.rater, why=why, final=final, note=note, draft=seat.draft
-        )
-
-
 @transaction.atomic
 def expire_leases() -> None:
     for seat in held_seats().filter(lease_until__lt=timezone.now()).select_for_update(skip_locked=True):
-        _vacate(seat, Pass.Why.RETURNED)
-
-
-@transaction.atomic
-def return_all(rater: Rater) -> None:
-    _lock(rater)
-    for seat in held_seats().filter(rater=rater).select_for_update():
-        _vacate(seat, Pass.Why.RETURNED)
+        vacate(seat, Pass.Why.RETURNED)
 
 
 @contextmanager
@@ -223,4 +194,4 @@ def amend(seat: Seat, given: Mapping[str, Any], reason: str) -> None:
 def give_up(seat: Seat, why: str, note: str = "") -> None:
     note = _reason(note, "A flag") if why == Pass.Why.FLAGGED else ""
     with _working(seat) as locked:
-        _vacate(locked, why, note)
+        vacate(locked, why, note)

@@ -12,6 +12,11 @@ from benchmark.contracts.errors import Refusal
 from benchmark.contracts.snapshot import Snapshot
 from benchmark.evidence.catalogue import load_cube
 from benchmark.evidence.models import EventCube, Sighting
+from benchmark.evidence.partner_access import (
+    barred_cubes,
+    partner_cubes,
+    without_partner_data,
+)
 
 cube_seen = Signal()
 """Sent with `user` and `cube` at every sighting of a Partner cube, and at most others."""
@@ -23,7 +28,9 @@ def find_cubes(names: Iterable[str]) -> list[EventCube]:
     for name in names:
         cubes = EventCube.objects.filter(Q(name=name) | Q(group=name)) if name else []
         if not cubes:
-            unhidden = EventCube.objects.filter(restricted=False, partner_groups=None)  # Anybody may be told.
+            unhidden = without_partner_data(
+                EventCube.objects.filter(restricted=False)
+            )  # Anybody may be told.
             known = sorted({group or own for own, group in unhidden.values_list("name", "group")})
             hint = (
                 f"the open ones are: {', '.join(known[:20])}"
@@ -51,7 +58,7 @@ def record_sighting(user: Any, cube: EventCube, up_to: datetime | None) -> None:
 
 def record_truth_seen(user: Any, cubes: QuerySet[EventCube]) -> None:
     """As `record_sighting` with None, in a few queries for any number of cubes."""
-    for cube in cubes.filter(partner_groups__isnull=False).distinct():
+    for cube in partner_cubes().filter(pk__in=cubes.values("pk")):
         cube_seen.send(EventCube, user=user, cube=cube)  # For the log of access to Partner data.
     unseen = cubes.exclude(pk__in=Sighting.objects.filter(user=user, up_to=None).values("cube"))
     Sighting.objects.bulk_create(
@@ -68,8 +75,7 @@ def record_truth_seen(user: Any, cubes: QuerySet[EventCube]) -> None:
 def visible_cubes(user: Any) -> QuerySet[EventCube]:
     if user.is_admin:
         return EventCube.objects.all()
-    barred = EventCube.objects.filter(partner_groups__isnull=False).exclude(partner_groups__members=user)
-    return EventCube.objects.filter(restricted=False).exclude(pk__in=barred)
+    return EventCube.objects.filter(restricted=False).exclude(pk__in=barred_cubes(user))
 
 
 def may_see(user: Any, cube: EventCube, up_to: datetime | None) -> bool:

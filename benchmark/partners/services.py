@@ -3,11 +3,14 @@ from typing import Any
 from django.utils import timezone
 
 from benchmark.evidence.models import EventCube
+from benchmark.evidence.partner_access import (
+    is_partner_data,
+)
 from benchmark.partners.models import Access, PartnerGroup
 
 
 def log_access(user: Any, cube: EventCube, **_: Any) -> None:
-    if cube.partner_groups.exists():
+    if is_partner_data(cube):
         minute = timezone.now().replace(second=0, microsecond=0)
         Access.objects.bulk_create([Access(user=user, cube=cube, minute=minute)], ignore_conflicts=True)
 

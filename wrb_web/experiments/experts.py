@@ -17,6 +17,10 @@ from annotation.gold.judges import Panel
 from annotation.gold.models import Seat
 from benchmark.contracts.base import derive_seed
 from benchmark.evidence.models import EventCube
+from benchmark.evidence.partner_access import (
+    is_partner_data,
+    without_partner_data,
+)
 from benchmark.ranking.frames import calibration_gains
 from benchmark.ranking.item import ScoredItem
 from wrb_web.experiments import measures as m
@@ -41,7 +45,7 @@ def rated(study: Study, rubric: str) -> pd.DataFrame:
     """The results with gold, of any built-in agent on this split and kind of data. `gold` goes from 0 to 1."""
     panel, split = Panel(rubric, study.protocol.service), study.plan.size.split
     results = Result.objects.filter(pk__in=list(panel.gold), task__split=split, run__kind=Run.Kind.BUILT_IN)
-    cubes = EventCube.objects.filter(episodes__results__in=results, partner_groups=None).distinct()
+    cubes = without_partner_data(EventCube.objects.filter(episodes__results__in=results)).distinct()
     alike = [cube for cube in cubes if _belongs(cube, study)]
     seats = Seat.objects.filter(
         item__result__in=results, campaign__rubric_version__name=rubric, campaign__simulated=False
@@ -166,7 +170,7 @@ def governed_by_people(study: Study) -> Iterator[Block]:
             memory="autonomous", **{name: getattr(run, name) for name in _SAME_RUN}
         ).first()
         cubes = EventCube.objects.filter(episodes__run=run).distinct()
-        if not twin or not all(_belongs(cube, study) and not cube.partner_groups.exists() for cube in cubes):
+        if not twin or not all(_belongs(cube, study) and not is_partner_data(cube) for cube in cubes):
             continue
         actions = list(in_time.filter(bank_id=run.pk))
         minutes, tasks = sum(one.minutes for one in actions), run.results.filter(track="T2").count()

@@ -15,6 +15,7 @@ from benchmark.tasks.models import ProtocolVersion, Split
 from wrb_web.accounts.models import User
 from wrb_web.experiments.plan import Data, Plan
 from wrb_web.jobs import services as jobs
+from wrb_web.jobs.groups import JobGroup, work_through
 
 if TYPE_CHECKING:
     from wrb_web.leaderboard.items import CubeFacts
@@ -106,17 +107,18 @@ def newest_fit(materials: Materials) -> Training:
             return newest
     own = [cube.name for cube in materials.events("train", size.training_events)]
     training = start_training(materials.owner, () if full else own)
+    group = JobGroup(training)
     try:
-        # It plays the training's jobs itself, so that one worker is enough.
-        while waiting := training.jobs.exclude(state="done").order_by("state", "created_at").first():
-            materials.job.progress(training.replays.count(), training.parts + 1, "Training the controller")
-            if jobs.run_inline(waiting).finished:
-                jobs.result_of(waiting)
-            else:
-                time.sleep(0.5)
+        work_through(
+            training.jobs.all(),
+            lambda: materials.job.progress(
+                training.replays.count(), training.parts + 1, "Training the controller"
+            ),
+        )
+        if stopped := group.first_stopped():
+            jobs.result_of(stopped)
     finally:
-        for job in training.jobs.filter(finished_at=None):
-            jobs.cancel(job)
+        group.cancel()
     training.refresh_from_db()
     return training
 

@@ -9,12 +9,16 @@ from agentrun.runs.models import Run, StoredEpisode
 from agentrun.training.services import newest_training
 from benchmark.contracts.base import canonical_json, digest
 from benchmark.contracts.errors import Refusal
+from benchmark.evidence.partner_access import (
+    without_partner_data,
+)
 from benchmark.evidence.services import visible_cubes
 from benchmark.tasks.protocols import current_protocol
 from wrb_web.accounts.models import User
 from wrb_web.experiments.models import Experiment, Registration
 from wrb_web.experiments.plan import SIZES, Plan
 from wrb_web.jobs import services as jobs
+from wrb_web.jobs.groups import JobGroup
 
 State = Experiment.State
 MOST_MODELS = 8
@@ -37,7 +41,7 @@ def make_plan(
         raise Refusal("the full size plays the test split, which only an admin may run")
     if not 0 <= seed < 2**32:
         raise Refusal(f"--seed must be from 0 to {2**32 - 1}")
-    allowed = visible_cubes(owner) if owner.is_admin else visible_cubes(owner).filter(partner_groups=None)
+    allowed = visible_cubes(owner) if owner.is_admin else without_partner_data(visible_cubes(owner))
     named = allowed.filter(Q(name__in=cubes) | Q(group__in=cubes))
     known = {name for pair in named.values_list("name", "group") for name in pair if name}
     if unknown := [cube for cube in cubes if cube not in known]:
@@ -104,14 +108,12 @@ def advance(experiment: Experiment) -> None:
             return
         if kind != "play":
             title = f"{now.design}: {'prepare data and tasks' if kind == 'prepare' else 'write the report'}"
-            now.jobs.add(
-                jobs.enqueue(f"experiments.{kind}", owner=now.owner, title=title, experiment_id=now.pk)
-            )
-        for part in unplayed.select_related("run"):
-            job = jobs.enqueue(
-                "experiments.play", owner=now.owner, title=str(part), queue="bulk", part_id=part.pk
-            )
-            now.jobs.add(job)
+            JobGroup(now).add(f"experiments.{kind}", title, experiment_id=now.pk)
+        parts = list(unplayed.select_related("run"))
+        queued = JobGroup(now).fan_out(
+            "experiments.play", ((str(part), {"part_id": part.pk}) for part in parts)
+        )
+        for part, job in zip(parts, queued, strict=True):
             part.run.jobs.set([job])
 
 
@@ -119,8 +121,7 @@ def stop(experiment: Experiment, state: str = State.CANCELLED, error: str = "") 
     """Closed episodes are kept."""
     with transaction.atomic():
         if Experiment.objects.filter(pk=experiment.pk, state=State.RUNNING).update(state=state, error=error):
-            for job in experiment.jobs.filter(finished_at=None):
-                jobs.cancel(job)
+            JobGroup(experiment).cancel()
             Run.objects.filter(part__experiment=experiment, state=Run.State.RUNNING).update(
                 state=Run.State.CANCELLED
             )
@@ -140,8 +141,7 @@ def resume(experiment: Experiment) -> None:
 
 
 def notice_stopped_jobs(experiment: Experiment) -> None:
-    stopped = experiment.jobs.filter(state__in=["failed", "cancelled"]).order_by("finished_at")
-    if experiment.state == State.RUNNING and (job := stopped.first()):
+    if experiment.state == State.RUNNING and (job := JobGroup(experiment).first_stopped()):
         stop(experiment, job.state, job.error and f"{job.title}: {job.error}")
 
 
@@ -156,8 +156,7 @@ def progress_of(experiment: Experiment) -> tuple[int, int, str]:
 def wait_for_experiment(experiment: Experiment, watcher: jobs.Watcher) -> Experiment:
     """Follows it to its end, playing it here if there is no worker. Raises what stopped it."""
     try:
-        while job := experiment.jobs.exclude(state="done").order_by("created_at").first():
-            jobs.result_of(jobs.wait_for(job, watcher))
+        JobGroup(experiment).wait(watcher)
     except KeyboardInterrupt:
         stop(experiment)
         raise

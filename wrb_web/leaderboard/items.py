@@ -14,6 +14,9 @@ from agentrun.runs.models import Run
 from annotation.gold.item_adjustments import adjuster
 from benchmark.contracts.base import canonical_json, digest, iso
 from benchmark.evidence.models import EventCube
+from benchmark.evidence.partner_access import (
+    is_partner_data,
+)
 from benchmark.labels.rules.places import region_of
 from benchmark.ranking.boards import Json
 from benchmark.ranking.bundle import group_of
@@ -46,7 +49,7 @@ def cube_facts(cube: EventCube) -> CubeFacts:
     abroad = region == "elsewhere" or (
         box is not None and not _US_LONGITUDES[0] < (box[0] + box[2]) / 2 < _US_LONGITUDES[1]
     )
-    tier = "partner" if cube.partner_groups.exists() else "international" if abroad else "core"
+    tier = "partner" if is_partner_data(cube) else "international" if abroad else "core"
     axes = {"data": "simulated" if cube.simulated else "real", "tier": tier}
     return CubeFacts(
         {**axes, "availability": "assumed" if "assumed" in bases else "known"}, region, bases, cube.restricted

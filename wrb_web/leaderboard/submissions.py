@@ -11,6 +11,9 @@ from agentrun.runs import services
 from agentrun.runs.models import Run
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube, Sighting
+from benchmark.evidence.partner_access import (
+    barred_cubes,
+)
 from benchmark.partners.services import log_access
 from benchmark.tasks.models import TaskSet
 from wrb_web.accounts.models import User
@@ -26,7 +29,7 @@ def seal(system: System) -> None:
 
 def open_offerings(user: User) -> QuerySet[Offering]:
     """One with Partner data is offered to those who belong to a group for each of its Partner cubes."""
-    barred = EventCube.objects.filter(partner_groups__isnull=False).exclude(partner_groups__members=user)
+    barred = barred_cubes(user)
     return (
         Offering.objects.filter(open=True)
         .exclude(task_set__tasks__cube__in=barred)

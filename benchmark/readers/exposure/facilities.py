@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from benchmark.readers.exposure.layers import Feature, feature, point
+from benchmark.readers.exposure.features import Feature, feature, point
 from benchmark.readers.tabular import Table
 
 LATITUDE, LONGITUDE = "latitude|lat|y", "longitude|lon|x"

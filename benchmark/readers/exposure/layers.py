@@ -2,21 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import TIMELESS, ObjectHeader, SourceCard
+from benchmark.readers.exposure.facilities import aggregate_facilities
+from benchmark.readers.exposure.features import Feature
+from benchmark.readers.exposure.features import feature as feature
+from benchmark.readers.exposure.features import point as point
 from benchmark.readers.reading import Box, Provenance, Reading, ReadOptions
-
-Feature = dict[str, Any]
-
-
-def feature(geometry: dict[str, Any] | None, **properties: Any) -> Feature:
-    return {"type": "Feature", "properties": properties, "geometry": geometry}
-
-
-def point(longitude: float, latitude: float) -> dict[str, Any]:
-    return {"type": "Point", "coordinates": [longitude, latitude]}
 
 
 def layer(
@@ -30,8 +23,6 @@ def layer(
     simulated: bool = False,
 ) -> Iterator[Reading]:
     """Every layer passes here, so no facility enters a cube but in aggregate."""
-    from benchmark.readers.exposure.facilities import aggregate_facilities
-
     features = _located(features, options.bbox)
     if not features:
         return

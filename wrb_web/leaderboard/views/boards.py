@@ -15,6 +15,9 @@ from agentrun.viewer.caution import shows_truth
 from agentrun.viewer.timeline import steps_of
 from benchmark.contracts.task import TRACK_TITLES
 from benchmark.evidence.models import EventCube
+from benchmark.evidence.partner_access import (
+    barred_cubes,
+)
 from benchmark.evidence.services import record_sighting
 from benchmark.partners.services import log_access
 from wrb_web.accounts.access import public, unauthenticated
@@ -47,7 +50,7 @@ def _partner_boards(request: HttpRequest, version: Version) -> Json | None:
         return None
     partner = json.loads(version.partner_text)
     cubes = EventCube.objects.filter(pk__in=partner["cubes"])
-    if not partner["boards"] or (not user.is_admin and cubes.exclude(partner_groups__members=user).exists()):
+    if not partner["boards"] or barred_cubes(user).filter(pk__in=cubes).exists():
         return None
     for cube in cubes if "partner" in request.GET else ():
         log_access(user, cube)
