@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from benchmark.contracts.errors import Refusal
 from benchmark.forecasting.history import CellSize, Field, checked_cell_size
 
+__all__ = ["Event", "observe", "within_radius"]
+
 TIME_TOLERANCE_MINUTES = 0.01
 
 

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from benchmark.metrics.inputs import Floats, paired, refuse_cells, refuse_gaps
 from benchmark.metrics.sums import Sums, ratio, skill
 
+__all__ = ["BrierSums", "ReliabilityRow", "brier_sums"]
+
 BINS = 11  # centred on 0, 0.1, ... 1, so a forecast issued in tenths decomposes exactly
 _EMPTY = (0.0,) * BINS
 

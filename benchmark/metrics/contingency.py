@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from benchmark.metrics.inputs import in_precision_of, paired, refuse_gaps
 from benchmark.metrics.sums import Sums, ratio
 
+__all__ = ["ContingencySums", "contingency_sums"]
+
 
 @dataclass(frozen=True)
 class ContingencySums(Sums):

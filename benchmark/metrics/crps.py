@@ -12,6 +12,15 @@ from scipy.special import ndtr
 from benchmark.contracts.errors import Refusal
 from benchmark.metrics.inputs import Floats, as_floats, in_precision_of, paired, refuse_cells, refuse_gaps
 
+__all__ = [
+    "crps_ensemble",
+    "crps_from_brier",
+    "crps_from_exceedance",
+    "crps_gaussian",
+    "crps_of_sample",
+    "crps_weighted",
+]
+
 
 def crps_ensemble(members: ArrayLike, observed: ArrayLike, *, fair: bool = False) -> NDArray[np.float64]:
     """mean|x - y| - sum|x - x'| / (2 m^2), over the m members on the last axis that are not NaN.

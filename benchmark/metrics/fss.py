@@ -15,6 +15,8 @@ from benchmark.contracts.errors import Refusal
 from benchmark.metrics.inputs import Floats, in_precision_of, paired, refuse_gaps
 from benchmark.metrics.sums import Sums, skill
 
+__all__ = ["FssSums", "fss_sums", "fss_table"]
+
 
 @dataclass(frozen=True)
 class FssSums(Sums):

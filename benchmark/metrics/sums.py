@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+__all__ = ["MeanSums", "skill"]
+
 
 def ratio(numerator: float, denominator: float) -> float | None:
     """The quotient, or None where there is nothing to divide by."""

@@ -28,6 +28,8 @@ from benchmark.ranking.summary import (
     Summary,
 )
 
+__all__ = ["compare", "score", "summarise"]
+
 WEIGHT_DRAWS, WEIGHT_CONCENTRATION = 500, 50
 SIGNIFICANCE = 0.05
 TIE = 1e-9

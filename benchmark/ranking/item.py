@@ -7,6 +7,8 @@ from typing_extensions import TypedDict
 
 from benchmark.contracts.task import FAILED, Outcome, Track
 
+__all__ = ["Costs", "ScoredItem", "below_floor"]
+
 TRACKS_WITHOUT_FLOOR: tuple[Track, ...] = ("T0", "T4")
 """Their floor is no answer at all, so nothing lies below it."""
 PASS_MARK = 0.5

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from benchmark.contracts.task import Track
 
+__all__ = ["Difference", "PairedComparison", "Scores", "Summary", "TrackSummary"]
+
 Interval = tuple[float, float]
 """At 95%. Where one is None, there were too few families to show any spread."""
 Gate = Literal["passed", "failed", "too few answers"]
