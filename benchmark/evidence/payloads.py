@@ -4,6 +4,7 @@ import hashlib
 from typing import TYPE_CHECKING, Any, cast
 
 from benchmark.contracts.errors import StoreFault
+from benchmark.contracts.memo import SizedCache as SizedCache  # Released under this name.
 from benchmark.contracts.objects import Payload
 from benchmark.evidence import store
 from benchmark.evidence.shelf import JSON_EXPANSION, Location, payload_cache, select

@@ -66,15 +66,16 @@ def main() -> None:
         release = _unpack(folder / "source")
         with _step(f"Made a home with {RELEASE}"):
             _python(release, home, _HERE / "make_home.py", folder, _radar(folder))
-        with _step("Opened it with today's code, and found the same figures"):
+        with _step("Opened it with today's code, found the same figures, and restored its backup"):
+            restoring = restored.start("restore", folder / "backup")
             _python(SOURCE_ROOT, home, _HERE / "open_home.py", folder)
-        with _step("Restored and audited its backup"):
-            restored.wrb("restore", folder / "backup")
-            restored.wrb("audit")
+            restored.finish(restoring)
+            auditing = restored.start("audit")
         with _step("Its example agent played against today's server"):
             home.up(workers=1)
             token = (folder / "token").read_text()
             _python(release, home, "examples/agent.py", WRB_URL=home.url, WRB_TOKEN=token)
+        restored.finish(auditing)
         with _step("Its functions and classes can still be imported"):
             if missing := list(missing_names(release)):
                 sys.exit("These released names can no longer be imported:\n  " + "\n  ".join(missing))
