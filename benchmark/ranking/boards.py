@@ -22,7 +22,7 @@ from benchmark.ranking.published import (
     TrackFigures,
     scored_item,
 )
-from benchmark.ranking.sample import Sample
+from benchmark.ranking.sample import Cell, Sample
 from benchmark.ranking.scores import track_score
 from benchmark.ranking.standing import Posed, Standing
 
@@ -42,8 +42,9 @@ def build_boards(
 ) -> list[Board]:
     """One board for each combination of axes among the items. An episode's items must come together."""
     known: dict[str, Posed] = {}
+    cells: dict[Cell, int] = {}
     grouped: dict[tuple[str, ...], dict[str, Standing]] = defaultdict(
-        lambda: defaultdict(lambda: Standing(known))
+        lambda: defaultdict(lambda: Standing(known, cells))
     )
     people: dict[tuple[str, ...], list[ScoredItem]] = defaultdict(list)
     for item in items:
@@ -72,7 +73,8 @@ def _human_key(axes: Mapping[str, str]) -> tuple[str, ...]:
 def _board(
     axes: Axes, by_entry: Mapping[str, Standing], entries: Mapping[str, Entry], protocol: Protocol, rules: int
 ) -> Board:
-    tasks = {task: own.known[task] for own in by_entry.values() for task in own.tasks()}
+    known = next(iter(by_entry.values())).known
+    tasks = {task: known[task] for task in set().union(*(own.sample.tasks for own in by_entry.values()))}
     asked = {
         track: ids for track in TRACKS if (ids := {t for t, posed in tasks.items() if posed.track == track})
     }

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -82,9 +83,12 @@ class FamilySums:
         """
         if name == "gwas":
             return all(map(self.shows_spread, set(self.tracks)))
+        return bool(self._contracts_with_spread[np.array(self.tracks) == name].any())
+
+    @cached_property
+    def _contracts_with_spread(self) -> NDArray[np.bool_]:
         met = self.sums.any(axis=(0, 1, 4)).sum(axis=0)
-        scored = self.sums[..., 1].sum(axis=(0, 1, 2)) > NO_RANGE
-        return bool(((np.array(self.tracks) == name) & scored & (met > 1)).any())
+        return np.asarray((met > 1) & (self.sums[..., 1].sum(axis=(0, 1, 2)) > NO_RANGE))
 
     def families_behind(self, name: str, *, own_only: bool = False) -> int:
         """The number of families that an interval of this score rests on. It is 1, and there is none, without spread.

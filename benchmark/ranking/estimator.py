@@ -1,10 +1,10 @@
 """The one estimator: from scored items to scores, intervals, net utility and paired comparisons."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.task import TRACKS, Track
 from benchmark.ranking import bootstrap
-from benchmark.ranking.bootstrap import Draws, FamilySums, Values
+from benchmark.ranking.bootstrap import Draws, FamilySums, SumRow, Values
 from benchmark.ranking.diagnostics import coverage_risk, pool_diagnostics
 from benchmark.ranking.item import ScoredItem
 from benchmark.ranking.sample import Sample
@@ -45,17 +45,20 @@ class Resampled:
         self,
         samples: Sequence[Sample],
         protocol: Protocol,
-        tasks: Container[str] | None = None,
+        tasks: set[str] | None = None,
         *,
         on_board: bool = False,
     ) -> None:
         # Under protocol 1, whose figures are frozen, a run's intervals count the families of all its tracks.
         self._own_families = on_board or protocol.scoring.pooling == "tasks"
-        rows = [pair for system, sample in enumerate(samples) for pair in sample.sums(system, tasks)]
-        if not rows:
+        self._samples, self._tasks, self.protocol = samples, tasks, protocol
+        if not any(sample.tasks for sample in samples) or tasks == set():
             raise Refusal("these runs have no scored task in common")
-        gains, self._credit_rows = zip(*rows, strict=True)
-        self.sums, self.protocol = FamilySums.of(gains), protocol
+        self.sums = self._sums_of(Sample.gain_rows)
+
+    def _sums_of(self, rows_of: Callable[[Sample, int, set[str] | None], Iterable[SumRow]]) -> FamilySums:
+        rows = (rows_of(sample, system, self._tasks) for system, sample in enumerate(self._samples))
+        return FamilySums.of(chain.from_iterable(rows))
 
     @classmethod
     def paired(cls, participants: Iterable[Iterable[ScoredItem]], protocol: Protocol) -> "Resampled":
@@ -81,7 +84,7 @@ class Resampled:
     @cached_property
     def net_utilities(self) -> dict[str, list[Draws]]:
         # With the same families and seed, the credits are resampled as the scores were.
-        credits, price = FamilySums.of(self._credit_rows).scores({}), self.protocol.scoring.price_per_credit
+        credits, price = self._sums_of(Sample.credit_rows).scores({}), self.protocol.scoring.price_per_credit
         return {
             track: [
                 Draws(own.values - price * spent, own.families)

@@ -3,20 +3,22 @@
 import sys
 from array import array
 from collections.abc import Container, Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 
 from benchmark.ranking.bootstrap import SumRow
 from benchmark.ranking.item import ScoredItem
 
-_Cell = tuple[str, int, str, str]
+Cell = tuple[str, int, str, str]
 """Family, repeat, track and contract."""
 
 
 class Sample:
-    def __init__(self, items: Iterable[ScoredItem] = ()) -> None:
+    def __init__(self, items: Iterable[ScoredItem] = (), cells: dict[Cell, int] | None = None) -> None:
+        """Samples of the same tasks can share `cells`, which numbers them, so that each is held once."""
         self.tasks: list[str] = []
-        self._numbers: dict[_Cell, int] = {}
+        self._numbers = {} if cells is None else cells
         self._cells, self._amounts = array("i"), array("d")
         for item in items:
             self.add(item)
@@ -43,18 +45,22 @@ class Sample:
             )
         )
 
-    def sums(self, system: int, tasks: Container[str] | None = None) -> Iterator[tuple[SumRow, SumRow]]:
-        """For each family, repeat and contract, over these tasks: the row of its gain, and the row of its credits."""
+    def gain_rows(self, system: int, tasks: Container[str] | None = None) -> Iterator[SumRow]:
+        """For each family, repeat and contract: its gain and range, over these tasks."""
+        for (family, repeat, track, contract), (gain, spread, weight, _) in self._totals(tasks):
+            yield system, family, repeat, track, contract, gain, spread, weight
+
+    def credit_rows(self, system: int, tasks: Container[str] | None = None) -> Iterator[SumRow]:
+        """The same rows, for a ratio that is the mean credits of a track's tasks."""
+        for (family, repeat, track, _), (_, _, weight, credits) in self._totals(tasks):
+            yield system, family, repeat, track, "", credits, weight, weight
+
+    def _totals(self, tasks: Container[str] | None) -> Iterator[tuple[Cell, tuple[float, ...]]]:
         cells, amounts = np.frombuffer(self._cells, np.intc), np.frombuffer(self._amounts).reshape(-1, 4)
         if tasks is not None:
             kept = np.fromiter((task in tasks for task in self.tasks), bool, len(self.tasks))
             cells, amounts = cells[kept], amounts[kept]
-        size = len(self._numbers)
-        totals = (np.bincount(cells, column, size).tolist() for column in (None, *amounts.T))
-        for cell, count, gain, spread, weight, credits in zip(self._numbers, *totals, strict=True):
-            if count:
-                family, repeat, track, contract = cell
-                yield (
-                    (system, family, repeat, track, contract, gain, spread, weight),
-                    (system, family, repeat, track, "", credits, weight, weight),
-                )
+        counts, *totals = (
+            np.bincount(cells, column, len(self._numbers)).tolist() for column in (None, *amounts.T)
+        )
+        return compress(zip(self._numbers, zip(*totals, strict=True), strict=True), counts)

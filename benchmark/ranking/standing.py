@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from benchmark.ranking.published import COSTS, PublishedItem, scored_item
-from benchmark.ranking.sample import Sample
+from benchmark.ranking.sample import Cell, Sample
 from benchmark.ranking.scores import Tally
 
 
@@ -15,9 +15,9 @@ class Posed(NamedTuple):
 
 
 class Standing:
-    def __init__(self, known: dict[str, Posed]) -> None:
-        """All entries share `known`, so that what is known of a task is held once."""
-        self.known, self.tally, self.sample = known, Tally(), Sample()
+    def __init__(self, known: dict[str, Posed], cells: dict[Cell, int] | None = None) -> None:
+        """All entries share `known` and `cells`, so that what is known of a task is held once."""
+        self.known, self.tally, self.sample = known, Tally(), Sample(cells=cells)
 
     def add(self, item: PublishedItem) -> None:
         if item["task"] not in self.known:

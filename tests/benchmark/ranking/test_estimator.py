@@ -110,3 +110,9 @@ def test_a_summary_stored_without_the_newer_fields_reads_whole():
     for name in ("gate", "answered", "interval"):
         del stored["tracks"]["T1"][name]
     assert Summary.model_validate(stored) == found.model_copy(update={"net_utility": None})
+
+
+def test_people_and_their_rival_follow_sampling_weights():
+    pairs = [(item(0, 0.2, weight=3.0, forecaster="a"), 0.4), (item(1, 1.0, forecaster="b"), 0.0)]
+    [found] = estimator.compare_people(pairs, Protocol())
+    assert (found.people, found.agent, found.forecasters) == pytest.approx((0.4, 0.3, 2))

@@ -5,7 +5,7 @@ import pytest
 from agentrun.memory.models import Intervention
 from wrb_web.experiments import design
 from wrb_web.experiments.designs import e6_memory as e6
-from wrb_web.experiments.findings import Check, Minute, NotRun
+from wrb_web.experiments.findings import Check, Comparison, Minute, NotRun
 from wrb_web.experiments.models import Experiment
 
 
@@ -21,6 +21,11 @@ def test_e6_gives_gate_3_its_evidence_and_badges_its_expert(wrb, monkeypatch, tm
     assert (
         len(checks := panel.only(Check)) == 4 and checks[1].holds and checks[1].evidence.startswith("−8.3 pp")
     )
+    tables = [table for table in panel.only(Comparison) if table.measure == "Net utility"]
+    over_frozen = [
+        str(row) for table in tables for row in table.rivals if (row.system, row.group) == (e6.FROZEN, "")
+    ]
+    assert over_frozen == [checks[0].evidence] * 2
     governance, approval = panel.only(Minute)
     assert governance.simulated_expert and governance.minutes == pytest.approx(
         2 * Intervention.objects.count()
