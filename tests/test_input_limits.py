@@ -16,11 +16,13 @@ import pytest
 
 from agentrun.analyst.data import opening
 from agentrun.analyst.data.places import MAX_VERTICES, read_outline
+from annotation.agreement.tables import read_ratings
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.grid import Grid
 from benchmark.readers.inspection import inspect_file
 from benchmark.tracks.grounding.expressions import evaluate
 from benchmark.tracks.nowcast.drawing import Contour, draw
+from tests.support.radar import mrms_message
 
 SPARE_BYTES, CPU_SECONDS = 2**30, 20
 
@@ -92,7 +94,29 @@ def combs(folder):
     return draw(contours, grid, np.zeros((1, 100, 100), np.float32), (0.1, 0.3))
 
 
+def packed_table(folder, header, row, megabytes):
+    """Rows that differ just enough to pack a few hundred times, which is within the limit on any file."""
+    block = gzip.compress(b"".join(row % (n // 5000) for n in range(10**6 // len(row % 0))))
+    (path := folder / "packed.csv.gz").write_bytes(gzip.compress(header) + block * megabytes)
+    return path
+
+
+def constant_grib(folder):
+    """Each message is a few hundred bytes, and stands for 9 million cells."""
+    (path := folder / "constant.grib2").write_bytes(mrms_message(np.zeros((3000, 3000))) * 1000)
+    return inspect_file(path)
+
+
+TIDY = b"station,valid_time,variable,value,units\n", b"KOKC,2020-05-01T12:00Z,air_temperature,%d,K\n"
 CASES = {
+    "hollow frames": (lambda f: inspect_file(hollow_netcdf(f, 160, 10_900, 10_900)), "never written"),
+    "one hollow frame": (lambda f: inspect_file(hollow_netcdf(f, 1, 10_900, 10_900)), "limit"),
+    "constant frames": (constant_grib, "arrays are empty"),
+    "500 MB of rows": (lambda f: inspect_file(packed_table(f, *TIDY, 500)), "unpack the file first"),
+    "120 MB of ratings": (
+        lambda f: read_ratings(packed_table(f, b"a,b,c\n", b"1,2,%d\n", 120), "nominal"),
+        "unpack the file first",
+    ),
     "gzip bomb": (gzip_bomb, "expands beyond"),
     "workbook bomb": (workbook_bomb, "expands beyond"),
     "vast grid": (lambda f: opening.check_file(hollow_netcdf(f, 2, 10**5, 10**5), "a"), "limit"),
@@ -114,9 +138,11 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def outcomes(tmp_path_factory):
-    command = [sys.executable, __file__, tmp_path_factory.mktemp("limits")]
+    command = [sys.executable, "-m", "tests.test_input_limits", tmp_path_factory.mktemp("limits")]
     environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        command, env=environment, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=True
+    )
     return dict(json.loads(line) for line in done.stdout.splitlines())
 
 

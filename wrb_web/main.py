@@ -31,6 +31,8 @@ def main() -> None:
         if not lost_database(error):
             raise
         sys.exit("The database went away. What was finished is kept; repeat the command when it is back.")
+    except MemoryError:
+        sys.exit("There is not enough memory for this. What was finished is kept; try a smaller input.")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

@@ -198,7 +198,7 @@ def give_up(run: Run) -> None:
     if run.state == Run.State.PREPARING:
         stop_run(run, Run.State.CANCELLED)
     elif run.active and not JobGroup(run).unfinished(kind="runs.give_up").exists():
-        JobGroup(run).add("runs.give_up", f"Finish {run}", run_id=run.pk)
+        JobGroup(run).add("runs.give_up", f"Finish a run of {run.agent}", run_id=run.pk)
 
 
 def notice_stopped_jobs(run: Run) -> None:

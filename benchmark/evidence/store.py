@@ -147,6 +147,17 @@ class Store:
         moment: datetime = self.fs.modified(self._full(path))
         return moment
 
+    def size(self, path: str) -> int:
+        return int(self.fs.size(self._full(path)))
+
+    def renew(self, path: str) -> bool:
+        """Marks a file as just stored, so that a sweep spares it. False if it must be written instead."""
+        if self.local:
+            with suppress(OSError):
+                os.utime(self._full(path))
+                return True
+        return False
+
     def remove(self, path: str) -> None:
         self.fs.rm(self._full(path), recursive=True)
 
@@ -160,7 +171,7 @@ _store_at = lru_cache(maxsize=4)(Store)
 
 def put_blob(data: bytes) -> str:
     sha256 = hashlib.sha256(data).hexdigest()
-    if not current().exists(path := path_of("blobs", sha256)):
+    if not current().renew(path := path_of("blobs", sha256)):
         current().write(path, data)
     return sha256
 
@@ -168,7 +179,7 @@ def put_blob(data: bytes) -> str:
 def take_blob(file: Path) -> str:
     """For one too large to hold. The file may be moved."""
     sha256 = file_sha256(file)
-    if not current().exists(path := path_of("blobs", sha256)):
+    if not current().renew(path := path_of("blobs", sha256)):
         current().take(file, path)
     return sha256
 

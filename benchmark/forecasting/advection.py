@@ -19,7 +19,6 @@ class Trajectories:
     def __init__(self, motion: Motion) -> None:
         self._motion = motion
         self._steps = [np.zeros_like(motion.velocity)]
-        self._cells: dict[Grid, Field] = {}
 
     def sources(self, minutes: float, grid: Grid) -> Field:
         """For each cell of `grid`, the (column, row) at which its rain was `minutes` earlier."""
@@ -30,10 +29,12 @@ class Trajectories:
         return self._positions(offset_km, grid)
 
     def _positions(self, offset_km: Field, grid: Grid) -> Field:
-        if grid not in self._cells:
-            self._cells[grid] = np.dstack(list(np.indices(grid.shape, dtype=np.float32)[::-1]))
         offset = cv2.transform(offset_km, np.diag([1 / grid.cell_km[1], 1 / grid.cell_km[0]]))
-        return grid.interpolate(np.asarray(offset)) + self._cells[grid]
+        positions = grid.interpolate(np.asarray(offset))
+        rows, columns = grid.shape
+        positions[..., 0] += np.arange(columns, dtype=np.float32)
+        positions[..., 1] += np.arange(rows, dtype=np.float32)[:, None]
+        return positions
 
     def _step_back(self, offset_km: Field, minutes: float) -> Field:
         midpoint = offset_km - np.float32(minutes / 2) * self._velocity_at(offset_km)

@@ -10,10 +10,13 @@ from typing import Any
 from benchmark.contracts.base import RunningDigest, canonical_json, digest, file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
+from benchmark.ranking import withholding
 from benchmark.ranking.boards import BOARD_RULES, Json, build_boards
 from benchmark.ranking.published import PooledMetrics, PublishedItem
 
 FORMAT = "wrb-bundle-1"
+WITHHOLDING_FORMAT = "wrb-bundle-2"
+"""The same files, in which hidden items are marked `withheld` and lack their figures."""
 MOST_FAULTS = 50
 _NOT_SEALED = ("seal", "answer", "products")
 """An answer is vouched for by its ledger, and may be withheld."""
@@ -41,8 +44,8 @@ def read_manifest(folder: Path) -> Json:
         raise Refusal(
             f"{folder}: there is no readable manifest.json, so this is not a bundle ({error})"
         ) from None
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise Refusal(f"{folder}: manifest.json is not in the format {FORMAT}")
+    if not isinstance(manifest, dict) or manifest.get("format") not in (FORMAT, WITHHOLDING_FORMAT):
+        raise Refusal(f"{folder}: manifest.json is not in the format {FORMAT} or {WITHHOLDING_FORMAT}")
     return manifest
 
 
@@ -80,17 +83,25 @@ def figure_faults(folder: Path) -> Iterator[str]:
         )
     if digest(protocol_text) != version["protocol"]["sha256"]:
         yield "protocol.json is not the protocol that the version names"
-    seals = RunningDigest()
+    seals, unchecked = RunningDigest(), set()
     for item in read_items(folder):
-        seals.add(seal := seal_of(item))
+        if withheld := item.get("withheld") and item["hidden"]:
+            unchecked.add(withholding.linked_boards(item["board"]))
+        seals.add(seal := item["seal"] if withheld else seal_of(item))
         if item["seal"] != seal:
             yield f"{describe_item(item)} was altered"
     if seals.digest() != version["items_sha256"]:
         yield "items.jsonl does not hold the items that the version was published from"
-    items = with_pooled(read_items(folder), read_lines(folder / "pooled.jsonl"))
+    pooled = list(read_lines(folder / "pooled.jsonl"))
+    items = with_pooled(map(withholding.with_stand_ins, read_items(folder)), pooled)
     boards = build_boards(items, version["entries"], Protocol.model_validate_json(protocol_text), rules)
-    again = json.loads(json.dumps(boards))
-    yield from islice(_differences(version["boards"], again, "boards"), MOST_FAULTS)
+    if version.get("hidden_means") == withholding.BLANK:
+        withholding.blank_means(boards, pooled, version["entries"])
+    stated, again = (
+        [withholding.checkable_part(board, unchecked) for board in side]
+        for side in (version["boards"], json.loads(json.dumps(boards)))
+    )
+    yield from islice(_differences(stated, again, "boards"), MOST_FAULTS)
 
 
 def with_pooled(items: Iterable[PublishedItem], pooled: Iterable[PooledMetrics]) -> Iterator[PublishedItem]:

@@ -56,6 +56,9 @@ class PublishedItem(TypedDict):
     ratings: NotRequired[dict[str, Rating]]
     unrated_utility: NotRequired[float]
     seal: NotRequired[str]
+    salt: NotRequired[str]
+    withheld: NotRequired[bool]
+    """In a bundle: it is hidden, and lacks its figures and its salt."""
 
 
 class PooledMetrics(TypedDict):

@@ -84,7 +84,8 @@ def opened(path: Path) -> Iterator[InputFile]:
         plain = Path(folder, "content")
         _decompress(decompressor, path, plain)
         name = path.stem if path.suffix.lower() in {".gz", ".xz", ".bz2"} else path.name
-        yield InputFile(plain, Path(member).name if member else name, _head(plain), path.absolute().parent)
+        name = Path(member).name if member else name
+        yield InputFile(plain, name, _head(plain), path.absolute().parent, path.stat().st_size)
 
 
 def _zipped_file(path: Path) -> str | None:

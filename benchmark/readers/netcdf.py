@@ -11,10 +11,12 @@ from typing import Any
 
 from benchmark.contracts.errors import Refusal
 from benchmark.readers.cf import text
+from benchmark.readers.expansion import check_values, size_on_disk
 from benchmark.readers.reading import InputFile
 
 MAX_VARIABLE_CELLS = 20_000_000_000
 MAX_CHUNK_BYTES = 2**30
+VALUES_ALWAYS_ALLOWED = 50_000_000
 
 
 def is_netcdf(file: InputFile) -> bool:
@@ -53,8 +55,8 @@ def open_dataset(file: InputFile) -> Iterator[Any]:
             cause = getattr(error, "strerror", error)
             raise Refusal(f"the netCDF file is truncated or damaged ({cause})") from error
     try:
-        _check_sizes(dataset)
         _check_length(dataset, file)
+        _check_sizes(dataset, file)
         yield dataset
     except Refusal:
         raise
@@ -79,7 +81,7 @@ def required_time(dataset: Any, attribute: str) -> datetime:
     raise Refusal(f"its attribute {attribute!r} is absent, or is not a time")
 
 
-def _check_sizes(dataset: Any) -> None:
+def _check_sizes(dataset: Any, file: InputFile) -> None:
     """A small file can declare any size, since unwritten chunks take no room."""
     for variable in dataset.variables.values():
         if math.prod(variable.shape) > MAX_VARIABLE_CELLS:
@@ -87,6 +89,8 @@ def _check_sizes(dataset: Any) -> None:
         chunks = variable.chunking()
         if isinstance(chunks, list | tuple) and 4 * math.prod(chunks) > MAX_CHUNK_BYTES:
             raise Refusal(f"variable {variable.name!r} has chunks over the limit of 1 GiB")
+    values = sum(math.prod(variable.shape) for variable in dataset.variables.values())
+    check_values(values, size_on_disk(file.path), VALUES_ALWAYS_ALLOWED)
 
 
 def _check_length(dataset: Any, file: InputFile) -> None:

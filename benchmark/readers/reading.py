@@ -58,6 +58,8 @@ class InputFile:
     """The first bytes of the content; empty for a folder."""
     folder: Path | None = None
     """Where the file lies, for what only its neighbours tell."""
+    packed_bytes: int | None = None
+    """The size of the file as it was given, if it was compressed."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,8 +9,12 @@ from types import ModuleType
 
 from benchmark.contracts.errors import Refusal
 from benchmark.readers import formats
+from benchmark.readers.expansion import check_values, naming, size_on_disk
 from benchmark.readers.files import opened
 from benchmark.readers.reading import Reading, ReadOptions, TableReading
+
+CELLS_ALWAYS_ALLOWED = 500_000_000
+"""In any format. GRIB keeps a field of one value in a few bytes, as for a day without rain."""
 
 
 @cache
@@ -24,12 +28,14 @@ def known_formats() -> list[ModuleType]:
 
 def read(path: str | Path, options: ReadOptions | None = None) -> Iterator[Reading | TableReading]:
     """Yields a file's contents one piece at a time. Any `Refusal` starts with the file's name."""
-    try:
-        with opened(Path(path)) as file:
-            reader = next((module for module in known_formats() if module.recognises(file)), None)
-            if reader is None:
-                names = ", ".join(module.NAME for module in known_formats())
-                raise Refusal(f"the content is in none of the formats that can be read ({names})")
-            yield from reader.read(file, options or ReadOptions())
-    except Refusal as refusal:
-        raise Refusal(f"{path}: {refusal}") from refusal
+    with naming(path), opened(Path(path)) as file:
+        reader = next((module for module in known_formats() if module.recognises(file)), None)
+        if reader is None:
+            names = ", ".join(module.NAME for module in known_formats())
+            raise Refusal(f"the content is in none of the formats that can be read ({names})")
+        cells, size = 0, size_on_disk(file.path)
+        for reading in reader.read(file, options or ReadOptions()):
+            if isinstance(reading, Reading):
+                cells += getattr(reading.payload, "size", 0)
+                check_values(cells, size, CELLS_ALWAYS_ALLOWED)
+            yield reading

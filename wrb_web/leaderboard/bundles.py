@@ -3,6 +3,7 @@
 import json
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
 from operator import itemgetter
@@ -19,15 +20,11 @@ from benchmark.evidence.store import get_blob
 from benchmark.ranking import bundle
 from benchmark.ranking.boards import Json
 from wrb_web.formatting import number
+from wrb_web.leaderboard.disclosure import as_disclosed
+from wrb_web.leaderboard.disclosure import is_open as is_open
 from wrb_web.leaderboard.item_file import stored_items
-from wrb_web.leaderboard.items import PEOPLE
 from wrb_web.leaderboard.models import Version
 from wrb_web.leaderboard.presentation import citation, present
-
-
-def is_open(item: Json, version: Version) -> bool:
-    """An answer beside its score tells the label. A person's own work is never shown."""
-    return item["entry"] != PEOPLE and (not item["hidden"] or version.release.labels_public_at is not None)
 
 
 def export(version: Version, folder: Path) -> Json:
@@ -51,11 +48,10 @@ def _write(version: Version, folder: Path) -> Json:
         (folder / "items.jsonl").open("w", encoding="utf-8") as stream,
         (folder / "ledgers.jsonl").open("w", encoding="utf-8") as ledgers,
     ):
-        written = None
-        for item in items:
-            if not is_open(item, version):
-                item = {**item, "answer": None, "products": {}}
-            elif item["episode"] != written:
+        written, withheld = None, 0
+        for item in (as_disclosed(item, version) for item in items):
+            withheld += "withheld" in item
+            if is_open(item, version) and item["episode"] != written:
                 ledger = StoredEpisode.objects.get(pk=(written := item["episode"])).ledger()
                 texts = [entry.text for entry in ledger.entries]
                 ledgers.write(canonical_json({"episode": written, "entries": texts}) + "\n")
@@ -72,6 +68,7 @@ def _write(version: Version, folder: Path) -> Json:
         "boards": boards,
         "styles": styles,
         "citation": citation(version),
+        "withheld": withheld,
     }
     texts_by_name = {
         "version.json": version.text,
@@ -87,7 +84,7 @@ def _write(version: Version, folder: Path) -> Json:
         if path.is_file()
     }
     manifest = {
-        "format": bundle.FORMAT,
+        "format": bundle.WITHHOLDING_FORMAT if withheld else bundle.FORMAT,
         "name": version.name,
         "version_sha256": version.sha256,
         "files": files,
@@ -99,10 +96,10 @@ def _write(version: Version, folder: Path) -> Json:
 def check(folder: Path) -> Json:
     manifest = bundle.read_manifest(folder)
     faults: list[str] = []
-    items = 0
+    kinds: Counter[bool] = Counter()
     try:
         faults += islice(bundle.file_faults(folder, manifest), bundle.MOST_FAULTS)
-        items = sum(1 for _ in bundle.read_items(folder))
+        kinds.update("withheld" in item for item in bundle.read_items(folder))
         faults += islice(bundle.figure_faults(folder), 2 * bundle.MOST_FAULTS)
         faults += islice(_page_faults(folder), bundle.MOST_FAULTS)
         faults += islice(_ledger_faults(folder), bundle.MOST_FAULTS)
@@ -111,7 +108,8 @@ def check(folder: Path) -> Json:
     return {
         "name": manifest.get("name"),
         "sha256": manifest.get("version_sha256"),
-        "items": items,
+        "items": kinds.total(),
+        "withheld": kinds[True],
         "faults": faults,
     }
 

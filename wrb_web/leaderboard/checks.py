@@ -9,6 +9,7 @@ from agentrun.runs.models import Result, Run, StoredEpisode
 from benchmark.evidence.models import StoredObject
 from benchmark.tasks import audits
 from wrb_web.discovery import app_modules
+from wrb_web.leaderboard.disclosure import barred_runs
 
 MOST_SHOWN = 10
 Check = Callable[[Sequence[Run]], Iterator[str]]
@@ -61,7 +62,7 @@ class Verdict:
 
 def run_checks(runs: Sequence[Run]) -> list[Verdict]:
     """Another app adds checks, such as that of the judges, as `CHECKS` in its publication_checks.py."""
-    checks: list[Check] = [complete, no_leakage, dated_evidence, ledgers_intact]
+    checks: list[Check] = [complete, barred_runs, no_leakage, dated_evidence, ledgers_intact]
     checks += [check for module in app_modules("publication_checks") for check in module.CHECKS]
     return [
         Verdict((check.__doc__ or "").partition("\n")[0], list(islice(check(runs), MOST_SHOWN)))

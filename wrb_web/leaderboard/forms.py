@@ -16,6 +16,7 @@ from benchmark.partners.models import PartnerGroup
 from benchmark.tasks.building import Selection
 from benchmark.tasks.models import Sample, TaskSet
 from wrb_web.accounts.models import User
+from wrb_web.leaderboard.disclosure import answers_are_out, publishable_runs
 from wrb_web.leaderboard.models import Feed, Offering, System, Version
 
 
@@ -27,9 +28,8 @@ class RunChoices(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
         setting = ", ".join(
             filter(None, [run.mode, run.budget, run.fault, "simulated" * run.task_set.simulated])
         )
-        made = (
-            f"protocol {run.task_set.protocol_id}; {run.created_at:%Y-%m-%d %H:%M} UTC; run {str(run.pk)[:8]}"
-        )
+        made = f"by {run.owner.username}; protocol {run.task_set.protocol_id}; "
+        made += f"{run.created_at:%Y-%m-%d %H:%M} UTC; run {str(run.pk)[:8]}"
         return f"{who} on {run.task_set} ({run.planned:,} episode{pluralize(run.planned)}; {setting}; {made})"
 
 
@@ -38,7 +38,10 @@ class PublishForm(forms.Form):
     runs = RunChoices(
         Run.objects.none(),
         widget=forms.CheckboxSelectMultiple,
-        help_text="Their task sets and protocol are frozen with them.",
+        help_text="Their task sets and protocol are frozen with them. Unreleased submissions are not listed.",
+        error_messages={
+            "invalid_choice": "The run %(value)s cannot be published: it is unfinished, unreleased or barred."
+        },
     )
     supersedes = forms.ModelChoiceField(
         Version.objects.filter(superseded_by=None).only("name"),
@@ -52,14 +55,17 @@ class PublishForm(forms.Form):
     public = forms.BooleanField(required=False, label="Readable without signing in")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        from wrb_web.leaderboard.publishing import publishable_runs
-
         super().__init__(*args, **kwargs)
         runs = publishable_runs().defer("summary", "task_set__weights")
         self.fields["runs"].queryset = runs  # type: ignore[attr-defined]
         if corrected := self.initial.get("supersedes"):
-            runs = runs.filter(versions=corrected)
-        self.initial.setdefault("runs", runs.values_list("pk", flat=True))
+            self.initial.setdefault("runs", runs.filter(versions=corrected).values_list("pk", flat=True))
+
+    def chosen(self) -> dict[str, Any]:
+        """What a valid form holds, as JSON that is equal for equal choices."""
+        corrected = self.cleaned_data["supersedes"]
+        runs = sorted(str(run.pk) for run in self.cleaned_data["runs"])
+        return {**self.cleaned_data, "runs": runs, "supersedes": corrected and str(corrected.pk)}
 
     def clean(self) -> None:
         from wrb_web.leaderboard.publishing import check_correction, check_name
@@ -164,10 +170,28 @@ class TaskSetChoice(forms.ModelChoiceField):  # type: ignore[type-arg]
 
 class OfferingForm(forms.ModelForm):  # type: ignore[type-arg]
     task_set = TaskSetChoice(TaskSet.objects.defer("weights"))
+    practice = forms.BooleanField(
+        required=False,
+        label="Only for practice",
+        help_text="Needed for a set whose answers teams can look up.",
+    )
 
     class Meta:
         model = Offering
         fields = ["name", "task_set", "budget", "mode", "fault"]
+
+    def clean(self) -> None:
+        super().clean()
+        chosen = self.cleaned_data.get("task_set")
+        if not chosen or self.cleaned_data["practice"]:
+            return
+        if not chosen.hidden:
+            known = "This set is open: teams can read its truth, and see their scores and the fault at once."
+        elif answers_are_out(chosen):
+            known = "A version has released answers of this set, so submissions to it are unranked."
+        else:
+            return
+        self.add_error("task_set", f"{known} To offer it all the same, tick Only for practice.")
 
     def clean_fault(self) -> str:
         from benchmark.faults import parse_fault

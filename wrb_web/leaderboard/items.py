@@ -1,5 +1,6 @@
 """Turns stored runs into the entries, items and data card of a version."""
 
+import secrets
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -100,6 +101,7 @@ class Gathered:
             self._tasks[item["task"]] = _Carded._make((*texts, item["hidden"]))
         if item["hidden"]:
             self._withhold_metrics(item)
+            item["salt"] = secrets.token_hex(16)  # Or its seal would confirm a guess at its figures.
         self.items.add(item)
 
     def _withhold_metrics(self, item: PublishedItem) -> None:

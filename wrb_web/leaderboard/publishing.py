@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from agentrun.runs.models import Run
@@ -18,21 +17,15 @@ from benchmark.evidence.store import staging
 from benchmark.ranking.boards import BOARD_RULES, Json, build_boards
 from benchmark.ranking.bundle import with_pooled
 from benchmark.ranking.published import Board, Cell
+from benchmark.ranking.withholding import BLANK, blank_means
 from wrb_web.accounts.models import User
 from wrb_web.leaderboard.checks import Verdict, run_checks
+from wrb_web.leaderboard.disclosure import publishable_runs as publishable_runs
 from wrb_web.leaderboard.items import Gathered, gather
 from wrb_web.leaderboard.listing import list_items
 from wrb_web.leaderboard.models import Release, Version
 
 FORMAT = 1
-
-
-def publishable_runs() -> QuerySet[Run]:
-    """People are left out if they are simulated; so is a case during which they saw later data, and an experiment."""
-    finished = Run.objects.filter(state=Run.State.FINISHED, spoiled=False, experiment="")
-    return finished.exclude(kind=Run.Kind.PERSON, owner__simulated=True).select_related(
-        "task_set__protocol", "owner"
-    )
 
 
 @dataclass(frozen=True)
@@ -46,9 +39,16 @@ class Draft:
     def faults(self) -> list[str]:
         return [fault for verdict in self.verdicts for fault in verdict.faults]
 
+    @property
+    def fingerprint(self) -> str:
+        """Of all that a preview shows, so that a publication can tell whether it still holds."""
+        return digest(canonical_json([self.public.card, self.public.entries, self.boards, self.partner]))
+
 
 def _boards(gathered: Gathered, protocol: Protocol) -> list[Board]:
-    return build_boards(with_pooled(gathered.items, gathered.pooled), gathered.entries, protocol)
+    boards = build_boards(with_pooled(gathered.items, gathered.pooled), gathered.entries, protocol)
+    blank_means(boards, gathered.pooled, gathered.entries)
+    return boards
 
 
 def draft(runs: Sequence[Run], folder: Path) -> Draft:
@@ -70,6 +70,7 @@ def preview(runs: Sequence[Run], last: Version | None) -> Json:
     return {
         "verdicts": [asdict(verdict) for verdict in made.verdicts],
         "faults": made.faults,
+        "fingerprint": made.fingerprint,
         "boards": made.boards,
         "entries": made.public.entries,
         "partner_boards": len(made.partner.get("boards", ())),
@@ -104,12 +105,16 @@ def publish(
     note: str = "",
     supersedes: Version | None = None,
     public: bool = False,
+    previewed: str = "",
 ) -> Version:
+    """Makes a version for good. Given the fingerprint of a preview, it refuses to publish anything else."""
     check_name(name)
     check_correction(supersedes, note)
     with staging() as scratch:
         if (made := draft(runs, scratch.folder)).faults:
             raise Refusal(f"{name} cannot be published: {'; '.join(made.faults)}")
+        if previewed and previewed != made.fingerprint:
+            raise Refusal(f"the boards of {name} have changed since their preview; preview them again")
         return _store(made, admin, name, runs, note, supersedes, public)
 
 
@@ -127,6 +132,7 @@ def _store(
     document = {
         "format": FORMAT,
         "board_rules": BOARD_RULES,
+        "hidden_means": BLANK,
         "name": name,
         "published": iso(now),
         "note": note.strip(),

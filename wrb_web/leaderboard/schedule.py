@@ -4,5 +4,6 @@ BEAT = {
         "task": "wrb.advance_feeds",
         "schedule": 30,
         "options": {"queue": "interactive", "expires": 60},
-    }
+    },
+    "finish-released-runs": {"task": "wrb.finish_released_runs", "schedule": 3600},
 }

@@ -4,11 +4,12 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from agentrun.runs import services
-from agentrun.runs.models import Run
+from agentrun.runs.models import Run, StoredEpisode
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube, Sighting
 from benchmark.evidence.partner_access import (
@@ -17,6 +18,7 @@ from benchmark.evidence.partner_access import (
 from benchmark.partners.services import log_access
 from benchmark.tasks.models import TaskSet
 from wrb_web.accounts.models import User
+from wrb_web.leaderboard import disclosure
 from wrb_web.leaderboard.models import Offering, Quota, Submission, System
 
 QUOTA_PERIOD = timedelta(days=30)
@@ -60,6 +62,8 @@ def submit(system: System, offering: Offering) -> Submission:
         raise Refusal(f"seal {system} first: a system is fixed before it meets any task")
     with transaction.atomic():
         owner = User.objects.select_for_update(no_key=True).get(pk=system.owner_id)
+        # A release under way finishes first, so that no run starts after it.
+        Offering.objects.select_for_update(no_key=True).get(pk=offering.pk)
         if earlier := system.submissions.filter(offering=offering).first():
             return earlier
         if not open_offerings(owner).filter(pk=offering.pk).exists():
@@ -78,6 +82,8 @@ def submit(system: System, offering: Offering) -> Submission:
             met.exists() or pending.exists() or Sighting.objects.filter(user=owner, cube__in=cubes).exists()
         )
         details = {"unranked": "Its team had already met these cases"} if seen else {}
+        if disclosure.answers_are_out(offering.task_set):
+            details = {"unranked": "The answers to these cases were already public"}
         run = run_of(
             system,
             offering.task_set,
@@ -93,5 +99,13 @@ def submit(system: System, offering: Offering) -> Submission:
 
 
 def aggregates(submission: Submission) -> dict[str, Any] | None:
-    """All that a team learns of hidden tasks, and only after release."""
-    return submission.run.headline if submission.released else None
+    """The scores that its team may know by now."""
+    return disclosure.scores_for_team(submission)
+
+
+def newest_with_progress(count: int) -> QuerySet[Submission]:
+    """Submissions to offerings, each with `closed`, its number of episodes played. For admins."""
+    unclosed = StoredEpisode.objects.filter(run=OuterRef("run")).exclude(state="closed").order_by()
+    left = Subquery(unclosed.values("run").annotate(count=Count("pk")).values("count"))
+    made = Submission.objects.exclude(offering=None).select_related("offering", "system__owner", "run")
+    return made.defer("run__summary").annotate(closed=F("run__planned") - Coalesce(left, 0))[:count]

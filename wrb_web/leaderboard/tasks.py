@@ -19,3 +19,10 @@ def advance_feed(feed_id: str) -> None:
     from wrb_web.leaderboard.frontier import advance
 
     advance(Feed.objects.get(pk=feed_id))
+
+
+@shared_task(name="wrb.finish_released_runs")
+def finish_released_runs() -> None:
+    from wrb_web.leaderboard import disclosure
+
+    disclosure.finish_released_runs()

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmark.contracts.errors import Refusal
+from benchmark.readers.expansion import check_text
 from benchmark.readers.reading import InputFile
 
 MAX_TEXT_BYTES = 512 * 2**20
@@ -50,8 +51,9 @@ def decoded(data: bytes) -> str:
 
 
 def whole_text(file: InputFile, limit: int = MAX_TEXT_BYTES) -> str:
-    if file.path.stat().st_size > limit:
+    if (size := file.path.stat().st_size) > limit:
         raise Refusal(f"the text is larger than the limit of {limit // 2**20} MiB; split the file")
+    check_text(size, file.packed_bytes or size, "unpack the file first")
     return decoded(file.path.read_bytes())
 
 
@@ -78,10 +80,11 @@ def _sheets(path: Path, rows: int | None) -> Iterator[tuple[str, str]]:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            if (size := sum(member.file_size for member in archive.infolist())) > MAX_WORKBOOK_BYTES:
                 raise Refusal(
                     f"the workbook expands beyond {MAX_WORKBOOK_BYTES // 2**20} MiB; save it as CSV"
                 )
+        check_text(size, path.stat().st_size, "save it as CSV")
         with path.open("rb") as stream:
             for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()

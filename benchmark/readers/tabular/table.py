@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from benchmark.contracts.errors import Refusal
+from benchmark.readers.expansion import naming
 from benchmark.readers.files import opened
 from benchmark.readers.reading import InputFile
 from benchmark.readers.tabular import layout, spellings
@@ -169,11 +170,8 @@ class Table:
 
 def read_table(path: str | Path, expect: Collection[str] = (), *, header: bool = True) -> Table:
     """`expect` names columns that help to find the header. With `header=False` the columns are `1`, `2`..."""
-    try:
-        with opened(Path(path)) as file:
-            table = table_of(file, expect, header=header)
-    except Refusal as refusal:
-        raise Refusal(f"{path}: {refusal}") from refusal
+    with naming(path), opened(Path(path)) as file:
+        table = table_of(file, expect, header=header)
     return Table(table.cells, table.headings, table.preamble, f"{path}: ")
 
 

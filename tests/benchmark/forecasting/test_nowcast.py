@@ -133,3 +133,16 @@ def test_the_same_bytes_come_from_threads_and_a_forked_worker(tool, moving_storm
 def test_a_bad_history_is_refused(shape, minutes, cell_km, cause):
     with pytest.raises(Refusal, match=cause):
         RadarHistory(np.zeros(shape), minutes, cell_km)
+
+
+@pytest.mark.parametrize("tool", [nowcast.probabilistic, nowcast.learned])
+def test_the_way_that_spares_memory_gives_the_very_same_numbers(tool, monkeypatch):
+    history = nowcast.RadarHistory(moving_storm(4), [-30, -20, -10, 0], (2, 2))
+    events = [
+        Event("point", 1, 30, 30),
+        Event("neighbourhood", 1, 0, 30, 20),
+        Event("neighbourhood", 8, 0, 30, 20),
+    ]
+    usual = tool(history, events, floor=[0.1] * 3)
+    monkeypatch.setattr("benchmark.forecasting.predictors._VAST_CELLS", 0)
+    assert usual.std() > 0 and np.array_equal(tool(history, events, floor=[0.1] * 3), usual)

@@ -1,5 +1,6 @@
 """Work that a page hands to a worker, and a version's items as rows."""
 
+import shutil
 import tracemalloc
 
 import pytest
@@ -8,6 +9,7 @@ from playwright.sync_api import expect
 from agentrun.viewer import run_views
 from tests.support.radar_files import ingest_storm
 from wrb_web.jobs import services as jobs
+from wrb_web.leaderboard import bundles
 from wrb_web.leaderboard.item_file import stored_items
 from wrb_web.leaderboard.items import CubeFacts, Gathered
 from wrb_web.leaderboard.models import ListedItem, Version
@@ -47,6 +49,7 @@ def test_pages_wait_for_a_worker(
     monkeypatch.setattr(jobs, "run_inline", lambda job: None)
     page.goto(f"{live_server}/versions/new/")
     page.get_by_label("Name").fill("v1")
+    page.get_by_label("persistence on storm").check()
     for button, outcome in (("Preview", ".verdicts"), ("Publish for good", "#board-figures")):
         page.get_by_role("button", name=button).click()
         page.wait_for_selector("progress")
@@ -94,3 +97,21 @@ def test_gathering_does_not_hold_the_items(tmp_path):
     read, (_, peak) = sum(len(item["answer"]) for item in gathered.items), tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert read == 20_000_000 and peak < read / 10
+
+
+def test_a_worker_builds_a_bundle_once(
+    live_server, page, runs, wrb, sign_in, make_user, run_jobs, monkeypatch, tmp_path
+):
+    wrb("leaderboard", "publish", "v1")
+    monkeypatch.setattr(jobs, "workers_running", lambda: True)
+    monkeypatch.setattr(jobs, "_send", lambda job: None)
+    sign_in(page, make_user("researcher"))
+    page.goto(f"{live_server}/leaderboard/v1/")
+    page.get_by_role("link", name="Bundle").click()
+    page.wait_for_url("**/bundle/?page")
+    run_jobs()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download v1.zip").click()
+    shutil.unpack_archive(download.value.path(), tmp_path / "bundle", "zip")
+    assert bundles.check(tmp_path / "bundle")["faults"] == []
+    assert jobs.Job.objects.filter(kind="leaderboard.bundle").count() == 1

@@ -1,9 +1,11 @@
+import io
 import json
 import os
 import subprocess
 import sys
 
 import pytest
+from django.core.management import call_command
 from django.db import IntegrityError, connection, transaction
 from playwright.sync_api import expect
 
@@ -44,6 +46,8 @@ def test_version_one_is_unchanged_after_its_correction(runs, live_server, page, 
     page.goto(f"{live_server}/")
     page.get_by_role("link", name="Publish a version").click()
     page.get_by_label("Name").fill("v1")
+    for agent in ("persistence", "fixed-sop"):
+        page.get_by_label(f"{agent} on storm").check()
     page.get_by_label("Readable without signing in").check()
     page.get_by_role("button", name="Preview").click()
     expect(page.locator(".verdicts")).not_to_contain_text("Fails")
@@ -54,6 +58,9 @@ def test_version_one_is_unchanged_after_its_correction(runs, live_server, page, 
     page.get_by_role("link", name="Correct this version").click()
     page.get_by_label("Name").fill("v2")
     page.get_by_label("persistence on storm").uncheck()
+    page.get_by_label(
+        "Readable without signing in"
+    ).uncheck()  # A correction starts as public as its version.
     page.get_by_label("Note or erratum").fill("persistence was entered by mistake.")
     page.get_by_role("button", name="Preview").click()
     expect(page.locator("tr", has_text="removed")).to_contain_text("persistence")
@@ -68,6 +75,8 @@ def test_version_one_is_unchanged_after_its_correction(runs, live_server, page, 
     )
     page.context.clear_cookies()
     page.reload()
+    expect(page.get_by_text("a correction that is not public yet")).to_be_visible()
+    expect(page.locator("a[href*='/v2/']")).to_have_count(0)
     page.locator(".board td a").first.click()
     page.locator("td.mono a").first.click()
     expect(page.locator(".timeline")).to_contain_text("run_nowcast")
@@ -256,3 +265,38 @@ def test_the_check_names_an_altered_page_and_a_stray_ledger(bundle):
         stream.write('{"episode": "stray", "entries": []}\n')
     faults = "\n".join(bundles.check(bundle)["faults"])
     assert "index.html shows 9" in faults and "episode stray twice, or without an item" in faults
+
+
+def test_what_is_published_is_what_was_previewed(wrb, runs, client_as):
+    admin = client_as("admin")
+    form = admin.get("/versions/new/").context["form"]
+    assert " checked" not in str(form["runs"]) and "by admin;" in str(form["runs"])
+
+    def send(runs, **more):
+        return admin.post("/versions/new/", {"name": "v1", "runs": runs, **more}, follow=True)
+
+    first = send(runs[:1]).context["job"].pk
+    for page in (send(runs, publish=""), changed := send(runs, publish="", previewed=first)):
+        assert "Nothing was published" in page.text and not Version.objects.exists()
+    previewed = changed.context["job"].pk
+    Run.objects.filter(pk=runs[0]).update(unranked="Since the preview")
+    assert "have changed since their preview" in send(runs, publish="", previewed=previewed).text
+    Run.objects.update(unranked="")
+    send(runs[::-1], publish="", previewed=previewed)
+    assert Version.objects.get().document["boards"] == changed.context["draft"]["boards"]
+
+
+def test_the_command_previews_without_publishing(wrb, runs):
+    preview = wrb("leaderboard", "publish", "v1", "--preview")
+    assert {run["run"] for run in preview["runs"]} == set(runs) and not Version.objects.exists()
+    call_command("leaderboard", "publish", "v1", "--preview", stdout=(text := io.StringIO()))
+    assert "persistence: T1 " in text.getvalue() and "ok    Every run may be disclosed" in text.getvalue()
+    wrb("leaderboard", "publish", "v1")
+    assert Version.objects.get().document["boards"] == preview["boards"]
+
+
+@pytest.mark.parametrize("flag", [{"spoiled": True}, {"experiment": "E1"}])
+def test_publish_itself_refuses_a_barred_run(runs, make_user, flag):
+    Run.objects.filter(pk=runs[0]).update(**flag)
+    with pytest.raises(Refusal, match=r"is spoiled|an experiment's"):
+        publishing.publish(make_user("admin"), "v1", list(Run.objects.all()))

@@ -148,8 +148,11 @@ def test_a_worker_is_killed_in_an_ingest(lab):
 
 
 def test_a_worker_is_killed_in_a_publication(lab):
+    form = {"name": "v1", "runs": lab.clean["run"]}
+    preview = httpx.URL(lab.admin.post("/versions/new/", data=form).headers["Location"]).params["job"]
+    job_ended(lab, "leaderboard.publish")
     with halted_at(lab, "leaderboard_release") as halted:
-        form = {"name": "v1", "runs": lab.clean["run"], "publish": ""}
+        form |= {"publish": "", "previewed": preview}
         page = lab.admin.post("/versions/new/", data=form).headers["Location"]
         halted()
         [process] = worker_of(lab).children()

@@ -105,8 +105,14 @@ class Submissions(ParticipantView):
     @extend_schema(responses=SubmissionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The newest 200."""
-        own = Submission.objects.filter(system__owner=self.user).select_related("offering", "season", "run")
-        return Response(SubmissionSerializer(own.defer("run__summary")[:200], many=True).data)
+        own = Submission.objects.filter(system__owner=self.user).select_related(
+            "offering__task_set", "season", "run"
+        )
+        return Response(
+            SubmissionSerializer(
+                own.defer("run__summary", "offering__task_set__weights")[:200], many=True
+            ).data
+        )
 
     @extend_schema(request=NewSubmissionSerializer, responses={201: SubmissionSerializer, 202: None})
     def post(self, request: Request) -> Response:

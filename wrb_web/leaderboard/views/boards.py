@@ -22,6 +22,7 @@ from benchmark.evidence.services import record_sighting
 from benchmark.partners.services import log_access
 from wrb_web.accounts.access import public, unauthenticated
 from wrb_web.accounts.models import User
+from wrb_web.leaderboard.disclosure import as_disclosed, is_open
 from wrb_web.leaderboard.listing import listed_items
 from wrb_web.leaderboard.models import Version
 from wrb_web.leaderboard.presentation import Json, citation, present, title_of
@@ -81,6 +82,8 @@ def version_page(request: HttpRequest, name: str) -> HttpResponse:
         "document": version.document,
         "versions": list(_readable(request)[:30]),
         "successor": Version.objects.filter(supersedes=version).only("name").first(),
+        "may_open_successor": _readable(request).filter(supersedes=version).exists(),
+        "may_open_corrected": _readable(request).filter(superseded_by=version).exists(),
         "citation": citation(version, request.build_absolute_uri(request.path)),
         "has_partner": partner is not None,
         "is_partner": shown is partner,
@@ -97,7 +100,6 @@ def version_page(request: HttpRequest, name: str) -> HttpResponse:
 @require_safe
 def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpResponse:
     from agentrun.viewer.tables import metric_table
-    from wrb_web.leaderboard.bundles import is_open
 
     version = _version(request, name)
     found = _pick(version.document["boards"], str(board))[1]
@@ -121,7 +123,9 @@ def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpRes
     context |= {
         "tracks": tracks,
         "page": page,
-        "items": [{**listed.item, "open": is_open(listed.item, version)} for listed in page],
+        "items": [
+            {**as_disclosed(listed.item, version), "open": is_open(listed.item, version)} for listed in page
+        ],
     }
     return render(
         request,
@@ -134,8 +138,6 @@ def entry_page(request: HttpRequest, name: str, board: int, row: int) -> HttpRes
 @require_safe
 @shows_truth
 def episode_page(request: HttpRequest, name: str, episode_id: UUID) -> HttpResponse:
-    from wrb_web.leaderboard.bundles import is_open
-
     version = _version(request, name)
     items = [listed.item for listed in listed_items(version).filter(episode=episode_id)]
     if not items or not all(is_open(item, version) for item in items):

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -24,7 +24,7 @@ from benchmark.tasks.models import Family, ProtocolVersion, TaskSet
 from benchmark.tasks.protocols import add_protocol, current_protocol
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.jobs.services import Job, enqueue
-from wrb_web.leaderboard import forms
+from wrb_web.leaderboard import disclosure, forms, submissions
 from wrb_web.leaderboard.models import Feed, Offering, Outage, Quota, Season, Submission
 from wrb_web.paging import UncountedPage
 
@@ -38,17 +38,21 @@ TABS = {
     "offerings": "Offerings and quotas",
     "partners": "Partner groups",
     "frontier": "Frontier",
+    "storage": "Storage",
 }
+
+
+def tabs_around(tab: str) -> dict[str, Any]:
+    """What manage/base.html needs to frame one tab. Storage spans all apps, so its route is the site's."""
+    routes = {name: name if name == "storage" else f"leaderboard:{name}" for name in TABS}
+    return {"tabs": [(routes[name], title, name == tab) for name, title in TABS.items()], "title": TABS[tab]}
 
 
 def _page(
     request: SignedInRequest, tab: str, rows: QuerySet[Any] | UncountedPage[Any], **context: Any
 ) -> HttpResponse:
     page = rows if isinstance(rows, UncountedPage) else UncountedPage(rows, PAGE_SIZE, request)
-    tabs = [(f"leaderboard:{name}", title, name == tab) for name, title in TABS.items()]
-    return render(
-        request, f"leaderboard/manage/{tab}.html", {"page": page, "tabs": tabs, "title": TABS[tab], **context}
-    )
+    return render(request, f"leaderboard/manage/{tab}.html", {"page": page, **tabs_around(tab), **context})
 
 
 @admins
@@ -138,12 +142,22 @@ def offerings(request: SignedInRequest) -> HttpResponse:
     else:
         rows = (
             Offering.objects.select_related("task_set")
-            .annotate(entries=Count("submissions"))
+            .annotate(
+                entries=Count("submissions"),
+                finished=Count("submissions", Q(submissions__run__state="finished")),
+            )
             .order_by("name")
         )
         quotas = Quota.objects.select_related("user")
         return _page(
-            request, "offerings", rows, form=form, quota_form=quota_form, quotas=quotas, usual=Quota.DEFAULT
+            request,
+            "offerings",
+            rows,
+            form=form,
+            quota_form=quota_form,
+            quotas=quotas,
+            usual=Quota.DEFAULT,
+            submissions=submissions.newest_with_progress(100),
         )
     return redirect("leaderboard:offerings")
 
@@ -152,10 +166,11 @@ def offerings(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def change_offering(request: SignedInRequest, offering_id: UUID) -> HttpResponse:
     """Releasing closes it: a team that has seen scores must not submit again."""
-    change = (
-        {"open": False, "released": True} if "release" in request.POST else {"open": "open" in request.POST}
-    )
-    Offering.objects.filter(pk=offering_id, released=False).update(**change)
+    offering = get_object_or_404(Offering, pk=offering_id)
+    if "release" in request.POST:
+        disclosure.release_scores(offering)
+    else:
+        Offering.objects.filter(pk=offering.pk, released=False).update(open="open" in request.POST)
     return redirect("leaderboard:offerings")
 
 

@@ -1,21 +1,21 @@
 import json
-import shutil
-import tempfile
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
+from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.jobs import services as jobs
+from wrb_web.leaderboard.disclosure import release_answers
 from wrb_web.leaderboard.forms import PublishForm
 from wrb_web.leaderboard.jobs import PUBLISH
 from wrb_web.leaderboard.models import Release, Version
 from wrb_web.leaderboard.presentation import present, title_of
+from wrb_web.leaderboard.views.downloads import bundle_file as bundle_file
 
 admins = roles_required(Role.ADMIN)
 
@@ -25,22 +25,38 @@ def new_version(request: SignedInRequest) -> HttpResponse:
     """A large version takes minutes to check, so both its preview and its publication are jobs."""
     if request.method != "POST" and "job" in request.GET:
         return _follow(request)
-    corrected = (
-        Version.objects.filter(name=request.GET.get("corrects", "").replace("\0", ""))
-        .values_list("pk", flat=True)
-        .first()
-    )
-    form = PublishForm(request.POST or None, initial={"supersedes": corrected})
+    named = Version.objects.filter(name=request.GET.get("corrects", "").replace("\0", ""))
+    corrected, public = named.values_list("pk", "release__public").first() or (None, False)
+    form = PublishForm(request.POST or None, initial={"supersedes": corrected, "public": public})
     if form.is_valid():
-        chosen, preview = form.cleaned_data, "publish" not in request.POST
-        chosen["runs"] = [run.pk for run in chosen["runs"]]
-        chosen["supersedes"] = chosen["supersedes"] and chosen["supersedes"].pk
-        title = f"{'Preview' if preview else 'Publish'} the version {chosen['name']}"
-        job = jobs.enqueue(PUBLISH, owner=request.user, title=title, chosen=chosen, preview=preview)
+        chosen = form.chosen()
+        previewed = _fingerprint_of_preview(request, chosen) if "publish" in request.POST else ""
+        if "publish" in request.POST and not previewed:
+            messages.warning(
+                request, "Nothing was published: these choices had not been previewed. Here they are."
+            )
+        title = f"{'Publish' if previewed else 'Preview'} the version {chosen['name']}"
+        job = jobs.enqueue(
+            PUBLISH,
+            owner=request.user,
+            title=title,
+            chosen=chosen,
+            preview=not previewed,
+            previewed=previewed,
+        )
         if not jobs.workers_running():
             jobs.run_inline(job)
         return redirect(f"{request.path}?job={job.pk}#preview")
     return render(request, "leaderboard/publish.html", {"form": form})
+
+
+def _fingerprint_of_preview(request: SignedInRequest, chosen: dict[str, Any]) -> str:
+    """Of the preview that the page showed, provided that it was of these very choices."""
+    with suppress(ValidationError):
+        shown = jobs.Job.objects.filter(kind=PUBLISH, pk=request.POST.get("previewed"), state="done").first()
+        if shown and shown.arguments["preview"] and shown.arguments["chosen"] == chosen:
+            return str(json.loads(jobs.result_of(shown)["preview"]).get("fingerprint", ""))
+    return ""
 
 
 def _follow(request: SignedInRequest) -> HttpResponse:
@@ -65,23 +81,9 @@ def _follow(request: SignedInRequest) -> HttpResponse:
 @admins
 @require_POST
 def release(request: SignedInRequest, name: str) -> HttpResponse:
-    releases = Release.objects.filter(version=get_object_or_404(Version, name=name))
-    if "labels" in request.POST:
-        releases.filter(labels_public_at=None).update(labels_public_at=timezone.now())
-    else:
-        releases.update(public=request.POST.get("public") == "yes")
-    return redirect("leaderboard:version", name)
-
-
-@roles_required(Role.RESEARCHER)
-def bundle_file(request: SignedInRequest, name: str) -> FileResponse:
-    from wrb_web.leaderboard.bundles import export
-
     version = get_object_or_404(Version, name=name)
-    with tempfile.TemporaryDirectory() as scratch:
-        export(version, folder := Path(scratch) / "bundle")
-        return FileResponse(
-            Path(shutil.make_archive(str(folder), "zip", folder)).open("rb"),
-            as_attachment=True,
-            filename=f"{name}.zip",
-        )
+    if "labels" in request.POST:
+        release_answers(version)
+    else:
+        Release.objects.filter(version=version).update(public=request.POST.get("public") == "yes")
+    return redirect("leaderboard:version", name)

@@ -24,7 +24,7 @@ def system_list(request: SignedInRequest) -> HttpResponse:
         form.save()
         return redirect("leaderboard:systems")
     own = Submission.objects.filter(system__owner=request.user).select_related(
-        "system", "offering", "season__feed", "run"
+        "system", "offering__task_set", "season__feed", "run"
     )
     context = {
         "form": form,
@@ -32,7 +32,10 @@ def system_list(request: SignedInRequest) -> HttpResponse:
         "offerings": list(submissions.open_offerings(request.user)),
         "feeds": list(Feed.objects.filter(active=True)),
         "left": submissions.submissions_left(request.user),
-        "submissions": [(one, submissions.aggregates(one)) for one in own.defer("run__summary")[:100]],
+        "submissions": [
+            (one, submissions.aggregates(one))
+            for one in own.defer("run__summary", "offering__task_set__weights")[:100]
+        ],
     }
     return render(request, "leaderboard/systems.html", context)
 
