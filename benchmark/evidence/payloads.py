@@ -1,7 +1,6 @@
 """Keeps payloads in the store, and loads them through a cache that is bounded in bytes."""
 
 import hashlib
-import os
 from typing import TYPE_CHECKING, Any, cast
 
 from benchmark.contracts.errors import StoreFault

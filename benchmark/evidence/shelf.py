@@ -1,5 +1,6 @@
 """Where a cube's payloads lie: in the server's store, or in a cube folder."""
 
+import os
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from benchmark.contracts.memo import SizedCache
@@ -8,7 +9,7 @@ from benchmark.contracts.objects import Payload, SourceObject
 if TYPE_CHECKING:
     import pandas as pd
 
-CACHE_BYTES = 512 * 2**20
+CACHE_BYTES = int(os.environ.get("WRB_EVIDENCE_CACHE_MIB", "512")) * 2**20
 JSON_EXPANSION = 6
 """Parsed JSON takes about this many times the room of its text."""
 payload_cache = SizedCache(CACHE_BYTES)

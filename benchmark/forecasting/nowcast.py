@@ -1,6 +1,7 @@
 """The nowcast tools. Each gives a probability for every event at every cell, as (event, y, x) float32."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -90,11 +91,11 @@ def _statistical(tool: str, history: RadarHistory, events: Sequence[Event], floo
     for group in _windows(events):
         window = events[group[0]]
         network = frozen_network(tool, window.kind)
+        own = (network.probability(outlook.predictors(events[index])) for index in group)
+        # Heavier rain is never likelier than lighter rain. The fine grids come last, when the predictors are gone.
+        coarse = list(accumulate(own, np.minimum))
         unseen = outlook.seen(window.start_minutes, outlook.grid) == 0
-        coarse: Field | float = 1.0
-        for index in group:
-            # Heavier rain is never likelier than lighter rain.
-            coarse = np.minimum(coarse, network.probability(outlook.predictors(events[index])))
-            np.clip(outlook.grid.interpolate(np.asarray(coarse)), 0, 1, out=answer[index])
+        for index, probability in zip(group, coarse, strict=True):
+            np.clip(outlook.grid.interpolate(probability), 0, 1, out=answer[index])
             answer[index][unseen] = floor[index]
     return answer

@@ -79,7 +79,8 @@ class Outlook:
         grid, layers = window.grid, self._exceedance(event.threshold, window.grid)
         arriving = _sweep(layers, window.sources)
         for km, covered in zip(window.scales_km, window.coverage, strict=True):
-            yield grid.blur(arriving, km) / covered
+            yield np.divide(share := grid.blur(arriving, km), covered, out=share)
+            del share
         # Storms that keep forming in one place do not follow the flow.
         yield grid.blur(np.ascontiguousarray(layers[..., 0]), window.scales_km[1])
         if event.kind == "neighbourhood":

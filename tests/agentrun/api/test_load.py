@@ -79,7 +79,7 @@ def test_a_grid_may_be_larger_than_any_other_call(player):
 
 
 def test_an_episode_holds_no_frame_and_a_closed_one_no_artifact(player, monkeypatch):
-    monkeypatch.setattr(payloads, "_cache", SizedCache(0))
+    monkeypatch.setattr(payloads, "payload_cache", SizedCache(0))
     radar = player.fetch(hours=0.5)["artifact"]
     forecast = player.do("run_nowcast", method="persistence", radar=radar)["artifact"]
     with live.held(player.episode) as held:

@@ -136,8 +136,8 @@ def test_a_bad_history_is_refused(shape, minutes, cell_km, cause):
 
 
 @pytest.mark.parametrize("tool", [nowcast.probabilistic, nowcast.learned])
-def test_the_way_that_spares_memory_gives_the_very_same_numbers(tool, monkeypatch):
-    history = nowcast.RadarHistory(moving_storm(4), [-30, -20, -10, 0], (2, 2))
+def test_the_way_that_spares_memory_gives_the_very_same_numbers(moving_storm, tool, monkeypatch):
+    history = moving_storm([-30, -20, -10, 0], (2, 2))
     events = [
         Event("point", 1, 30, 30),
         Event("neighbourhood", 1, 0, 30, 20),
