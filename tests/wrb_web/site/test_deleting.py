@@ -6,7 +6,7 @@ import time
 import pytest
 from django.db import IntegrityError, connection, transaction
 
-from agentrun.memory.models import Item
+from agentrun.memory.models import Awaited, Item
 from agentrun.runs.models import LedgerEntry, Run
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence import store
@@ -36,8 +36,8 @@ def test_a_run_and_its_cube_go_and_the_store_is_as_before_they_came(wrb, tmp_pat
     before, objects = files_in(store_folder), StoredObject.objects.count()
     simulate("trial", events=1, seed=1)
     cube = EventCube.objects.get(group="trial").name
-    run = wrb("run", "--agent", "fixed-sop", "--cube", cube, "--limit", 6, "--memory", "autonomous")["run"]
-    assert Item.objects.exists()
+    run = wrb("run", "--agent", "fixed-sop", "--cube", cube, "--track", "T2", "--limit", 6, "--memory", "autonomous")["run"]
+    assert Item.objects.exists() or Awaited.objects.exists()
 
     for arguments, cause in (
         (("run", published), "published versions rest on it: v1"),
