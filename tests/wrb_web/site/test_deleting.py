@@ -36,7 +36,9 @@ def test_a_run_and_its_cube_go_and_the_store_is_as_before_they_came(wrb, tmp_pat
     before, objects = files_in(store_folder), StoredObject.objects.count()
     simulate("trial", events=1, seed=1)
     cube = EventCube.objects.get(group="trial").name
-    run = wrb("run", "--agent", "fixed-sop", "--cube", cube, "--track", "T2", "--limit", 6, "--memory", "autonomous")["run"]
+    run = wrb(
+        "run", "--agent", "fixed-sop", "--cube", cube, "--track", "T2", "--limit", 6, "--memory", "autonomous"
+    )["run"]
     assert Item.objects.exists() or Awaited.objects.exists()
 
     for arguments, cause in (
