@@ -84,7 +84,7 @@ def set_access(user: User, *, roles: Iterable[str], is_active: bool) -> None:
 
 def free_seats(user: User) -> int:
     """Puts the items that a person holds back in their queues, and returns their number."""
-    return sum(count for _, count in seats_wanted_back.send(User, user=user))
+    return sum(int(count or 0) for _, count in seats_wanted_back.send(User, user=user))
 
 
 def issue_token(user: User, name: str, scopes: Iterable[str]) -> tuple[ApiToken, str]:

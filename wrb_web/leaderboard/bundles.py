@@ -19,6 +19,7 @@ from benchmark.contracts.errors import Refusal
 from benchmark.evidence.store import get_blob
 from benchmark.ranking import bundle
 from benchmark.ranking.boards import Json
+from benchmark.ranking.published import PublishedItem
 from wrb_web.formatting import number
 from wrb_web.leaderboard.disclosure import as_disclosed
 from wrb_web.leaderboard.disclosure import is_open as is_open
@@ -144,7 +145,7 @@ def _ledger_faults(folder: Path) -> Iterator[str]:
     yield from map(stray.format, offsets)
 
 
-def _episode_faults(folder: Path, items: list[Json], entries: list[str]) -> Iterator[str]:
+def _episode_faults(folder: Path, items: list[PublishedItem], entries: list[str]) -> Iterator[str]:
     """A ledger must end in its items' hash, and bear out their outcomes, answers, violations and costs."""
     try:
         ledger = Ledger.read(entries, items[0]["head"])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import psycopg
 from django.conf import settings
@@ -26,7 +27,7 @@ class Health:
 
 def _workers_running() -> bool:
     """On a connection of its own: the pool may be used up, and waits for a database that is down."""
-    parameters = connection.get_connection_params() | {"connect_timeout": PATIENCE_SECONDS}
+    parameters: dict[str, Any] = connection.get_connection_params() | {"connect_timeout": PATIENCE_SECONDS}
     with psycopg.connect(**parameters, tcp_user_timeout=1000 * PATIENCE_SECONDS) as database:
         return database.execute(ANY_WORKER).fetchone() is not None
 

@@ -43,7 +43,7 @@ def _named_blobs() -> Iterator[str]:
     yield from AgentScore.objects.values_list("forecast", flat=True)
     yield from Version.objects.values_list("items", flat=True)
     bundles = Job.objects.filter(kind=BUNDLE, state=Job.State.DONE).values_list("result", flat=True)
-    yield from (result["blob"] for result in bundles)
+    yield from (result["blob"] for result in bundles if result)
 
 
 def _named_paths() -> Iterator[str]:

@@ -38,7 +38,7 @@ def _version(request: HttpRequest, name: str) -> Version:
     return get_object_or_404(_readable(request), name=name.replace("\0", ""))
 
 
-def _pick(listed: list[Json], number: str) -> tuple[int, Json]:
+def _pick(listed: list[Any], number: str) -> tuple[int, Any]:
     if not (number.isdecimal() and len(number) < 6 and 1 <= int(number) <= len(listed)):
         raise Http404
     return int(number), listed[int(number) - 1]

@@ -53,7 +53,9 @@ def new_version(request: SignedInRequest) -> HttpResponse:
 def _fingerprint_of_preview(request: SignedInRequest, chosen: dict[str, Any]) -> str:
     """Of the preview that the page showed, provided that it was of these very choices."""
     with suppress(ValidationError):
-        shown = jobs.Job.objects.filter(kind=PUBLISH, pk=request.POST.get("previewed"), state="done").first()
+        shown = jobs.Job.objects.filter(
+            kind=PUBLISH, pk=request.POST.get("previewed", ""), state="done"
+        ).first()
         if shown and shown.arguments["preview"] and shown.arguments["chosen"] == chosen:
             return str(json.loads(jobs.result_of(shown)["preview"]).get("fingerprint", ""))
     return ""
