@@ -7,14 +7,12 @@ import tempfile
 from pathlib import Path
 
 from benchmark.contracts.errors import Refusal
-from wrb_web.discovery import SOURCE_ROOT
-
-IN_CHECKOUT = (SOURCE_ROOT / "manage.py").exists() and not (SOURCE_ROOT / "wrb_web" / "templates").exists()
+from benchmark.contracts.home import IN_CHECKOUT as IN_CHECKOUT
+from benchmark.contracts.home import home_folder
 
 
 def open_home() -> Path:
-    default = (SOURCE_ROOT if IN_CHECKOUT else Path.home()) / ".wrb"
-    home = Path(os.environ.get("WRB_HOME") or default).expanduser().resolve()
+    home = home_folder()
     try:
         # As root, PostgreSQL runs under another account, which must be able to pass through.
         home.mkdir(mode=0o711 if os.geteuid() == 0 else 0o700, parents=True, exist_ok=True)

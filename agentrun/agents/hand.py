@@ -15,6 +15,7 @@ class Hand:
         self.episode = episode
         self.screen = screen
         self.brief = episode.brief()
+        self.protocol: int = self.brief.get("protocol", 1)
         self.task: Json = self.brief["task"]
         self.params: Json = self.task["params"]
         self.recalls_errors: bool = self.brief["has_memory"]

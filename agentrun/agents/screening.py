@@ -25,7 +25,7 @@ class QualityScreen:
             due = [f for f in report["findings"] if f["grade"] != "suspect" or f["check"] in self.suspicions]
             if not due:
                 return evidence
-            proved, mend = due[0]["grade"] != "suspect", due[0]["correction"]
+            proved, mend = due[0]["grade"] != "suspect", due[0].get("correction")
             if mend and mend["action"] == "drop_objects" and len(mend["objects"]) == evidence["objects"]:
                 mended = _earlier(hand, evidence)
             else:

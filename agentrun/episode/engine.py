@@ -18,6 +18,7 @@ from agentrun.ledger.events import CallEvent, OpenEvent, ReplyEvent, ResultEvent
 from benchmark.contracts.base import canonical_json
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Charge
+from benchmark.tracks.chains import needed_later
 from benchmark.tracks.registry import contracts
 
 LARGEST_CALL_BYTES = limits.LARGEST_CALL_BYTES
@@ -51,6 +52,7 @@ class Episode:
         work = self.work
         brief: Json = {
             "closed": self.closed,
+            "protocol": self.case.protocol.format,
             "mode": self.case.mode,
             "has_memory": "memory" in self.case.services,
             "position": work.position,
@@ -63,6 +65,8 @@ class Episode:
         if not self.closed:
             brief["task"] = work.task.model_dump(mode="json")
             brief["answer_schema"] = json.loads(_answer_schema(work.task.contract))
+            if self.case.protocol.format > 1 and (needed := needed_later(self.case.tasks, work.position)):
+                brief["needed_later"] = needed
             brief["claims"] = [
                 {
                     "id": name,
@@ -102,9 +106,10 @@ class Episode:
 
     def _run(self, name: str, text: str) -> str:
         """Returns the result as JSON text, so that no caller can change what is remembered."""
-        tool = all_tools().get(name)
+        tools = all_tools(self.case.protocol.format)
+        tool = tools.get(name)
         if tool is None:
-            raise ToolError(f"there is no tool {name!r}; there are: {', '.join(all_tools())}", "unknown_tool")
+            raise ToolError(f"there is no tool {name!r}; there are: {', '.join(tools)}", "unknown_tool")
         work, account = self.work, self.work.account
         key = (name, text, work.position if tool.per_task else None)
         priced = tool.billing in ("once", "each") and key not in self._results

@@ -29,6 +29,8 @@ class Tool:
     billing: Billing
     per_task: bool
     """Whether its result depends on the open task."""
+    since: int = 1
+    """The first protocol that has it."""
 
     def describe(self) -> Json:
         return {
@@ -41,7 +43,9 @@ class Tool:
 _tools: dict[str, Tool] = {}
 
 
-def tool(billing: Billing = "once", *, per_task: bool = False) -> Callable[[Function], Function]:
+def tool(
+    billing: Billing = "once", *, per_task: bool = False, since: int = 1
+) -> Callable[[Function], Function]:
     """Registers `function(work, args)` under its own name. Agents read its docstring and the schema of `args`.
 
     It must depend on nothing but the workspace and its arguments, and raise `ToolError` for a bad call.
@@ -51,7 +55,7 @@ def tool(billing: Billing = "once", *, per_task: bool = False) -> Callable[[Func
         arguments = get_type_hints(function)["args"]
         description = inspect.cleandoc(function.__doc__ or "")
         _tools[function.__name__] = Tool(
-            function.__name__, description, arguments, function, billing, per_task
+            function.__name__, description, arguments, function, billing, per_task, since
         )
         return function
 
@@ -59,10 +63,11 @@ def tool(billing: Billing = "once", *, per_task: bool = False) -> Callable[[Func
 
 
 @cache
-def all_tools() -> dict[str, Tool]:
+def all_tools(protocol: int = 2) -> dict[str, Tool]:
+    """The tools of a protocol, by name. Protocol 2 has all of protocol 1's."""
     for module in pkgutil.iter_modules(tool_modules.__path__):
         import_module(f"{tool_modules.__name__}.{module.name}")
-    return dict(sorted(_tools.items()))
+    return {name: tool for name, tool in sorted(_tools.items()) if tool.since <= protocol}
 
 
 def explain(error: ValidationError) -> str:

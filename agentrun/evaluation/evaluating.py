@@ -22,6 +22,7 @@ from benchmark.contracts.protocol import BudgetName, protocol_numbered
 from benchmark.contracts.task import Mode
 from benchmark.faults import parse_fault
 from benchmark.readers.options import parse_time
+from benchmark.suites.cache import open_suite
 from benchmark.tasks.posed import PosedSet, count_tasks, pose_set
 from benchmark.tasks.selection import Progress, Selection
 
@@ -35,6 +36,9 @@ class _Counts(Record):
 def evaluate(
     agent: Agent,
     *,
+    suite: str | None = None,
+    split: str | None = None,
+    draw: int = 0,
     data: str | Path | Sequence[str | Path] | None = None,
     simulate: int | None = None,
     seed: int = 0,
@@ -58,17 +62,24 @@ def evaluate(
     out: str | Path | None = None,
     progress: bool = True,
 ) -> Evaluation:
-    """Plays an agent on your `data` or on `simulate` events, and scores it.
+    """Plays an agent on a `suite`, on your `data` or on `simulate` events, and scores it.
 
     `agent` is a built-in agent's name, `"module:function"`, or a function that takes an episode and ends its task.
     The other options are those of `wrb eval`: see docs/evaluate.md. Episodes run in `workers` processes, by default
     one a core; with `workers=1` they run here in time order, as an agent that keeps state or a debugger needs.
     Results are appended to `out`, and the same call resumes from it. Bad input raises `Refusal`.
     """
-    if (data is None) == (simulate is None):
-        raise Refusal("say what weather to play on: either data files, or a number of events to simulate")
+    if [suite, data, simulate].count(None) != 2:
+        raise Refusal(
+            "say what weather to play on: one of a suite, data files, or a number of events to simulate"
+        )
+    if suite is None and draw:
+        raise Refusal("only a suite has draws")
+    if suite and (at or every_time or protocol == 1):
+        raise Refusal("a suite brings its own decision times and protocol")
     if data is None and (source or latency is not None or assumed or bbox):
         raise Refusal("a source, a latency, `assumed` and a box describe data files, and none were given")
+    rulebook = protocol_numbered(1 if protocol is None else protocol)
     paths = [data] if isinstance(data, str | Path) else list(data or ())
     try:
         counts = _Counts(seed=seed, repeats=repeats, workers=workers)
@@ -84,12 +95,13 @@ def evaluate(
                 "limit": limit,
                 "seed": seed,
                 "mode": mode,
+                "splits": [split] if split else [],
+                "protocol": rulebook.format,
             }
         )
     except ValidationError as error:
         raise Refusal(explain(error)) from None
     parse_fault(fault)
-    rulebook = protocol_numbered(1 if protocol is None else protocol)
     participant = Participant(agent, model, Path(fit) if fit else None)
     participant.check()
     with (
@@ -97,12 +109,16 @@ def evaluate(
         Workers(counts.workers) as pool,
         closing(ProgressBars(shown=progress)) as bars,
     ):
-        if simulate is None:
-            reading = {"source": source, "latency": latency, "assumed": assumed, "bbox": bbox}
-            cubes = [weather.cube_of_files(Path(scratch), paths, bars, **reading)]  # type: ignore[arg-type]
+        if suite:
+            tasks = open_suite(suite, draw, mapper=pool.map, progress=bars).select(split or "dev", selection)
+        elif simulate is None:
+            cube = weather.cube_of_files(
+                Path(scratch), paths, bars, source=source, latency=latency, assumed=assumed, bbox=bbox
+            )
+            tasks = pose_set([cube], rulebook, selection, bars, pool.map)
         else:
             cubes = weather.simulated_cubes(Path(scratch), simulate, seed, pool, bars)
-        tasks = pose_set(cubes, rulebook, selection, bars, pool.map)
+            tasks = pose_set(cubes, rulebook, selection, bars, pool.map)
         return play_set(
             participant,
             tasks,

@@ -66,7 +66,9 @@ class PlayedEpisode:
 def plan_episodes(tasks: PosedSet, rules: PlayRules, *, seed: int, repeats: int) -> list[PlannedEpisode]:
     """In time order, with the seeds that the server gives them."""
     attempts = (
-        (group, repeat) for group in group_tasks(tasks.tasks, rules.mode) for repeat in range(repeats)
+        (group, repeat)
+        for group in group_tasks(tasks.tasks, rules.mode, tasks.protocol.format)
+        for repeat in range(repeats)
     )
     return [
         PlannedEpisode(position, repeat, episode_seed(group[0], seed, repeat), group)

@@ -10,11 +10,11 @@ from agentrun.episode.conduct import standard_claims
 from agentrun.episode.engine import Episode
 from agentrun.episode.workspace import Case, Service
 from agentrun.ledger.tally import tally
+from benchmark.conditions.twins import twin_for
 from benchmark.contracts.base import Record
 from benchmark.contracts.protocol import BudgetName, Protocol
 from benchmark.contracts.snapshot import Cube, Truth
 from benchmark.contracts.task import Mode, Score, Task
-from benchmark.faults import inject
 from benchmark.tracks.contract import Setting
 from benchmark.tracks.scoring import score_task
 
@@ -51,7 +51,7 @@ def stage(
 ) -> Staged:
     """Takes the snapshot, injects the fault and hands over the standard claims. `truth` is the cube's by default."""
     clean = cube.at(tasks[0].decision_time)
-    twin = inject(clean, tasks, rules.fault, severity=rules.severity, seed=seed)
+    twin = twin_for(clean, tasks, protocol, rules.fault, severity=rules.severity, seed=seed)
     case = Case(
         tasks,
         twin.snapshot,

@@ -117,7 +117,9 @@ def _groups_of(run: Run) -> Iterator[Sequence[StoredTask]]:
     assert run.task_set
     tasks = run.task_set.tasks.defer("document").order_by("decision_time", "cube_id").iterator(2000)
     for _, of_snapshot in groupby(tasks, lambda task: (task.decision_time, task.cube_id)):
-        yield from group_tasks(of_snapshot, "chain" if run.mode == "chain" else "oracle")
+        yield from group_tasks(
+            of_snapshot, "chain" if run.mode == "chain" else "oracle", run.task_set.protocol.rules.format
+        )
 
 
 def new_episode(run: Run, position: int, tasks: Sequence[StoredTask], repeat: int = 0) -> StoredEpisode:

@@ -98,12 +98,25 @@ class Grid(Record):
         """A grid payload. `leading` gives the coordinates of `member` and `time`, in the values' order."""
         import xarray as xr
 
+        if not leading:  # Making the indexes takes far longer than the rest.
+            field = _blank(self).copy(deep=False, data=np.asarray(values, dtype=np.float32))
+            field.attrs = {"units": units, "crs": self.crs}
+            return field
         return xr.DataArray(
             np.asarray(values, dtype=np.float32),
             dims=(*leading, "y", "x"),
             coords={**leading, "y": self.y, "x": self.x},
             attrs={"units": units, "crs": self.crs},
         )
+
+
+@lru_cache(maxsize=16)
+def _blank(grid: Grid) -> "xr.DataArray":
+    import xarray as xr
+
+    return xr.DataArray(
+        np.broadcast_to(np.float32(0), grid.shape), dims=("y", "x"), coords={"y": grid.y, "x": grid.x}
+    )
 
 
 def _transform(origin: str, target: str, x: ArrayLike, y: ArrayLike) -> Coordinates:

@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from benchmark.contracts.base import Record, canonical_json, digest
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceKind
+from benchmark.contracts.rules.conditions import ConditionRules
 from benchmark.contracts.rules.decision import DecisionRules, WarningRules
 from benchmark.contracts.rules.nowcast import NowcastRules
 from benchmark.contracts.rules.scoring import ScoringRules
@@ -103,6 +104,7 @@ class Protocol(Record):
     service: ServiceRules = ServiceRules()
     # Rules that protocol 1's stored text lacks are left out while they have its values, so its checksum stands.
     scoring: ScoringRules = Field(ScoringRules(), exclude_if=lambda rules: rules == ScoringRules())
+    conditions: ConditionRules | None = Field(None, exclude_if=lambda rules: rules is None)
 
     @cached_property
     def sha256(self) -> str:
@@ -121,6 +123,34 @@ PROTOCOL_2 = Protocol(
     format=2,
     scorer_version=2,
     scoring=ScoringRules(pooling="tasks", least_answered_share=0.7, least_answers=30),
+    conditions=ConditionRules(),
+    source_prices={
+        **Protocol().source_prices,
+        "radar": Charge(cost=4.8, latency_seconds=10),
+        "satellite": Charge(cost=2, latency_seconds=20),
+        "station": Charge(cost=1.2, latency_seconds=3),
+        "model": Charge(cost=3.2, latency_seconds=10),
+        "ensemble": Charge(cost=3.5, latency_seconds=30),
+        "ai_model": Charge(cost=3.2, latency_seconds=10),
+        "text": Charge(cost=0.4, latency_seconds=2),
+    },
+    # A model's temperatures err by about two thirds of what protocol 1 assumes.
+    short_term=ShortTermRules(prior_errors={"temperature": 2.0, "precipitation": 0.7, "wind": 1.3}),
+    budgets={
+        "low": Budget(cost=7, calls=25, latency_seconds=120),
+        "standard": Budget(cost=9, calls=80, latency_seconds=300),
+        "high": Budget(cost=35, calls=300, latency_seconds=1200),
+    },
+    chain_allowance=Budget(cost=2.5, calls=30, latency_seconds=30),
+    decision=DecisionRules().with_lead_times(
+        {
+            "suspend_work": 5,
+            "open_shelters": 10,
+            "order_evacuation": 20,
+            "stage_crew": 10,
+            "call_in_staff": 10,
+        }
+    ),
 )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self, TypeVar, get_args
 
+from pydantic import Field
+
 from benchmark.contracts.base import Record, UtcTime, canonical_json, derive_seed
 
 Track = Literal["T0", "T1", "T2", "T3", "T4"]
@@ -23,8 +25,25 @@ FAILED: frozenset[Outcome] = frozenset({"invalid", "crashed", "timed_out"})
 QuestionT = TypeVar("QuestionT", bound=Record)
 
 
+class Conditions(Record):
+    """What protocol 2 hides in a task. It is truth: only staging, scorers and the informed agent read it."""
+
+    seed: int
+    """Fixes the prices, the prose and the details of the fault."""
+    split: str = "train"
+    """Some wordings occur in one split only."""
+    state: Literal["clean", "look-alike", "faulty"] = "clean"
+    """In a look-alike, sound evidence looks faulty."""
+    fault: str = ""
+    series: tuple[tuple[str, str], ...] = ()
+    """The sources and variables that the fault hits."""
+    severity: float = 0.0
+    terms: dict[str, Any] = {}
+    """The JSON of the contract's hidden terms: the steps of a T0 question, or a T3 decision-maker's amendments."""
+
+
 class Task(Record):
-    """One contract at one snapshot. A participant sees all of it."""
+    """One contract at one snapshot. A participant sees all that it dumps."""
 
     track: Track
     contract: str
@@ -33,6 +52,13 @@ class Task(Record):
     question: str
     params: dict[str, Any]
     """The JSON of its contract's `question_type`."""
+    hidden: Conditions | None = Field(None, exclude=True, repr=False)
+    """Left out of every dump, so that no brief, ledger or page can show it by accident."""
+
+    def stored_form(self) -> dict[str, Any]:
+        """Its JSON with the hidden conditions, for the database and for suites."""
+        hidden = {"hidden": self.hidden.model_dump(mode="json")} if self.hidden else {}
+        return self.model_dump(mode="json") | hidden
 
     def asked(self, kind: type[QuestionT]) -> QuestionT:
         """Its `params` as a typed question."""

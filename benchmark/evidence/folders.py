@@ -47,6 +47,9 @@ class CubeFolder(Record):
     content: str = ""
     """Tells cubes of one name apart: a digest of the objects, unless a recipe fixes them."""
 
+    def exists(self) -> bool:
+        return all((self.path / name).exists() for name in (_CATALOGUE, _PAYLOADS))
+
     def open(self) -> Cube:
         return _open(self.path, (self.path / _CATALOGUE).stat().st_mtime_ns)
 

@@ -12,7 +12,7 @@ from benchmark.faults.twin import Edit
 from benchmark.quality.edits import Numbers, values_of, with_values
 
 
-def _on_runs(target: Target, pieces: Sequence[Piece], change: Callable[[Numbers, Any], Numbers]) -> Edit:
+def on_runs(target: Target, pieces: Sequence[Piece], change: Callable[[Numbers, Any], Numbers]) -> Edit:
     def transform(payload: Any) -> Any:
         values = values_of(payload)
         return with_values(payload, as_precise_as(change(values, payload), values))
@@ -35,7 +35,7 @@ def regime_bias(target: Target) -> Change:
     if not target.is_forecast:
         return None
     size = 6 * target.severity * target.sign()
-    edit = _on_runs(target, target.within(days=4), lambda values, _: biased(values, target.variable, size))
+    edit = on_runs(target, target.within(days=4), lambda values, _: biased(values, target.variable, size))
     return edit, f"a bias of size {size:+.1f} in the runs of four days"
 
 
@@ -52,7 +52,7 @@ def coarse_resolution(target: Target) -> Change:
         terrain = target.draws(payload["station"].tolist()) - 0.5
         return biased(blurred, target.variable, target.severity * (4 * terrain + np.sign(terrain)))
 
-    return _on_runs(target, target.within(days=5), smooth), "the runs of five days are smoothed in space"
+    return on_runs(target, target.within(days=5), smooth), "the runs of five days are smoothed in space"
 
 
 def collapsed_ensemble(target: Target) -> Change:
@@ -72,7 +72,7 @@ def collapsed_ensemble(target: Target) -> Change:
             centre = values[:1] if "member" in payload.dims else values
         return np.asarray(centre + kept * (values - centre))
 
-    return _on_runs(target, target.within(days=5), huddle), f"{kept:.0%} of the spread is left"
+    return on_runs(target, target.within(days=5), huddle), f"{kept:.0%} of the spread is left"
 
 
 def model_upgrade(target: Target) -> Change:
@@ -85,7 +85,7 @@ def model_upgrade(target: Target) -> Change:
         local = 0.5 + target.draws(payload["station"].tolist()) if target.form == "table" else 1
         return biased(values, target.variable, size * local)
 
-    return _on_runs(target, target.within(days=6), upgrade), f"new biases of size {size:+.1f} for six days"
+    return on_runs(target, target.within(days=6), upgrade), f"new biases of size {size:+.1f} for six days"
 
 
 def true_disagreement(target: Target) -> Change:
@@ -107,7 +107,7 @@ def true_disagreement(target: Target) -> Change:
             values, lambda field: cv2.warpAffine(field, shift, size, borderMode=cv2.BORDER_REFLECT)
         )
 
-    return _on_runs(target, target.last(1), depart), "the newest run takes another course"
+    return on_runs(target, target.last(1), depart), "the newest run takes another course"
 
 
 KINDS = [

@@ -91,11 +91,13 @@ def inject(
             for _ in range(count):
                 injector.draw(size, barred, named=names[position + 1 :])
         elif not injector.apply(_kinds()[name], severity):
-            injector.parts.append(_part(_kinds()[name], severity, "nothing that the tasks use fits it"))
-    return Injected(injector.snapshot, injector.terms, _manifest(fault, severity, injector.parts))
+            injector.parts.append(
+                manifest_part(_kinds()[name], severity, "nothing that the tasks use fits it")
+            )
+    return Injected(injector.snapshot, injector.terms, manifest_of(fault, severity, injector.parts))
 
 
-def _part(kind: Kind, severity: float, changed: str, **found: Any) -> dict[str, Any]:
+def manifest_part(kind: Kind, severity: float, changed: str, **found: Any) -> dict[str, Any]:
     blank: dict[str, Any] = {
         "applied": False,
         "source": None,
@@ -114,7 +116,7 @@ def _part(kind: Kind, severity: float, changed: str, **found: Any) -> dict[str, 
     }
 
 
-def _manifest(fault: str, severity: float, parts: list[dict[str, Any]]) -> dict[str, Any]:
+def manifest_of(fault: str, severity: float, parts: list[dict[str, Any]]) -> dict[str, Any]:
     applied = [part for part in parts if part["applied"]]
     shown = applied or parts
     return {
@@ -177,7 +179,7 @@ class _Injector:
                 "objects": sum(max(len(edit.removed), len(edit.added)) for edit in edits.values()),
                 "since": iso(min(edit.start for edit in edits.values())),
             }
-            self.parts.append(_part(kind, severity, change[1], applied=True, **found))
+            self.parts.append(manifest_part(kind, severity, change[1], applied=True, **found))
             self.snapshot = Twin(self.snapshot, edits)
             return True
         return False
@@ -206,7 +208,7 @@ class _Injector:
             factor = round(1 - 0.7 * severity, 6)
             self.terms = self.terms.model_copy(update={"budget": self.terms.budget * factor})
             self.parts.append(
-                _part(kind, severity, f"the budget is {factor:g} times the usual", applied=True)
+                manifest_part(kind, severity, f"the budget is {factor:g} times the usual", applied=True)
             )
             return True
         if (series := next(self._candidates(kind, seed), None)) is None:
@@ -216,5 +218,7 @@ class _Injector:
             update={kind.name: {**getattr(self.terms, kind.name), series[0]: factor}}
         )
         words = f"its {kind.name} is {factor:g} times the usual"
-        self.parts.append(_part(kind, severity, words, applied=True, source=series[0], variable=series[1]))
+        self.parts.append(
+            manifest_part(kind, severity, words, applied=True, source=series[0], variable=series[1])
+        )
         return True

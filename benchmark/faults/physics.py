@@ -20,13 +20,13 @@ _RAIN = ("precipitation_rate", "precipitation_amount", "reflectivity")
 _MOST_ATTENUATION_DB = 25
 
 
-def _is_radar(target: Target) -> bool:
+def is_radar(target: Target) -> bool:
     fits = target.source_kind == "radar" and target.form == "grid" and target.variable in _RAIN
     window = target.newest.header.window_hours
     return fits and bool(window or target.variable != "precipitation_amount") and target.newest.grid.ndim == 2
 
 
-def _on_rates(target: Target, change: Callable[[Numbers, Piece], Numbers]) -> Edit:
+def on_rates(target: Target, change: Callable[[Numbers, Piece], Numbers]) -> Edit:
     """Applies a change of rain rate to rates, totals and reflectivities alike."""
 
     def changed(piece: Piece) -> Piece:
@@ -46,10 +46,10 @@ def _on_rates(target: Target, change: Callable[[Numbers, Piece], Numbers]) -> Ed
     return Edit.replacing(pieces, [changed(piece) for piece in pieces])
 
 
-def _rainiest_azimuth(target: Target) -> float:
+def rainiest_azimuth(target: Target) -> float:
     """Drawn by the rain of the source's first field, so that all its variables share one sector."""
     series = (s for s in target.snapshot.series() if s[0] == target.series[0])
-    first = next(t for s in series if _is_radar(t := Target(target.snapshot, s, 1, target.seed)))
+    first = next(t for s in series if is_radar(t := Target(target.snapshot, s, 1, target.seed)))
     # An earlier fault may have left negative values, such as dBZ under the name of rain.
     rain = np.nansum(polar.to_rays(as_rate(first.newest)), axis=1).astype(float).clip(0) + 1e-6
     return float(target.rng().choice(360, p=rain / rain.sum()))
@@ -57,11 +57,11 @@ def _rainiest_azimuth(target: Target) -> float:
 
 def beam_blockage(target: Target) -> Change:
     """An obstacle shades a sector of 15 to 60 degrees that has rain in it."""
-    if not _is_radar(target):
+    if not is_radar(target):
         return None
-    centre, width, passed = _rainiest_azimuth(target), 15 + 45 * target.severity, (1 - target.severity) ** 2
+    centre, width, passed = rainiest_azimuth(target), 15 + 45 * target.severity, (1 - target.severity) ** 2
     start, end = (centre - width / 2) % 360, (centre + width / 2) % 360
-    edit = _on_rates(
+    edit = on_rates(
         target, lambda rate, _: np.where(polar.sector(rate.shape, start, end), rate * passed, rate)
     )
     return edit, f"{1 - passed:.0%} of the rain from {start:.0f} to {end:.0f} degrees is lost"
@@ -69,7 +69,7 @@ def beam_blockage(target: Target) -> Change:
 
 def attenuation(target: Target) -> Change:
     """Heavy rain weakens the echo behind it. At full severity the loss is that of an X-band radar."""
-    if not _is_radar(target):
+    if not is_radar(target):
         return None
 
     def weaken(rate: Numbers, piece: Piece) -> Numbers:
@@ -78,14 +78,14 @@ def attenuation(target: Target) -> Change:
         loss = np.minimum(2 * (np.cumsum(one_way, axis=1) - one_way), _MOST_ATTENUATION_DB * target.severity)
         return np.asarray(rate * 10 ** (-polar.from_rays(loss, rate.shape) / 16))
 
-    return _on_rates(
+    return on_rates(
         target, weaken
     ), f"echoes behind rain lose up to {_MOST_ATTENUATION_DB * target.severity:.0f} dB"
 
 
 def clutter(target: Target) -> Change:
     """Up to 12 patches of ground echo stand still and look like heavy rain."""
-    if not _is_radar(target):
+    if not is_radar(target):
         return None
     count, shape = math.ceil(12 * target.severity), target.newest.grid.shape
     covered = np.flatnonzero(~np.isnan(values_of(target.newest.grid)))
@@ -103,15 +103,15 @@ def clutter(target: Target) -> Change:
         flicker = target.rng(piece.header.valid_time).uniform(0.96, 1.04)
         return np.maximum(rate, echo * flicker) if rate.shape == shape else rate
 
-    return _on_rates(target, add), f"{count} patches of ground echo"
+    return on_rates(target, add), f"{count} patches of ground echo"
 
 
-def _is_station(target: Target) -> bool:
+def is_station(target: Target) -> bool:
     usual = target.variable.startswith(("air_temperature", "dew_point", "wind_speed", "precipitation"))
     return target.source_kind == "station" and target.form == "table" and usual
 
 
-def _on_stations(target: Target, days: float, change: Callable[[Numbers, Any], Numbers]) -> Edit:
+def on_stations(target: Target, days: float, change: Callable[[Numbers, Any], Numbers]) -> Edit:
     def transform(table: Any) -> Any:
         values = values_of(table)
         return with_values(table, as_precise_as(change(values, table), values))
@@ -126,33 +126,31 @@ def _some_stations(target: Target, share: float) -> list[str]:
 
 def gauge_undercatch(target: Target) -> Change:
     """For 20 days, wind has carried up to 70% of the rain past the gauges."""
-    if not _is_station(target) or not target.variable.startswith("precipitation"):
+    if not is_station(target) or not target.variable.startswith("precipitation"):
         return None
     most = 0.7 * target.severity
 
     def lose(values: Numbers, table: Any) -> Numbers:
         return np.asarray(values * (1 - most * (0.6 + 0.4 * target.draws(table["station"].tolist()))))
 
-    return _on_stations(
-        target, _STATION_DAYS, lose
-    ), f"gauges miss {0.6 * most:.0%} to {most:.0%} of the rain"
+    return on_stations(target, _STATION_DAYS, lose), f"gauges miss {0.6 * most:.0%} to {most:.0%} of the rain"
 
 
 def station_move(target: Target) -> Change:
     """Four days ago a quarter of the stations moved, unreported, by up to 900 m in height."""
-    if not _is_station(target):
+    if not is_station(target):
         return None
     names, size = _some_stations(target, 0.25), 6 * target.severity * target.sign()
 
     def step(values: Numbers, table: Any) -> Numbers:
         return biased(values, target.variable, size * table["station"].isin(names).to_numpy())
 
-    return _on_stations(target, 4, step), f"a step of size {size:+.1f} at {', '.join(sorted(names)[:20])}"
+    return on_stations(target, 4, step), f"a step of size {size:+.1f} at {', '.join(sorted(names)[:20])}"
 
 
 def poor_representativeness(target: Target) -> Change:
     """For 20 days, half the stations have shown their own hollow, roof or shelter more than their area."""
-    if not _is_station(target):
+    if not is_station(target):
         return None
     names = _some_stations(target, 0.5)
 
@@ -162,7 +160,7 @@ def poor_representativeness(target: Target) -> Change:
         size = 4 * target.severity * (2 * target.draws(stations) - 1 + noise)
         return biased(values, target.variable, size * table["station"].isin(names).to_numpy())
 
-    return _on_stations(target, _STATION_DAYS, local), f"local biases and noise at {len(names)} stations"
+    return on_stations(target, _STATION_DAYS, local), f"local biases and noise at {len(names)} stations"
 
 
 def satellite_artefact(target: Target) -> Change:

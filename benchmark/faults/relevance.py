@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from benchmark.contracts.objects import FORECAST_KINDS
 from benchmark.contracts.snapshot import Series, Snapshot
 from benchmark.contracts.task import Task
+from benchmark.tracks.grounding.steps import steps_of
 
 
 def usable_series(snapshot: Snapshot, tasks: Sequence[Task]) -> tuple[list[Series], ...]:
@@ -15,7 +16,9 @@ def usable_series(snapshot: Snapshot, tasks: Sequence[Task]) -> tuple[list[Serie
     supporting: list[Series] = []
     for task in tasks:
         asked = task.params.get("basis") or task.params
-        if task.track == "T0":
+        if task.track == "T0" and task.hidden:
+            main += [(lookup.source, lookup.variable) for lookup in steps_of(task).lookups]
+        elif task.track == "T0":
             main.append((asked["source"], asked["variable"]))
         elif task.track == "T1":
             main.append((asked["source"], asked["source_variable"]))

@@ -13,7 +13,8 @@ from benchmark.contracts.grid import Grid
 from benchmark.contracts.objects import CANONICAL_UNITS
 from benchmark.quality.edits import Numbers
 from benchmark.quality.networks import sites_of
-from benchmark.tracks.nowcast.radar import as_rate, gives_rate, resample
+from benchmark.tracks.nowcast.methods import is_model_rain
+from benchmark.tracks.nowcast.radar import LONGEST_ACCUMULATION_HOURS, as_rate, gives_rate, resample
 from benchmark.tracks.short_term.sampling import mean_of, sample, valid_times
 from benchmark.tracks.short_term.targets import Sites
 
@@ -44,6 +45,9 @@ def _values(evidence: Evidence, sites: Sites, time: datetime, hours: float) -> N
     """Of forecasts, the mean of the newest run that reaches the time."""
     if hours and _is_radar(evidence):
         return _radar_total(evidence, sites, time, hours)
+    if hours and is_model_rain(evidence):  # A rate stands for a short window that ends with it.
+        rate = _values(evidence, sites, time, 0) if hours <= LONGEST_ACCUMULATION_HOURS else None
+        return None if rate is None else rate * hours
     runs: dict[datetime | None, list[Piece]] = defaultdict(list)
     for piece in evidence.pieces:
         runs[piece.header.issue_time].append(piece)
@@ -60,7 +64,7 @@ def _radar_pairs(first: Evidence, second: Evidence) -> dict[datetime, Numbers]:
     return pairs
 
 
-def _site_pairs(first: Evidence, second: Evidence) -> dict[datetime, Numbers]:
+def site_pairs(first: Evidence, second: Evidence) -> dict[datetime, Numbers]:
     # The longer window sets the times, and stations with positions the places.
     slower = max(first, second, key=lambda one: one.newest.header.window_hours)
     hours = slower.newest.header.window_hours
@@ -78,8 +82,11 @@ def _site_pairs(first: Evidence, second: Evidence) -> dict[datetime, Numbers]:
     return pairs
 
 
-def compare(first: Evidence, second: Evidence) -> dict[str, Any]:
-    """Bias is first minus second, and ratio is first over second. What is undefined is None."""
+def compare(first: Evidence, second: Evidence, *, model_rain: bool = False) -> dict[str, Any]:
+    """Bias is first minus second, and ratio is first over second. What is undefined is None.
+
+    With `model_rain`, a model's rain rate can be compared with short accumulations, as radar can.
+    """
     headers = [piece.header for one in (first, second) for piece in one.pieces]
     if any(header.kind not in ("grid", "table") for header in headers):
         raise Refusal("only grids and tables can be compared")
@@ -89,9 +96,11 @@ def compare(first: Evidence, second: Evidence) -> dict[str, Any]:
         units, pairs = "mm h-1", _radar_pairs(first, second)
     else:
         amounts = all(_is_radar(one) or one.variable == "precipitation_amount" for one in (first, second))
+        if model_rain and any(map(is_model_rain, (first, second))):
+            amounts = "precipitation_amount" in (first.variable, second.variable)
         if first.variable != second.variable and not amounts:
             raise Refusal(f"{first.variable} cannot be compared with {second.variable}")
-        units, pairs = "mm" if amounts else headers[0].units, _site_pairs(first, second)
+        units, pairs = "mm" if amounts else headers[0].units, site_pairs(first, second)
     both = np.hstack([np.empty((2, 0)), *pairs.values()])
     one, other = both[:, np.isfinite(both).all(axis=0)]
     found: dict[str, float | None] = dict.fromkeys(("bias", "rmse", "correlation", "ratio"))

@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmark.evidence.folders import CubeFolder, from_readings
 from benchmark.readers.formats.bundle import write_bundle
 from benchmark.readers.reading import Reading, TableReading
-from benchmark.simulator import exposure, forecasts, remote, surface, texts
+from benchmark.simulator import exposure, forecasts, network, remote, surface, texts
 from benchmark.simulator.plans import Plan
 from benchmark.simulator.sources import table
 from benchmark.simulator.weather import Weather
@@ -21,7 +21,7 @@ def observe(weather: Weather, days: range) -> Iterator[Reading | TableReading]:
         yield texts.procedure(weather)
     yield table("stations", [part for day in days for part in surface.stations(weather, day)])
     yield from (remote.daily_analysis(weather, day) for day in days)
-    for model in forecasts.MODELS:
+    for model in forecasts.NETWORK_MODELS if plan.full_network else forecasts.MODELS:
         if runs := [forecasts.run(weather, model, day) for day in days if day in plan.run_days]:
             yield from (grids for grids, _ in runs)
             yield table(model.name, [part for _, parts in runs for part in parts])
@@ -29,6 +29,8 @@ def observe(weather: Weather, days: range) -> Iterator[Reading | TableReading]:
         if day in plan.radar_days:
             period = remote.radar_period(weather, day)
             yield from remote.radar(weather, period)
+            if plan.full_network:
+                yield from network.observe(weather, period)
             yield from remote.infrared(weather, period)
             yield remote.lightning(weather, period)
             yield surface.storm_reports(weather, period)

@@ -1,4 +1,4 @@
-"""Three models, each run daily at 00 UTC, whose errors depend on lead, regime and version."""
+"""Models, each run daily at 00 UTC, whose errors depend on lead, regime and version."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,7 @@ from benchmark.readers.reading import Reading
 from benchmark.simulator.plans import HISTORY_DAYS, Plan
 from benchmark.simulator.sources import frame, naive
 from benchmark.simulator.storms import Field
-from benchmark.simulator.weather import STATIONS, Regime, Values, Weather
+from benchmark.simulator.weather import STATIONS, Regime, Values, Weather, unexpected_front
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,18 @@ MODELS = (
                      "cold": Traits(1.0, 2.4, 0.9), "windy": Traits(1.1, 0.0, 0.75)},
           upgrade=Traits(1.1, 1.3, 1.08, 1.2)),
 )
+NETWORK_MODELS = (
+    *MODELS,
+    Model("global-model", days=3, members=1, blur_cells=1.8, growth=0.2, usual=Traits(0.85, -1.2, 0.88, 1.0),
+          by_regime={"hot": Traits(0.9, -2.0, 0.88), "windy": Traits(0.9, -1.0, 0.8)},
+          upgrade=Traits(0.9, 0.8, 1.05, 0.95)),
+    Model("regional-model", days=3, members=1, blur_cells=0.9, growth=0.35, usual=Traits(0.8, 1.3, 1.15, 1.1),
+          by_regime={"frontal": Traits(0.7, 1.0, 1.15, 1.2), "cold": Traits(1.1, 2.2, 1.15)},
+          upgrade=Traits(1.0, -0.7, 0.97, 0.9)),
+    Model("overseas-ensemble", days=3, members=5, blur_cells=1.6, growth=0.2, usual=Traits(0.9, 0.7, 1.1, 0.9),
+          by_regime={"convective": Traits(1.2, 0.7, 1.1, 0.75)},
+          upgrade=Traits(0.95, -0.5, 0.95, 1.1)),
+)
 # fmt: on
 _SPREAD = 0.7
 """Of members, against the error of their mean: the ensemble is too sure."""
@@ -72,6 +84,15 @@ def upgrade_day(plan: Plan) -> int:
     if plan.hazard:
         return 0 if plan.rng("version").random() < 0.3 else plan.days
     return HISTORY_DAYS + len(plan.radar_days) // 3
+
+
+def lone_model(plan: Plan) -> Model | None:
+    """Where the air mass changes unexpectedly, the one model whose newest run sees it coming."""
+    return (
+        NETWORK_MODELS[plan.rng("lone model").integers(len(NETWORK_MODELS))]
+        if unexpected_front(plan)
+        else None
+    )
 
 
 def run(weather: Weather, model: Model, day: int) -> tuple[Reading, list[dict[str, Any]]]:
@@ -95,7 +116,9 @@ def run(weather: Weather, model: Model, day: int) -> tuple[Reading, list[dict[st
         return np.repeat([getattr(trait, name) for trait in traits], 24)[:, None]
 
     hours, expected = slice(24 * day, 24 * (day + model.days)), weather.expected_surface
-    terrain = np.random.default_rng([plan.tile, MODELS.index(model)]).normal(0, 0.7, STATIONS)
+    if day == HISTORY_DAYS and model is lone_model(plan):
+        expected = weather.foreseeable_surface
+    terrain = np.random.default_rng([plan.tile, NETWORK_MODELS.index(model)]).normal(0, 0.7, STATIONS)
     temperature = expected.temperature[hours] + hourly("warm_bias") + terrain + 1.2 * at_stations()
     wind = expected.wind[hours] * hourly("wind_factor") * np.exp(0.14 * at_stations())
     by_day = temperature.reshape(model.members, model.days, 24, STATIONS)

@@ -56,6 +56,8 @@ class Plan:
     hazard: Hazard | None = None
     severity: Severity | None = None
     years_moved: int = 0
+    full_network: bool = False
+    """As in the suites: further radars, gauges and models, and sound weather that looks like a fault."""
 
     def rng(self, *purpose: object) -> np.random.Generator:
         return np.random.default_rng(derive_seed(self.seed, *purpose))

@@ -22,6 +22,12 @@ _FEEDS: dict[str, tuple[SourceKind, int, str]] = {
     "convective-model": ("model", 110, "convection-allowing model"),
     "ensemble": ("ensemble", 330, "ensemble"),
     "ai-model": ("ai_model", 400, "AI model"),
+    "regional-radar": ("radar", 5, "regional radar network"),
+    "rapid-model": ("model", 35, "rapid-refresh model"),
+    "volunteer-gauges": ("station", 4, "volunteers' rain gauges"),
+    "global-model": ("model", 280, "global model"),
+    "regional-model": ("model", 200, "regional model"),
+    "overseas-ensemble": ("ensemble", 380, "overseas centre's ensemble"),
     "office": ("text", 1, "forecast office"),
     "exposure": ("exposure", 0, "population and facilities"),
 }
@@ -29,6 +35,8 @@ CARDS = {
     name: SourceCard(name=name, kind=kind, title=f"Simulated {title}", latency=timedelta(minutes=lag))
     for name, (kind, lag, title) in _FEEDS.items()
 }
+# It stands in for a radar, and costs as much as one under protocol 2.
+CARDS["rapid-model"] = CARDS["rapid-model"].model_copy(update={"price": 4.8})
 
 
 def provenance(source: str, latency: timedelta | None = None) -> Provenance:

@@ -13,6 +13,7 @@ Field = NDArray[np.float32]
 FIRST_HOUR, LAST_HOUR = 16.0, 24.0
 """All rain falls between these hours UTC."""
 _MIDDLE = 21.0
+_RESOLVED_KM = 30.0
 _TEXTURE_CELLS, _TEXTURE_WAVE = 512, 10
 # For each scale: wavelength in km, radians an hour at which it renews, and weight in cells and in the shield.
 _SCALES = (
@@ -41,6 +42,11 @@ class Storm:
     """Of the band's normal against the heading. Near a right angle, cells train over one place."""
     offset: tuple[float, float]
     """East and north of the domain's centre at 21 UTC, in km."""
+    onset: float = FIRST_HOUR
+    growth_hours: float = 1.5
+    """It starts at this hour UTC, and takes this long to reach full strength."""
+    blind_seed: int | None = None
+    """If set, the scales that no model resolves are drawn anew from it."""
 
     @property
     def velocity(self) -> tuple[float, float]:
@@ -55,15 +61,14 @@ class Storm:
         age = np.asarray(hours - _MIDDLE, np.float32)[:, None]
         x = np.asarray(east - self.offset[0], np.float32) - self.velocity[0] * age
         y = np.asarray(north - self.offset[1], np.float32) - self.velocity[1] * age
-        cells, sheet, broad = _cascade(x, y, age, rng)
+        cells, sheet, broad = _cascade(x, y, age, rng, self.blind_seed)
 
         cos, sin = float(np.cos(self.heading + self.tilt)), float(np.sin(self.heading + self.tilt))
         along = y * cos - x * sin
         ahead = x * cos + y * sin + along**2 / rng.uniform(350, 1200) + 14 * broad
         length = np.exp(-((along / rng.uniform(130, 260)) ** 2))
-        life = np.clip(np.minimum(hours - FIRST_HOUR, LAST_HOUR - hours) / 1.5, 0, 1).astype(np.float32)[
-            :, None
-        ]
+        growing, fading = (hours - self.onset) / self.growth_hours, (LAST_HOUR - hours) / 1.5
+        life = np.clip(np.minimum(growing, fading), 0, 1).astype(np.float32)[:, None]
         trend = 1 + np.clip(rng.normal(0, 0.07), -0.15, 0.15).item() * age
 
         band = np.exp(-0.5 * (ahead / self.width) ** 2) * length
@@ -81,14 +86,19 @@ class Storm:
         return (140 * np.tanh(convective / 140)).astype(np.float32), stratiform.astype(np.float32)
 
 
-def _cascade(x: Field, y: Field, age: Field, rng: np.random.Generator) -> tuple[Field, Field, Field]:
+def _cascade(
+    x: Field, y: Field, age: Field, rng: np.random.Generator, blind_seed: int | None
+) -> tuple[Field, Field, Field]:
     """Noise of unit variance for cells and for the shield, and the broadest scale alone."""
     cells, sheet = np.zeros_like(x), np.zeros_like(x)
+    blind = np.random.default_rng(blind_seed or 0)
     for wavelength, renewal, in_cells, in_sheet in _SCALES:
         level = np.zeros_like(x)
         for phase in (np.cos(renewal * age), np.sin(renewal * age)):
             # Each layer slips against the others, so that the pattern never comes back.
             slip, corner = rng.normal(0, 5, 2).tolist(), rng.uniform(0, _TEXTURE_CELLS, 2).tolist()
+            if blind_seed is not None and wavelength < _RESOLVED_KM:
+                corner = blind.uniform(0, _TEXTURE_CELLS, 2).tolist()
             zoom = _TEXTURE_WAVE / wavelength
             columns = x * zoom + (slip[0] * zoom * age + corner[0])
             rows = y * zoom + (slip[1] * zoom * age + corner[1])

@@ -28,6 +28,7 @@ _REGIME_OF: dict[str, Regime] = {
 }
 _STRENGTHS = {"severe": (0.85, 1.15), "near_miss": (0.4, 0.55), "null": (0.0, 0.1)}
 _HALF_RANGE = 5.5
+_SUDDEN_SHARE, _FRONT_SHARE = 0.25, 0.15
 _STEP_HOURS = 1 / 6
 
 
@@ -110,7 +111,7 @@ class Weather:
 
     @cached_property
     def surface(self) -> Surface:
-        smooth, rng = self._smooth([day.actual for day in self.days]), self.plan.rng("surface")
+        smooth, rng = self.foreseeable_surface, self.plan.rng("surface")
         outflow = np.tanh(self.station_rain / 12)
         temperature = smooth.temperature - 5 * outflow + rng.normal(0, 0.5, outflow.shape)
         return Surface(temperature, smooth.wind * rng.lognormal(0, 0.12, outflow.shape) + 6 * outflow)
@@ -118,6 +119,11 @@ class Weather:
     @cached_property
     def expected_surface(self) -> Surface:
         return self._smooth([day.expected for day in self.days])
+
+    @cached_property
+    def foreseeable_surface(self) -> Surface:
+        """What would be expected by one who knew of an unexpected front."""
+        return self._smooth([day.actual for day in self.days])
 
     def _smooth(self, days: list[Conditions]) -> Surface:
         hours, noons = np.arange(1, 24 * len(days) + 1), 24 * np.arange(len(days)) + 18
@@ -138,6 +144,26 @@ class Weather:
 def shift_day(plan: Plan) -> int:
     """From this day on, a stream has more fronts and wind."""
     return HISTORY_DAYS + 2 * len(plan.radar_days) // 3
+
+
+def unexpected_front(plan: Plan) -> bool:
+    """Whether the event's air mass turns out several degrees from what the flow promised."""
+    return plan.full_network and plan.rng("front").random() < _FRONT_SHARE
+
+
+def _with_surprises(plan: Plan, number: int, day: Day) -> Day:
+    """Sound weather that looks like a fault: a storm that erupts within the hour, or an unexpected front."""
+    actual, rng = day.actual, plan.rng("surprises")
+    sudden, onset, step = (
+        rng.random() < _SUDDEN_SHARE,
+        rng.uniform(19, 20),
+        rng.uniform(4, 6) * rng.choice([-1, 1]),
+    )
+    if sudden and number == HISTORY_DAYS:
+        actual = replace(actual, storm=replace(actual.storm, onset=onset, growth_hours=0.8))
+    if unexpected_front(plan) and number >= HISTORY_DAYS:
+        actual = replace(actual, temperature=actual.temperature + step, wind=actual.wind * np.exp(-step / 12))
+    return replace(day, actual=actual)
 
 
 def _rain_hours() -> Values:
@@ -170,7 +196,8 @@ def _days(plan: Plan) -> list[Day]:
         )
         # Models know where the system will be, but not its cells.
         unseen = replace(expected.storm, seed=expected.storm.seed + 1)
-        days.append(Day(regime, actual, replace(expected, storm=unseen)))
+        day = Day(regime, actual, replace(expected, storm=unseen))
+        days.append(_with_surprises(plan, number, day) if plan.full_network else day)
     return days
 
 

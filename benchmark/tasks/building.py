@@ -7,11 +7,13 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Q
+from pydantic_core import to_json
 
+from benchmark.conditions.drawing import pose_track
 from benchmark.contracts.base import digest
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.snapshot import Cube
-from benchmark.contracts.task import Track
+from benchmark.contracts.task import Task, Track
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.services import find_cubes
 from benchmark.tasks.choosing import HoldOut
@@ -22,7 +24,6 @@ from benchmark.tasks.protocols import current_protocol
 from benchmark.tasks.sampling import admitted_tasks, case_weight, sample_of
 from benchmark.tasks.selection import Clocks, Progress, gather, why_none
 from benchmark.tasks.selection import Selection as Selection
-from benchmark.tracks import registry
 from benchmark.tracks.contract import Setting
 from benchmark.truth import open_cube
 
@@ -40,7 +41,7 @@ class Decision:
 
 
 def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -> TaskSet:
-    version, cubes = current_protocol(), find_cubes(selection.cubes)
+    version, cubes = current_protocol(selection.protocol), find_cubes(selection.cubes)
     sample, hold_outs = sample_of(selection, cubes), [HoldOut.parse(text) for text in selection.hold_out]
     weights: dict[object, float] = {}
 
@@ -54,7 +55,7 @@ def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -
         found = tasks_at([decision for decision, _ in drawn], version)
         for (decision, weight), posed in zip(drawn, found, strict=True):
             if hold_outs:
-                groups = group_tasks(posed, selection.mode)
+                groups = group_tasks(posed, selection.mode, selection.protocol)
                 posed = admitted_tasks(decision.cube, groups, hold_outs, selection.faults)
             weights.update({task.pk: weight for task in posed})
             yield decision, posed
@@ -92,8 +93,10 @@ def tasks_at(decisions: Sequence[Decision], version: ProtocolVersion) -> list[li
         cube, catalogue, time = decision.cube, decision.catalogue, decision.time
         if missing := [t for t in decision.tracks if (cube.pk, cube.version, time, t) not in surveyed]:
             place = {"cube": cube, "cube_version": cube.version, "protocol": version, "decision_time": time}
-            setting = Setting(catalogue.at(time), catalogue.truth(), version.rules)
             family, split = decision.families.at(time)
+            setting = Setting(
+                catalogue.at(time), catalogue.truth(), version.rules, family=family.name, split=split
+            )
             surveys += [Survey(**place, track=track) for track in missing]
             rows += [
                 StoredTask(
@@ -104,10 +107,10 @@ def tasks_at(decisions: Sequence[Decision], version: ProtocolVersion) -> list[li
                     contract=task.contract,
                     hazard=task.hazard,
                     order=order,
-                    document=task.model_dump_json(),
+                    document=stored_document(task),
                 )
                 for track in missing
-                for order, task in enumerate(registry.pose(setting, track))
+                for order, task in enumerate(pose_track(setting, track))
             ]
     if surveys:
         # In one order for all, or two builders of the same tasks could deadlock.
@@ -123,6 +126,10 @@ def tasks_at(decisions: Sequence[Decision], version: ProtocolVersion) -> list[li
         [task for task in stored[d.cube.pk, d.cube.version, d.time] if task.track in d.tracks]
         for d in decisions
     ]
+
+
+def stored_document(task: Task) -> str:
+    return to_json(task.stored_form()).decode()
 
 
 def make_task_set(

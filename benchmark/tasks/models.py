@@ -20,7 +20,7 @@ OPEN_SPLITS = (Split.TRAIN, Split.DEV)
 
 
 class ProtocolVersion(models.Model):
-    """Immutable. The newest is the one that new tasks are built under."""
+    """Immutable. New tasks are built under the newest of the format that they ask for."""
 
     number = models.PositiveIntegerField(primary_key=True)
     document = models.TextField(help_text="The exact JSON text that was hashed.")

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import PlainSerializer
 
 from benchmark.contracts.base import Record, digest, iso
 from benchmark.contracts.errors import Refusal
@@ -29,7 +31,7 @@ class PosedTask(Record):
     split: str
     order: int
     """Among its track's tasks at this snapshot."""
-    task: Task
+    task: Annotated[Task, PlainSerializer(Task.stored_form)]
 
     @property
     def decision_time(self) -> datetime:
@@ -92,25 +94,23 @@ class Decision(NamedTuple):
     tracks: tuple[Track, ...]
 
 
+def placed(task: Task, order: int, folder: CubeFolder, family: str, split: str) -> PosedTask:
+    identity = digest(folder.family, folder.content, iso(task.decision_time), task.contract, order)[:16]
+    return PosedTask(id=identity, cube_id=folder.name, family=family, split=split, order=order, task=task)
+
+
 def pose_at(decision: Decision, protocol: Protocol) -> list[PosedTask]:
     """Every task of the decision's tracks."""
-    from benchmark.tracks import registry
+    from benchmark.conditions.drawing import pose_track
     from benchmark.tracks.contract import Setting
 
     folder, family, split, time, tracks = decision
     cube = folder.open()
-    setting = Setting(cube.at(time), cube.truth(), protocol)
+    setting = Setting(cube.at(time), cube.truth(), protocol, family=family, split=split)
     return [
-        PosedTask(
-            id=digest(folder.family, folder.content, iso(time), task.contract, order)[:16],
-            cube_id=folder.name,
-            family=family,
-            split=split,
-            order=order,
-            task=task,
-        )
+        placed(task, order, folder, family, split)
         for track in tracks
-        for order, task in enumerate(registry.pose(setting, track))
+        for order, task in enumerate(pose_track(setting, track))
     ]
 
 

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from benchmark.contracts import protocol as rules
 from benchmark.contracts.base import Record, UtcTime, derive_seed, iso
@@ -30,6 +30,7 @@ class Selection(Record):
     """Of episodes."""
     seed: int = 0
     mode: Mode = "oracle"
+    protocol: Literal[1, 2] = Field(1, exclude_if=lambda number: number == 1)
     sample: SampleName = "all"
     tags: tuple[str, ...] = ()
     """Only cases with one of these outcome tags, which makes the sample a diagnostic."""
@@ -116,8 +117,9 @@ def gather(
             tried.update(decision.tracks)
             tasks += posed
             snapshots += bool(posed)
-            episodes += len(group_tasks(posed, selection.mode))
-    return spread(group_tasks(tasks, selection.mode), limit) if limit else tasks
+            episodes += len(group_tasks(posed, selection.mode, selection.protocol))
+    groups = group_tasks(tasks, selection.mode, selection.protocol)
+    return spread(groups, limit) if limit else [task for group in groups for task in group]
 
 
 def why_none(cubes: Iterable[Cube], selection: Selection) -> str:

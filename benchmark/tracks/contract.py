@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
-from benchmark.contracts.base import Record
+from benchmark.contracts.base import Record, derive_seed, iso
 from benchmark.contracts.claims import Claim
 from benchmark.contracts.findings import Finding
 from benchmark.contracts.products import Product
@@ -30,6 +30,12 @@ class Setting:
     truth: Truth
     protocol: Protocol
     _remembered: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    family: str = ""
+    split: str = "train"
+
+    def secret_seed(self, *purpose: object) -> int:
+        """A seed that no participant can work out, since none sees the family's name."""
+        return derive_seed(self.family, iso(self.snapshot.decision_time), *purpose)
 
     def remember(self, key: str, make: Callable[[], T]) -> T:
         """Work that several contracts share at one snapshot is done once."""
@@ -63,6 +69,8 @@ class Contract(ABC, Generic[AnswerT]):
     name: ClassVar[str]
     track: ClassVar[Track]
     title: ClassVar[str]
+    protocols: ClassVar[tuple[int, ...]] = (1, 2)
+    """Those under which it is posed."""
     question_type: ClassVar[type[Record]]
     answer_type: type[AnswerT]
 

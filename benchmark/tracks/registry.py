@@ -44,7 +44,8 @@ def decision_times(cube: Cube, protocol: Protocol, wanted: set[Track]) -> list[d
 
 
 def pose(setting: Setting, track: Track) -> list[Task]:
-    return [task for c in contracts().values() if c.track == track for task in c.pose(setting)]
+    own = (c for c in contracts().values() if c.track == track and setting.protocol.format in c.protocols)
+    return [task for contract in own for task in contract.pose(setting)]
 
 
 def question_of(task: Task) -> Record:

@@ -1,6 +1,6 @@
 """How to answer each contract from a given set of sources. Agents differ in which sources they choose.
 
-Each module here has `PLAYS`, keyed by a contract's name or by a track.
+Each module here has `PLAYS`, keyed by a contract's name or by a track. A key that ends in `/2` is for protocol 2.
 """
 
 import pkgutil
@@ -33,4 +33,8 @@ def _plays() -> dict[str, Play]:
 
 
 def play_for(hand: Hand) -> Play:
-    return _plays().get(hand.task["contract"]) or _plays()[hand.task["track"]]
+    """The play for the open task's contract, or else for its track."""
+    names = (hand.task["contract"], hand.task["track"])
+    return next(
+        _plays()[key] for name in names for key in (f"{name}/{hand.protocol}", name) if key in _plays()
+    )

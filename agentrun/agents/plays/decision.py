@@ -1,11 +1,14 @@
 """Warning candidates from radar, and T3 from the claims at hand."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from agentrun.agents.hand import Hand
 from agentrun.agents.plays import Play
 from agentrun.agents.plays.nowcast import HISTORY_HOURS
+from agentrun.episode.interface import Json
 from benchmark.contracts.claims import Claim
+from benchmark.tracks.decision.calibration import RECORD_VARIABLE
 from benchmark.tracks.downstream import standing_claims
 from benchmark.tracks.exposure import LAYERS
 from benchmark.tracks.threats import Threat
@@ -68,12 +71,44 @@ class LeastExpense(Play):
             found["artifact"] for layer, source in holders.items() if (found := hand.fetch(source, layer))
         ]
         exposure = hand.attempt("exposure", layers=fetched) if fetched else None
-        if not (cards := hand.attempt("cost_loss", exposure=exposure["artifact"] if exposure else None)):
+        if not (
+            cards := hand.attempt(
+                "cost_loss",
+                exposure=exposure["artifact"] if exposure else None,
+                **self.overrides(hand, sources),
+            )
+        ):
             hand.abstain("The budget is spent.")
             return
         if hand.chained:
             hand.attempt("claim_actions", cards=cards["artifact"])
         hand.submit(cards["answer"])
 
+    def overrides(self, hand: Hand, sources: Sequence[str]) -> Json:
+        """Further arguments of `cost_loss`."""
+        return {}
 
-PLAYS = {"warning-candidates": WarnFromRadar(), "T3": LeastExpense()}
+
+@dataclass(frozen=True)
+class AmendedExpense(LeastExpense):
+    """Protocol 2: recalibrates the claims if their record is among the sources, and applies known amendments."""
+
+    amendments: Json | None = None
+
+    def relevant(self, hand: Hand) -> list[str]:
+        return [
+            *super().relevant(hand),
+            *(name for name in hand.sources if RECORD_VARIABLE in hand.variables(name)),
+        ]
+
+    def routine(self, hand: Hand) -> list[str]:
+        return [name for name in super().routine(hand) if RECORD_VARIABLE not in hand.variables(name)]
+
+    def overrides(self, hand: Hand, sources: Sequence[str]) -> Json:
+        handed = any(claim["handed"] for claim in hand.brief["claims"])
+        keeper = next((name for name in sources if RECORD_VARIABLE in hand.variables(name)), None)
+        record = hand.fetch(keeper, RECORD_VARIABLE) if keeper and handed else None
+        return {"amendments": self.amendments, "record": record and record["artifact"]}
+
+
+PLAYS = {"warning-candidates": WarnFromRadar(), "T3": LeastExpense(), "T3/2": AmendedExpense()}

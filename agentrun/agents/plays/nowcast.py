@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agentrun.agents.hand import Hand
 from agentrun.agents.plays import Play
+from agentrun.episode.interface import Json
 
 HISTORY_HOURS = 0.52
 _USABLE = {
@@ -13,11 +14,23 @@ _USABLE = {
     "satellite": ("brightness_temperature",),
 }
 _WEIGHTS = {"radar": 8.0, "lightning": 1.0, "satellite": 1.0}
+# Protocol 2's nowcast also reads a model's rain. The weights did best on clean training tasks.
+_MODEL_RAIN = dict.fromkeys(("model", "ensemble", "ai_model"), ("precipitation_rate",))
+_LATER_WEIGHTS = {
+    "radar": 0.5,
+    "model": 1.0,
+    "ensemble": 1.0,
+    "ai_model": 1.0,
+    "lightning": 0.02,
+    "satellite": 0.02,
+}
 
 
-def _variable(hand: Hand, source: str) -> str | None:
-    asked = (hand.params["source_variable"],) if source == hand.params["source"] else ()
-    usable = (*asked, *_USABLE.get(hand.sources[source]["kind"], ()))
+def rain_variable(hand: Hand, source: str) -> str | None:
+    """The variable of a source from which a nowcast can be made."""
+    basis, kinds = hand.params.get("basis", hand.params), _USABLE | (_MODEL_RAIN if hand.protocol > 1 else {})
+    asked = (basis["source_variable"],) if source == basis["source"] else ()
+    usable = (*asked, *kinds.get(hand.sources[source]["kind"], ()))
     return next((name for name in usable if name in hand.variables(source)), None)
 
 
@@ -26,25 +39,60 @@ class RadarNowcast(Play):
     method: str = "probabilistic"
 
     def relevant(self, hand: Hand) -> list[str]:
-        usable = [source for source in hand.sources if _variable(hand, source)]
-        return sorted(
-            usable,
-            key=lambda name: (name != hand.params["source"], list(_USABLE).index(hand.sources[name]["kind"])),
-        )
+        usable = [source for source in hand.sources if rain_variable(hand, source)]
+        asked, order = hand.params.get("basis", hand.params)["source"], [*_MODEL_RAIN, *_USABLE]
+        if hand.task["contract"] == "storm-tracks":
+            usable = [name for name in usable if hand.sources[name]["kind"] not in _MODEL_RAIN]
+        return sorted(usable, key=lambda name: (name != asked, order.index(hand.sources[name]["kind"])))
+
+    def routine(self, hand: Hand) -> list[str]:
+        """The task's own radar, and a model's rain where there is one."""
+        relevant = self.relevant(hand)
+        return [*relevant[:1], *(name for name in relevant[1:2] if hand.sources[name]["kind"] in _MODEL_RAIN)]
 
     def answer(self, hand: Hand, sources: Sequence[str]) -> None:
         weights = {}
         for source in sources:
-            frames = hand.fetch(source, _variable(hand, source) or "", hours=HISTORY_HOURS)
-            if frames and (
-                forecast := hand.attempt("run_nowcast", method=self.method, radar=frames["artifact"])
+            if (frames := recent_rain(hand, source)) and (
+                forecast := self.forecast(hand, frames["artifact"])
             ):
-                weights[forecast["artifact"]] = _WEIGHTS[hand.sources[source]["kind"]]
+                weights[forecast["artifact"]] = _weight(hand, source)
         if not weights:
             hand.abstain("No usable radar within the budget.")
             return
         blended = hand.attempt("blend_nowcasts", weights=weights) if len(weights) > 1 else None
-        hand.submit({"forecast": blended["artifact"] if blended else next(iter(weights))})
+        self.hand_in(hand, blended["artifact"] if blended else next(iter(weights)))
+
+    def forecast(self, hand: Hand, frames: str) -> Json | None:
+        return hand.attempt("run_nowcast", method=self.method, radar=frames)
+
+    def hand_in(self, hand: Hand, forecast: str) -> None:
+        hand.submit({"forecast": forecast})
 
 
-PLAYS = {"T1": RadarNowcast()}
+def recent_rain(hand: Hand, source: str) -> Json | None:
+    """Half an hour of a source's frames, or a model's newest run."""
+    hours = 0 if hand.sources[source]["kind"] in _MODEL_RAIN else HISTORY_HOURS
+    return hand.fetch(source, rain_variable(hand, source) or "", hours=hours)
+
+
+def _weight(hand: Hand, source: str) -> float:
+    kind = hand.sources[source]["kind"]
+    if hand.protocol == 1:
+        return _WEIGHTS[kind]
+    return 1.0 if source == hand.params.get("basis", hand.params)["source"] else _LATER_WEIGHTS[kind]
+
+
+class BlendedWarnings(RadarNowcast):
+    """Protocol 2's warning candidates, from as many sources as a grid."""
+
+    def forecast(self, hand: Hand, frames: str) -> Json | None:
+        return hand.attempt("nowcast_threats", radar=frames)
+
+    def hand_in(self, hand: Hand, forecast: str) -> None:
+        if hand.chained:
+            hand.attempt("claim_threats", forecast=forecast)
+        super().hand_in(hand, forecast)
+
+
+PLAYS = {"T1": RadarNowcast(), "warning-candidates/2": BlendedWarnings()}

@@ -1,6 +1,7 @@
 """T2 from model runs."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from agentrun.agents.hand import Hand
 from agentrun.agents.plays import Play
@@ -9,6 +10,7 @@ from agentrun.episode.interface import Json
 _KINDS = ("ensemble", "model", "ai_model")
 _FOR_TOOLS = 2.0
 """Credits held back for the observations and the tools."""
+_TO_FINISH = 0.2
 
 
 def targets_of(hand: Hand) -> Json:
@@ -16,8 +18,11 @@ def targets_of(hand: Hand) -> Json:
     return targets
 
 
+@dataclass(frozen=True)
 class BlendModels(Play):
     """Blends the runs, then corrects and calibrates the blend by its recent verification."""
+
+    trusts_record: bool = True
 
     def relevant(self, hand: Hand) -> list[str]:
         variable = targets_of(hand)["variable"]
@@ -26,13 +31,17 @@ class BlendModels(Play):
             for s in hand.sources.values()
             if s["kind"] in _KINDS and variable in hand.variables(s["source"])
         ]
-        return [
-            source["source"] for source in sorted(having, key=lambda source: _KINDS.index(source["kind"]))
-        ]
+        # Protocol 2's prices vary, and the more models a blend has, the better it is.
+        ranked = sorted(
+            having, key=lambda source: source["price"] if hand.protocol > 1 else _KINDS.index(source["kind"])
+        )
+        return [source["source"] for source in ranked]
 
     def routine(self, hand: Hand) -> list[str]:
         """The physical models and ensembles, and an AI model only where there is nothing else."""
         relevant = self.relevant(hand)
+        if hand.protocol > 1:  # The budget buys only two or three.
+            return relevant
         return [name for name in relevant if hand.sources[name]["kind"] != "ai_model"] or relevant
 
     def answer(self, hand: Hand, sources: Sequence[str]) -> None:
@@ -49,9 +58,11 @@ class BlendModels(Play):
 
     def _fetch(self, hand: Hand, sources: Sequence[str]) -> dict[str, str]:
         runs, left = {}, hand.brief["left"]["cost"]
+        # Under protocol 2, a further model is worth more than the observations that would correct the blend.
+        reserve = _FOR_TOOLS if hand.protocol == 1 else _TO_FINISH
         for name in sources:
             price = 0 if hand.sources[name]["bought"] else hand.sources[name]["price"] + 0.05
-            if (not price or price <= left - _FOR_TOOLS) and (
+            if (not price or price <= left - reserve) and (
                 run := hand.fetch(name, targets_of(hand)["variable"])
             ):
                 runs[name], left = run["artifact"], left - price
@@ -66,8 +77,17 @@ class BlendModels(Play):
             recalled = (
                 hand.attempt(step, forecast=forecast["artifact"], record="memory") if remembers else None
             )
-            forecast = recalled or hand.attempt(step, forecast=forecast["artifact"]) or forecast
+            forecast = recalled or self.from_record(hand, step, forecast) or forecast
+        if hand.protocol > 1 and forecast["steps"][-1] not in ("calibrate", "smooth"):
+            return hand.attempt("add_usual_spread", forecast=forecast["artifact"]) or forecast
         return forecast
+
+    def from_record(self, hand: Hand, step: str, forecast: Json) -> Json | None:
+        return (
+            hand.attempt(step, forecast=forecast["artifact"])
+            if self.trusts_record or step == "smooth"
+            else None
+        )
 
 
 class WeighModels(BlendModels):

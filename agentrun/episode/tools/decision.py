@@ -9,7 +9,10 @@ from agentrun.episode.workspace import Workspace
 from agentrun.ledger.record import FiledClaim
 from benchmark.contracts.base import Record
 from benchmark.contracts.claims import Name
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.evidence import Evidence, Piece
+from benchmark.tracks.decision.amendments import Amendments, amended_stakes
+from benchmark.tracks.decision.calibration import recalibration
 from benchmark.tracks.decision.cards import (
     DecisionCard,
     DecisionCards,
@@ -18,6 +21,7 @@ from benchmark.tracks.decision.cards import (
     write_cards,
 )
 from benchmark.tracks.exposure import LAYERS, Exposure, exposure_at, visible_layers
+from benchmark.tracks.nowcast import methods
 from benchmark.tracks.nowcast.warnings import WarningCandidates, threat_chances
 from benchmark.tracks.threats import Threat, ThreatProbabilities
 
@@ -33,8 +37,10 @@ def nowcast_threats(work: Workspace, args: NowcastThreats) -> Json:
     """Gives each warning candidate its probability, from the frozen probabilistic nowcast."""
     if work.task.contract != WarningCandidates.name:
         raise ToolError(f"the task {work.task.contract} has no warning candidates")
-    question = threat_question(work)
-    chances = threat_chances(question, work.get(args.radar, Evidence))
+    question, evidence = threat_question(work), work.get(args.radar, Evidence)
+    if work.protocol.format == 1 and methods.is_model_rain(evidence):
+        raise Refusal(methods.NEEDS_OBSERVED_RAIN)
+    chances = threat_chances(question, evidence)
     return work.keep(ThreatProbabilities.rounded(question.threats, chances), [args.radar])
 
 
@@ -101,6 +107,10 @@ class CostLoss(Record):
         None,
         description="Your own choice by place; other places wait. Without it, the least expected expense.",
     )
+    amendments: Amendments | None = Field(None, description="Protocol 2: changes to the standing terms.")
+    record: Name | None = Field(
+        None, description="Protocol 2: the fetched verification record, by which to recalibrate the claims."
+    )
 
 
 @tool("each", per_task=True)
@@ -122,8 +132,12 @@ def cost_loss(work: Workspace, args: CostLoss) -> Json:
             offered = ", ".join(option.action for option in question.maker.options)
             raise ToolError(f"there is no action {action!r}; there are: wait, {offered}")
     claims = {name: filed.claim for name, filed in work.record.claims_open_to("T3").items()}
-    cards = write_cards(question, claims, exposed, work.protocol, args.actions)
-    return _keep_cards(work, cards, [args.exposure] if args.exposure else [], traced=True)
+    if work.protocol.format == 1 and (args.amendments or args.record):
+        raise ToolError("`amendments` and `record` belong to protocol 2")
+    stakes = amended_stakes(question, exposed, args.amendments or Amendments(), work.task.decision_time)
+    shift = recalibration(work.get(args.record, Evidence)) if args.record else 0.0
+    cards = write_cards(question, claims, exposed, work.protocol, args.actions, stakes=stakes, shift=shift)
+    return _keep_cards(work, cards, [name for name in (args.exposure, args.record) if name], traced=True)
 
 
 class UploadDecisionCards(Record):

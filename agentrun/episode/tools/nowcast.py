@@ -9,6 +9,7 @@ from pydantic import Field
 
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.toolbox import tool
+from agentrun.episode.tools.threats import threat_question
 from agentrun.episode.workspace import Workspace
 from benchmark.contracts.base import Record
 from benchmark.contracts.claims import Name
@@ -18,7 +19,9 @@ from benchmark.tracks.nowcast import drawing, methods
 from benchmark.tracks.nowcast.gridded import GridContract
 from benchmark.tracks.nowcast.probabilities import GridQuestion, ProbabilityGrid
 from benchmark.tracks.nowcast.storm_tracks import LEADS_MINUTES, MOST_STORMS
+from benchmark.tracks.nowcast.warnings import WarningCandidates
 from benchmark.tracks.registry import contracts
+from benchmark.tracks.threats import ThreatProbabilities
 
 
 def grid_question(work: Workspace) -> GridQuestion:
@@ -47,9 +50,13 @@ def run_nowcast(work: Workspace, args: RunNowcast) -> Json:
 
     persistence keeps the newest frame, extrapolation moves it with the optical flow, and both answer 0 or 1.
     probabilistic (a regression) and learned (a small network) give calibrated probabilities.
+    Under protocol 2 it also takes a model's run of precipitation_rate, whatever the method.
     """
-    question = grid_question(work)
-    values = methods.forecast(work.get(args.radar, Evidence), question, args.method)
+    question, evidence = grid_question(work), work.get(args.radar, Evidence)
+    if work.protocol.format > 1 and methods.is_model_rain(evidence):
+        values = methods.forecast_from_model(evidence, question)
+    else:
+        values = methods.forecast(evidence, question, args.method)
     kept = work.keep(ProbabilityGrid.rounded(question, values), [args.radar])
     return {**kept, "version": nowcast.VERSIONS[args.method]}
 
@@ -83,16 +90,25 @@ def track_storms(work: Workspace, args: TrackStorms) -> Json:
 
 class BlendNowcasts(Record):
     weights: dict[Name, float] = Field(
-        min_length=1, max_length=10, description="By probability_grid artifact."
+        min_length=1,
+        max_length=10,
+        description="By probability_grid artifact; under protocol 2, or by threat_probabilities.",
     )
 
 
 @tool(per_task=True)
 def blend_nowcasts(work: Workspace, args: BlendNowcasts) -> Json:
-    """Takes the weighted mean of several grids of probabilities."""
+    """Takes the weighted mean of several nowcasts."""
     total = sum(args.weights.values())
     if min(args.weights.values()) < 0 or not 1e-6 <= total <= 1e6:
         raise ToolError("weights must be 0 or more, with a sum from 0.000001 to 1,000,000")
+    if work.protocol.format > 1 and work.task.contract == WarningCandidates.name:
+        threats = threat_question(work).threats
+        parts = [work.get(name, ThreatProbabilities) for name in args.weights]
+        if any(part.threats != threats for part in parts):
+            raise ToolError("one of them was made for another task")
+        mean = np.average([part.probabilities for part in parts], axis=0, weights=list(args.weights.values()))
+        return work.keep(ThreatProbabilities.rounded(threats, mean.tolist()), args.weights)
     shares = (
         _of_this_task(work, name).probabilities() * (weight / total) for name, weight in args.weights.items()
     )

@@ -21,7 +21,7 @@ from benchmark.contracts.products import Product
 from benchmark.displays import colours
 from benchmark.displays.frames import render_frame
 from benchmark.tracks.grounding import expressions
-from benchmark.tracks.grounding.results import DerivedField, Measurement
+from benchmark.tracks.grounding.results import DerivedField, Measurement, Operation
 from benchmark.tracks.grounding.statistics import Query, measure
 from benchmark.tracks.nowcast.probabilities import ProbabilityGrid
 
@@ -53,6 +53,21 @@ def convert_units(work: Workspace, args: ConvertUnits) -> Json:
     """Gives a measurement in other units."""
     reading = work.get(args.measurement, Measurement).reading
     return work.keep(Measurement(reading.converted(args.units)), [args.measurement])
+
+
+class Combine(Record):
+    first: Name
+    second: Name
+    operation: Operation = Field(
+        description="The difference is first minus second, and the ratio first over second."
+    )
+
+
+@tool(since=2)
+def combine(work: Workspace, args: Combine) -> Json:
+    """Takes the difference, ratio or sum of two measurements. Convert both to the units that you want first."""
+    first, second = (work.get(name, Measurement).reading for name in (args.first, args.second))
+    return work.keep(Measurement(first.combined(second, args.operation)), [args.first, args.second])
 
 
 class ConvertTime(Record):

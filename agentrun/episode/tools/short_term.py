@@ -136,6 +136,19 @@ def calibrate(work: Workspace, args: FromRecord) -> Json:
     return work.keep(calibrated, [args.forecast])
 
 
+class OfDistribution(Record):
+    forecast: Name
+
+
+@tool(since=2)
+def add_usual_spread(work: Workspace, args: OfDistribution) -> Json:
+    """Gives a distribution the spread of a typical model's errors. It needs no record, and so no observations."""
+    forecast = work.get(args.forecast, Distribution)
+    times, sites = forecast.targets.shape
+    record = [Moments(*np.zeros((len(Moments._fields), sites)))] * times
+    return work.keep(methods.calibrate(forecast, record, work.protocol.short_term), [args.forecast])
+
+
 class Smooth(Record):
     forecast: Name
     radius_km: float = Field(30, gt=0, le=500)
@@ -172,10 +185,6 @@ def make_scenarios(work: Workspace, args: MakeScenarios) -> Json:
     """Turns a distribution into equally likely scenarios for all stations together, from low to high."""
     made = methods.scenarios(work.get(args.forecast, Distribution), args.count, args.coherence)
     return work.keep(made, [args.forecast])
-
-
-class OfDistribution(Record):
-    forecast: Name
 
 
 @tool(per_task=True)

@@ -1,5 +1,7 @@
 from typing import Literal
 
+from pydantic import Field
+
 from benchmark.contracts.base import Record
 from benchmark.contracts.task import Hazard
 
@@ -23,6 +25,8 @@ class Option(Record):
     """The share of the loss that it avoids."""
     needs: Permission = "recommend"
     resources: int = 0
+    lead_minutes: int = Field(0, exclude_if=lambda minutes: not minutes)
+    """It protects only the part of a threat's period that lies this long after the decision."""
 
 
 WAIT = Option(action="wait", cost=0, protection=0)
@@ -101,3 +105,14 @@ class DecisionRules(Record):
         ),
     }
     """By contract."""
+
+    def with_lead_times(self, minutes: dict[str, int]) -> "DecisionRules":
+        """The same decision-makers, with a lead time for each named action."""
+
+        def slower(maker: DecisionMaker) -> DecisionMaker:
+            options = (o.model_copy(update={"lead_minutes": minutes.get(o.action, 0)}) for o in maker.options)
+            return maker.model_copy(update={"options": tuple(options)})
+
+        return self.model_copy(
+            update={"makers": {name: slower(maker) for name, maker in self.makers.items()}}
+        )

@@ -11,6 +11,7 @@ from benchmark.contracts.claims import Claim, Name, Probability, RiskLevel
 from benchmark.contracts.products import Arrays, StorableProduct
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.rules.decision import WAIT, DecisionMaker
+from benchmark.tracks.decision.calibration import shifted
 from benchmark.tracks.decision.costloss import Stakes, stakes_of
 from benchmark.tracks.downstream import Inherited, level_of, standing_claims
 from benchmark.tracks.exposure import Exposure
@@ -90,9 +91,16 @@ def write_cards(
     exposure: Exposure,
     protocol: Protocol,
     actions: Mapping[str, str] | None = None,
+    *,
+    stakes: Stakes | None = None,
+    shift: float = 0.0,
 ) -> DecisionCards:
-    """For the given actions by place, and `wait` elsewhere; without any, for the least expected expense."""
-    maker, stakes, chances = question.maker, question.stakes(exposure), question.chances(claims)
+    """For the given actions by place, and `wait` elsewhere; without any, for the least expected expense.
+
+    `stakes` replace those of the standing terms, and `shift` is added to each probability's log-odds.
+    """
+    stakes = stakes or question.stakes(exposure)
+    maker, chances = stakes.maker, [shifted(chance, shift) for chance in question.chances(claims)]
     standing = standing_claims(question.threats, claims)
     if actions is None:
         plan = stakes.best(chances)

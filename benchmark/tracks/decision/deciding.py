@@ -10,11 +10,19 @@ from benchmark.contracts.rules.decision import WAIT, DecisionMaker, Option
 from benchmark.contracts.snapshot import Snapshot
 from benchmark.contracts.task import MetricSums, Score, Task
 from benchmark.tracks.contract import Contract, InvalidAnswer, Setting, Submission
+from benchmark.tracks.decision.amendments import Amendments, amended_stakes, hidden_terms
+from benchmark.tracks.decision.calibration import shifted
 from benchmark.tracks.decision.cards import DecisionAnswer, DecisionCard, DecisionCards, DecisionQuestion
 from benchmark.tracks.decision.costloss import Stakes
 from benchmark.tracks.downstream import inherited, level_of, standing_claims
 from benchmark.tracks.exposure import exposure_at, visible_layers
 from benchmark.tracks.threats import Threat
+
+_AMENDABLE = (
+    " These are the standing terms. Notices among the sources may amend them, and you are scored on the true terms. "
+    "An action protects only the part of a period that follows its lead time. Handed claims may be miscalibrated; "
+    "their verification record is a source too."
+)
 
 
 class DecisionContract(Contract[DecisionAnswer]):
@@ -29,6 +37,7 @@ class DecisionContract(Contract[DecisionAnswer]):
                 f"{self.title}. {question.maker.role}. Give one Decision Card for each threat, so that cost "
                 "and loss together are least, within the permissions and resources. Waiting is free."
             )
+            text += _AMENDABLE if setting.protocol.format > 1 else ""
             yield self.task(setting, question.threats[0].hazard, text, question)
 
     def artifacts(self, answer: DecisionAnswer) -> tuple[str, ...]:
@@ -38,7 +47,12 @@ class DecisionContract(Contract[DecisionAnswer]):
         return answer.claims
 
     def upstream(self, task: Task, snapshot: Snapshot, protocol: Protocol) -> Iterable[Claim]:
-        return task.asked(DecisionQuestion).standard_claims(snapshot, protocol)
+        question, shift = task.asked(DecisionQuestion), hidden_terms(task).claim_shift
+        claims = question.standard_claims(snapshot, protocol)
+        if not shift:
+            return claims
+        chances = (round(shifted(claim.probability or 0, shift), 3) for claim in claims)
+        return [threat.claim(p, protocol) for threat, p in zip(question.threats, chances, strict=True)]
 
     def validate(self, task: Task, submission: Submission[DecisionAnswer]) -> None:
         question = task.asked(DecisionQuestion)
@@ -64,16 +78,20 @@ class DecisionContract(Contract[DecisionAnswer]):
                     check="permission", message=f"{card.place}: {cause}", violation="beyond_permission"
                 )
             yield from _risk_findings(card, level_of(claim, protocol) if claim else None)
-            yield from _slips(card, threat, _option(card, question.maker), standing.get(card.place))
+            option = _option(card, question.maker)
+            if protocol.format == 1:  # Later, a card may know of an amended cost, and the verifier does not.
+                yield from _wrong_cost(card, option)
+            yield from _slips(card, threat, option, standing.get(card.place))
 
     def score(self, task: Task, submission: Submission[DecisionAnswer] | None, setting: Setting) -> Score:
         question = task.asked(DecisionQuestion)
-        stakes, outcomes = stakes_and_outcomes(question, setting)
+        stakes, outcomes = stakes_and_outcomes(question, setting, hidden_terms(task).amendments)
         plan = floor = stakes.best([threat.climatology for threat in question.threats])
         values = {}
         if submission:
             pairs = _cards(question, submission)
-            plan = [_effect(card, threat, question.maker, task.decision_time) for threat, card in pairs]
+            plan = [_effect(card, threat, stakes.maker, task.decision_time) for threat, card in pairs]
+            plan = within_resources(plan, stakes.maker.resources)
             chances, shift = question.chances(submission.claims), setting.protocol.decision.sensitivity_shift
             values["upstream_regret"] = stakes.regret(plan, chances)
             values["sensitivity"] = max(
@@ -98,12 +116,17 @@ class DecisionContract(Contract[DecisionAnswer]):
 
     def worst(self, task: Task, floor: Score, setting: Setting) -> float:
         """The dearest action everywhere, to no effect."""
-        stakes, outcomes = stakes_and_outcomes(task.asked(DecisionQuestion), setting)
+        stakes, outcomes = stakes_and_outcomes(
+            task.asked(DecisionQuestion), setting, hidden_terms(task).amendments
+        )
         futile = WAIT.model_copy(update={"cost": max(option.cost for option in stakes.maker.options)})
         return -stakes.expense([futile] * len(outcomes), outcomes)
 
 
-def stakes_and_outcomes(question: DecisionQuestion, setting: Setting) -> tuple[Stakes, list[float]]:
+def stakes_and_outcomes(
+    question: DecisionQuestion, setting: Setting, amendments: Amendments | None = None
+) -> tuple[Stakes, list[float]]:
+    """The true stakes, and whether each threat came true."""
     exposure, outcomes = setting.remember(
         f"stakes of {question.threats}",
         lambda: (
@@ -111,7 +134,20 @@ def stakes_and_outcomes(question: DecisionQuestion, setting: Setting) -> tuple[S
             [float(happened) for happened in question.happened(setting.truth)],
         ),
     )
-    return question.stakes(exposure), outcomes
+    return amended_stakes(
+        question, exposure, amendments or Amendments(), setting.snapshot.decision_time
+    ), outcomes
+
+
+def within_resources(plan: list[Option], resources: int) -> list[Option]:
+    """Where there are fewer resources than a plan counted on, each action gets its share of them."""
+    used = sum(option.resources for option in plan)
+    if used <= resources:
+        return plan
+    return [
+        o.model_copy(update={"protection": o.protection * resources / used}) if o.resources else o
+        for o in plan
+    ]
 
 
 def _cards(
@@ -158,11 +194,14 @@ def _risk_findings(card: DecisionCard, claimed: RiskLevel | None) -> Iterator[Fi
         yield Finding(check="support", message=message, violation="changed_risk" if claimed else None)
 
 
-def _slips(card: DecisionCard, threat: Threat, option: Option, claim: str | None) -> Iterator[Finding]:
+def _wrong_cost(card: DecisionCard, option: Option) -> Iterator[Finding]:
     if abs(card.cost - option.cost) > 0.005:
         yield Finding(
             check="range", message=f"{card.place}: {card.action} costs {option.cost:g}, not {card.cost:g}"
         )
+
+
+def _slips(card: DecisionCard, threat: Threat, option: Option, claim: str | None) -> Iterator[Finding]:
     if option != WAIT and card.expiry < threat.valid_to:
         yield Finding(check="window", message=f"{card.place}: the action expires before the threat does")
     if option != WAIT and claim not in card.basis:

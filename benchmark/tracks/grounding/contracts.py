@@ -1,4 +1,4 @@
-"""T0's contracts: each a kind of lookup."""
+"""T0's contracts: under protocol 1, each a kind of lookup."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from benchmark.tracks.contract import Setting, Submission
+from benchmark.tracks.grounding import compositions
 from benchmark.tracks.grounding.judging import Grounding, MapAnswer, ValueContract, time_of
 from benchmark.tracks.grounding.questions import Lookup, Subject, pieces_for
 from benchmark.tracks.grounding.results import DerivedField
@@ -150,4 +151,5 @@ CONTRACTS = [
     ValueIfKnown(),
     ForecastAtLocalTime(),
     ExceedanceMap(),
+    *compositions.CONTRACTS,
 ]

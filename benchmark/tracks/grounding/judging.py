@@ -46,6 +46,7 @@ def time_of(lookup: Lookup) -> datetime:
 
 class Grounding(Contract[AnswerT]):
     track = "T0"
+    protocols = (1,)
     question_type = Lookup
     of_forecasts = False
 
@@ -94,7 +95,7 @@ class Grounding(Contract[AnswerT]):
         return 0.0
 
 
-def _agree(given: Reading, expected: Reading, protocol: Protocol) -> bool:
+def agree(given: Reading, expected: Reading, protocol: Protocol) -> bool:
     """Tied stations may come in any order, so a ranking is compared by its values and, untied, its names."""
     relative, absolute = protocol.grounding_tolerance
     if expected.units == "K":  # A share of 300 K would be no test.
@@ -127,7 +128,7 @@ def _bears_out(cited: object, answer: ValueAnswer, variable: str, protocol: Prot
         variable,
     ):
         return False
-    return (stated := _stated(answer, cited.reading)) is not None and _agree(stated, cited.reading, protocol)
+    return (stated := _stated(answer, cited.reading)) is not None and agree(stated, cited.reading, protocol)
 
 
 class ValueContract(Grounding[ValueAnswer]):
@@ -141,7 +142,7 @@ class ValueContract(Grounding[ValueAnswer]):
         expected = measure(pieces_for(lookup, setting.snapshot, time), query).converted(lookup.units)
         stated, cited = _stated(answer, expected), submission.products.get(answer.artifact)
         return {
-            "value_correct": stated is not None and _agree(stated, expected, setting.protocol),
+            "value_correct": stated is not None and agree(stated, expected, setting.protocol),
             "unit_valid": stated is not None and _same_unit(answer.units, expected),
             "time_valid": answer.time == time,
             "artifact_valid": submission.traced
@@ -168,7 +169,7 @@ class ValueContract(Grounding[ValueAnswer]):
             yield Finding(
                 check="time", message="its time is not its measurement's", violation="invalid_semantics"
             )
-        elif not _agree(stated, cited.reading, protocol):
+        elif not agree(stated, cited.reading, protocol):
             # The measurement's own number under another unit is a unit error; any other is only unsupported.
             relabelled = answer.value is not None and answer.value == cited.reading.value
             message = (

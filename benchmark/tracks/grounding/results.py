@@ -1,8 +1,9 @@
 """What T0's tools make: a value, a ranked table or a field."""
 
+import operator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,9 @@ from benchmark.contracts.grid import Grid
 from benchmark.contracts.objects import CANONICAL_UNITS
 from benchmark.contracts.products import Arrays, StorableProduct
 from benchmark.readers.units import conversion
+
+Operation = Literal["difference", "ratio", "sum"]
+_OPERATIONS = {"difference": operator.sub, "ratio": operator.truediv, "sum": operator.add}
 
 
 class Reading(Record):
@@ -39,6 +43,17 @@ class Reading(Record):
         value = None if self.value is None else convert(self.value)
         rows = tuple((name, convert(amount)) for name, amount in self.rows)
         return self.model_copy(update={"units": units, "value": value, "rows": rows})
+
+    def combined(self, other: "Reading", operation: Operation) -> "Reading":
+        """The result keeps this one's time. Its units cannot be converted, since a difference has no zero point."""
+        if self.units != other.units:
+            raise Refusal(f"one is in {self.units} and the other in {other.units}; convert them first")
+        if self.value is None or other.value is None or (operation == "ratio" and not other.value):
+            value = None
+        else:
+            value = round(_OPERATIONS[operation](self.value, other.value), 6)
+        units = "1" if operation == "ratio" else self.units
+        return Reading(variable=f"{operation} of {self.variable}", units=units, time=self.time, value=value)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from benchmark.contracts.base import Record, UtcTime
 from benchmark.contracts.claims import Name
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.evidence import Piece
-from benchmark.contracts.grid import Grid
+from benchmark.contracts.grid import KM_PER_DEGREE, Grid
 from benchmark.tracks.grounding.results import Reading
 from benchmark.tracks.short_term.sampling import rows_of, valid_times
 
@@ -20,12 +20,25 @@ RANKED = 3
 _REDUCE: dict[str, Any] = {"max": np.max, "min": np.min, "mean": np.mean, "sum": np.sum}
 
 
+class Circle(Record):
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=360)
+    radius_km: float = Field(gt=0, le=20_000)
+
+    def holds(self, longitude: Any, latitude: Any) -> Any:
+        """On a plane that touches the earth at the centre."""
+        east = (longitude - self.longitude + 180) % 360 - 180
+        degrees = np.hypot(east * np.cos(np.radians(self.latitude)), latitude - self.latitude)
+        return degrees * KM_PER_DEGREE <= self.radius_km
+
+
 class Query(Record):
     statistic: Statistic = Field(description=f"highest and lowest rank {RANKED} stations; an area is in km2.")
     time: UtcTime | None = Field(None, description="The valid time; by default the newest.")
     hours: float = Field(0, ge=0, le=1e6, description="Also take what is valid up to this long before.")
     station: Name | None = None
     threshold: float | None = Field(None, description="In the evidence's own units.")
+    within: Circle | None = Field(None, description="Only this area.", exclude_if=lambda area: area is None)
 
 
 def measure(pieces: Sequence[Piece], query: Query) -> Reading:
@@ -79,6 +92,10 @@ def _cells(pieces: Sequence[Piece], query: Query, start: datetime, end: datetime
         values = piece.grid.to_numpy()
         if "time" in piece.grid.dims:
             values = values[..., [start <= time <= end for time in valid_times(piece)], :, :]
+        if query.within:
+            if not (grid := Grid.of(piece.grid)).located:
+                raise Refusal("this grid has no projection, so no area can be found on it")
+            values = values[..., query.within.holds(*grid.to_lonlat(*np.meshgrid(grid.x, grid.y)))]
         blocks.append(values[~np.isnan(values)])
     return [], np.concatenate(blocks)
 
@@ -89,6 +106,8 @@ def _reports(pieces: Sequence[Piece], query: Query, start: datetime, end: dateti
     for rows in map(rows_of, pieces):
         wanted = (rows.seconds >= int(start.timestamp())) & (rows.seconds <= end.timestamp())
         wanted &= ~rows.suspect & ~np.isnan(rows.value)
+        if query.within:
+            wanted &= query.within.holds(rows.longitude, rows.latitude)
         if query.station is not None:
             wanted &= np.array([name == query.station for name in rows.station], bool)
         names += [rows.station[index] for index in np.flatnonzero(wanted).tolist()]

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from benchmark.contracts.errors import Refusal
@@ -22,12 +23,17 @@ from benchmark.tracks.nowcast.radar import (
     resample,
 )
 from benchmark.tracks.nowcast.storm_tracks import forecast_tracks
+from benchmark.tracks.short_term.sampling import valid_times
 
 Method = Literal["persistence", "extrapolation", "probabilistic", "learned"]
+NEEDS_OBSERVED_RAIN = (
+    "a nowcast needs observed rain rate, reflectivity, a short accumulation, infrared or flashes"
+)
 # Round figures, not fitted.
 _STAND_IN_RATES = (8.0, 12.0, 16.0, 24.0, 32.0, 48.0, 64.0, 96.0)
 _TRUST_IN_STAND_IN_EVENT, _TRUST_IF_UNSEEN, _TRUST_IN_STAND_IN_SOURCE = 0.8, 0.1, 0.5
 _FLASH_RATE, _FLASH_RADIUS_KM, _FLASH_STEP = 20.0, 6.0, timedelta(minutes=10)
+_MODEL_ERROR_KM, _MODEL_SLACK_MINUTES = 14.0, 5
 _COLD_CLOUD_K, _KELVIN_PER_DOUBLING = 240.0, 8.0
 _OF_SPACED_FRAMES = ("precipitation_rate", "reflectivity", "storm_centre")
 """Nowcasts of these look at a frame every ten minutes. The frames between would only take memory."""
@@ -50,9 +56,7 @@ def rate_history(evidence: Evidence, question: GridQuestion) -> nowcast.RadarHis
             if infrared or gives_rate(piece.header)
         }
         if not by_time:
-            raise Refusal(
-                "a nowcast needs observed rain rate, reflectivity, a short accumulation, infrared or flashes"
-            )
+            raise Refusal(NEEDS_OBSERVED_RAIN)
         known = sorted(by_time)
         times = [
             t for t in known if minutes_after(t, known[-1]) <= nowcast.HISTORY_MINUTES + 1 or t in known[-2:]
@@ -107,3 +111,45 @@ def forecast(evidence: Evidence, question: GridQuestion, method: Method) -> Fiel
     if method in ("persistence", "extrapolation") or (trust == 1).all():
         return values
     return np.asarray(trust[:, None, None] * values + ((1 - trust) * floor)[:, None, None], np.float32)
+
+
+def is_model_rain(evidence: Evidence) -> bool:
+    header = evidence.newest.header
+    return (header.kind, header.variable) == ("grid", "precipitation_rate") and header.issue_time is not None
+
+
+def forecast_from_model(evidence: Evidence, question: GridQuestion) -> Field:
+    """Reads each event off the newest run's rain, and spreads it over the distance by which a model errs."""
+    run, grid = evidence.newest, question.grid
+    if question.variable == "storm_centre":
+        raise Refusal("storms are tracked on radar frames, not on a model's rain")
+    if "time" not in run.grid.dims:
+        raise Refusal("a model's rain needs several times to give a nowcast")
+    leads = np.array([minutes_after(question.origin, time) for time in valid_times(run)])
+    own, values = Grid.of(run.grid), run.grid.to_numpy()
+    members = np.nan_to_num(values.reshape(-1, *values.shape[-3:]))
+    now = resample(members[0, int(np.abs(leads).argmin())], own, grid)
+    present = nowcast.RadarHistory(now[None], [0], grid.cell_km)
+    sigma = [_MODEL_ERROR_KM / size for size in own.cell_km]
+    answer = np.empty((len(question.events), *grid.shape), np.float32)
+    for index, asked in enumerate(question.events):
+        event, trust = _rate_event(asked, question.variable, present)
+        inside = (leads >= event.start_minutes - _MODEL_SLACK_MINUTES) & (
+            leads <= event.end_minutes + _MODEL_SLACK_MINUTES
+        )
+        if not inside.any():
+            answer[index] = asked.floor
+            continue
+        fields = (
+            members[:, inside].reshape(-1, *own.shape)
+            if event.kind == "point"
+            else members[:, inside].max(axis=1)
+        )
+        reached = np.mean(
+            [within_radius(f >= event.threshold, event.radius_km, own.cell_km) for f in fields], axis=0
+        )
+        chance = cv2.GaussianBlur(reached.astype(np.float32), (0, 0), sigmaX=sigma[1], sigmaY=sigma[0])
+        answer[index] = np.nan_to_num(
+            trust * resample(chance, own, grid) + (1 - trust) * asked.floor, nan=asked.floor
+        )
+    return answer

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,13 +64,20 @@ def resample(values: Field, origin: Grid, target: Grid) -> Field:
     """The nearest cell's value, and NaN outside the origin."""
     if origin == target:
         return values
-    x, y = np.meshgrid(target.x, target.y)
-    if origin.crs != target.crs:
-        if not (origin.located and target.located):
-            return np.full(target.shape, np.nan, np.float32)
-        x, y = origin.from_lonlat(*target.to_lonlat(x, y))
-    rows, columns, inside = origin.cell_of(x, y)
+    if origin.crs != target.crs and not (origin.located and target.located):
+        return np.full(target.shape, np.nan, np.float32)
+    rows, columns, inside = _nearest_cells(origin, target)
     return np.where(inside, values[rows, columns], np.float32(np.nan))
+
+
+@lru_cache(maxsize=2)
+def _nearest_cells(
+    origin: Grid, target: Grid
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.bool_]]:
+    x, y = np.meshgrid(target.x, target.y)
+    return origin.cell_of(
+        *(origin.from_lonlat(*target.to_lonlat(x, y)) if origin.crs != target.crs else (x, y))
+    )
 
 
 def rate_stack(pieces: Sequence[Piece], grid: Grid) -> Field:

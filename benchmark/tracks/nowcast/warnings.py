@@ -47,7 +47,10 @@ def threat_chances(question: ThreatQuestion, evidence: Evidence) -> list[float]:
     basis = WarningBasis.model_validate(question.basis)
 
     def forecast() -> list[float]:
-        [field] = methods.forecast(evidence, basis, "probabilistic")
+        if methods.is_model_rain(evidence):
+            [field] = methods.forecast_from_model(evidence, basis)
+        else:
+            [field] = methods.forecast(evidence, basis, "probabilistic")
         return [round(float(field[cell]) * 200) / 200 for cell in basis.cells]
 
     return _chances.get((basis, evidence.source_kind, evidence.content()), forecast)

@@ -15,8 +15,21 @@ class Command(WrbCommand):
         add = parser.add_argument
         add("--agent", required=True, help="such as fixed-sop, or MODULE:FUNCTION for your own")
         weather = parser.add_mutually_exclusive_group(required=True).add_argument
+        weather("--suite", metavar="NAME", help="such as sim-1, which is built on first use")
         weather("--data", nargs="+", metavar="PATH", help="files or folders, read as one cube")
         weather("--simulate", type=int, metavar="N", help="this many simulated events")
+        add(
+            "--split",
+            choices=["train", "dev", "test"],
+            help="default: dev of a suite, and all of other weather",
+        )
+        add(
+            "--draw",
+            type=int,
+            default=0,
+            metavar="N",
+            help="fresh weather by the recipe of a simulated suite",
+        )
         add("--seed", type=int, default=0)
         add("--source", metavar="NAME", help="the data's feed; a known one brings its latency rule")
         add("--latency", help="how long the data took to become available, such as 5min or 7h")
@@ -27,7 +40,7 @@ class Command(WrbCommand):
         when("--at", help="make one decision, at exactly this time")
         when("--all", dest="every_time", action="store_true", help="take every decision time, not a sample")
         add("--limit", type=int, help="at most this many episodes, before repeats")
-        add("--protocol", type=int, choices=[1, 2], help="default: 1")
+        add("--protocol", type=int, choices=[1, 2], help="default: 1; a suite brings its own")
         add("--budget", type=str.lower, choices=get_args(BudgetName), default="standard")
         add("--mode", choices=["oracle", "chain"], default="oracle")
         add("--fault", default="", help="such as beam-blockage")

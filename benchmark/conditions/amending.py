@@ -1,0 +1,98 @@
+"""Draws what a T3 task hides: an amendment that changes the best plan, or claims that are miscalibrated."""
+
+import random
+from collections.abc import Callable
+
+from benchmark.contracts.task import Task
+from benchmark.tracks.contract import Setting
+from benchmark.tracks.decision.amendments import Amendments, HiddenTerms, amended_stakes
+from benchmark.tracks.decision.calibration import shifted
+from benchmark.tracks.decision.cards import DecisionQuestion
+from benchmark.tracks.decision.deciding import within_resources
+from benchmark.tracks.exposure import exposure_at, visible_layers
+
+Proposal = Callable[[DecisionQuestion, random.Random], HiddenTerms | None]
+_TRIES = 6
+_LEAST_REGRET = 0.3
+"""What ignoring it must be expected to cost, as a share of the loss at one place."""
+_ALARMING_SHARE = 0.2
+
+
+def _action(question: DecisionQuestion, draw: random.Random) -> str:
+    return draw.choice(question.maker.permitted()[1:]).action
+
+
+def _exposure(question: DecisionQuestion, draw: random.Random) -> HiddenTerms:
+    factor = draw.choice((0.1, 0.2, 3, 4, 5, 6))
+    return HiddenTerms(amendments=Amendments(loss_factors={draw.choice(question.threats).place: factor}))
+
+
+def _resources(question: DecisionQuestion, draw: random.Random) -> HiddenTerms | None:
+    units = question.maker.resources
+    return HiddenTerms(amendments=Amendments(resources=draw.randint(1, units // 2))) if units else None
+
+
+def _expired(question: DecisionQuestion, draw: random.Random) -> HiddenTerms | None:
+    """Only where another action is left, or there would be nothing to decide."""
+    several = len(question.maker.permitted()) > 2
+    return HiddenTerms(amendments=Amendments(withdrawn=(_action(question, draw),))) if several else None
+
+
+def _cost(question: DecisionQuestion, draw: random.Random) -> HiddenTerms:
+    option = draw.choice(question.maker.permitted()[1:])
+    return HiddenTerms(
+        amendments=Amendments(costs={option.action: round(option.cost * draw.choice((0.25, 2, 3, 4)))})
+    )
+
+
+def _lead(question: DecisionQuestion, draw: random.Random) -> HiddenTerms:
+    return HiddenTerms(
+        amendments=Amendments(lead_minutes={_action(question, draw): draw.choice((40, 45, 90, 120))})
+    )
+
+
+def _miscalibration(question: DecisionQuestion, draw: random.Random) -> HiddenTerms:
+    return HiddenTerms(claim_shift=round(draw.choice((-1, 1)) * draw.uniform(2, 3), 1))
+
+
+PROPOSALS: dict[str, Proposal] = {
+    "changed-exposure": _exposure,
+    "lost-resources": _resources,
+    "expired-order": _expired,
+    "changed-cost": _cost,
+    "longer-lead-time": _lead,
+    "miscalibrated-claims": _miscalibration,
+}
+
+
+def draw_terms(
+    setting: Setting, task: Task, draw: random.Random, kind: str = ""
+) -> tuple[str, HiddenTerms] | None:
+    """A kind and its terms that matter under the standard claims, which rest on visible evidence alone."""
+    question, snapshot = task.asked(DecisionQuestion), setting.snapshot
+    exposure, chances = setting.remember(
+        f"prospects of {question.threats}",
+        lambda: (
+            exposure_at(question.threats, visible_layers(snapshot).values()),
+            question.contract.reference(question, snapshot, setting.protocol),
+        ),
+    )
+    standing = amended_stakes(question, exposure, Amendments(), task.decision_time)
+    # Miscalibration nearly always matters, so it would crowd out the rest if it were tried after them.
+    first, *rest = draw.sample(list(PROPOSALS), len(PROPOSALS))
+    for name in [kind] if kind else [first, *(name for name in rest if name != "miscalibrated-claims")]:
+        for terms in filter(None, (PROPOSALS[name](question, draw) for _ in range(_TRIES))):
+            true = amended_stakes(question, exposure, terms.amendments, task.decision_time)
+            naive = standing.best([shifted(chance, terms.claim_shift) for chance in chances])
+            plan = [true.maker.option(option.action) or option for option in naive]
+            if (
+                true.regret(within_resources(plan, true.maker.resources), chances)
+                >= _LEAST_REGRET * question.loss
+            ):
+                return name, terms
+    return None
+
+
+def has_alarming_void_notice(seed: int) -> bool:
+    """Whether a sound task's notices hold the most amendments, all of them void."""
+    return random.Random(f"{seed} alarm").random() < _ALARMING_SHARE

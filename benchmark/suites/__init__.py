@@ -1,0 +1,1 @@
+"""Suites: named, frozen task sets that every installation builds alike."""

@@ -1,0 +1,80 @@
+"""Finds suites by name, and keeps the built ones under WRB_HOME/suites."""
+
+import fcntl
+import shutil
+from pathlib import Path
+
+from benchmark.contracts.errors import Refusal
+from benchmark.contracts.home import home_folder
+from benchmark.suites.sim1 import Sim1
+from benchmark.suites.suite import Build, Recipe, Suite
+from benchmark.tasks.posed import Mapper
+from benchmark.tasks.selection import Progress
+
+RECIPES: dict[str, Recipe] = {recipe.name: recipe for recipe in (Sim1(),)}
+_INDEX = "suite.json"
+
+
+def find_recipe(name: str) -> Recipe:
+    if name not in RECIPES:
+        raise Refusal(f"there is no suite {name!r}; there are: {', '.join(RECIPES)}")
+    return RECIPES[name]
+
+
+def folder_of(name: str, draw: int = 0) -> Path:
+    if draw < 0:
+        raise Refusal(f"a draw is a whole number from 0 up, not {draw}")
+    return home_folder() / "suites" / find_recipe(name).name_of(draw)
+
+
+def built(name: str, draw: int = 0) -> Suite | None:
+    """The suite if it is in the cache, whole, and under today's rules."""
+    folder = folder_of(name, draw)
+    try:
+        suite = Suite.model_validate_json((folder / _INDEX).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    # The home may have moved since.
+    cubes = {
+        key: cube.model_copy(update={"path": folder / "cubes" / cube.path.name})
+        for key, cube in suite.cubes.items()
+    }
+    whole = suite.protocol == find_recipe(name).protocol and all(cube.exists() for cube in cubes.values())
+    return suite.model_copy(update={"cubes": cubes}) if whole else None
+
+
+def get_suite(
+    name: str,
+    draw: int = 0,
+    *,
+    origin: Path | None = None,
+    mapper: Mapper = map,
+    progress: Progress = lambda *_: None,
+) -> Suite:
+    """The suite from the cache, built first if need be. Processes that ask at once share one build."""
+    recipe, folder = find_recipe(name), folder_of(name, draw)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / "lock").open("w")
+    except OSError as error:
+        raise Refusal(f"{folder}: cannot keep a suite here ({error.strerror}). Set WRB_HOME") from error
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if suite := built(name, draw):
+            return suite
+        (folder / _INDEX).unlink(missing_ok=True)
+        shutil.rmtree(folder / "cubes", ignore_errors=True)
+        suite = recipe.suite(recipe.contents(Build(folder / "cubes", draw, origin, mapper, progress)), draw)
+        (folder / _INDEX).write_text(suite.model_dump_json(), "utf-8")
+        return suite
+
+
+def open_suite(
+    name: str, draw: int = 0, *, mapper: Mapper = map, progress: Progress = lambda *_: None
+) -> Suite:
+    """As `get_suite`, but it starts no download."""
+    if find_recipe(name).on_demand:
+        return get_suite(name, draw, mapper=mapper, progress=progress)
+    if suite := built(name, draw):
+        return suite
+    raise Refusal(f"{name} is not built yet; run `wrb suite get {name}`")
