@@ -9,6 +9,7 @@ from typing import Any
 import httpx
 
 from agentrun.episode.interface import Json, ToolError
+from agentrun.episode.view import offered_tools
 
 __all__ = ["ApiError", "Client", "RemoteEpisode", "ToolError"]
 
@@ -29,6 +30,7 @@ class Client:
         self._http = httpx.Client(
             base_url=f"{url.rstrip('/')}/api/", headers={"Authorization": f"Bearer {token}"}, timeout=120
         )
+        self._tools: dict[int, list[Json]] = {}
         self._told: dict[str, tuple[int, set[tuple[int, int]]]] = {}
 
     def request(self, method: str, path: str, body: Json | None = None) -> Any:
@@ -56,8 +58,11 @@ class Client:
             time.sleep(wait if attempt + 1 < ATTEMPTS else 0)
         raise ApiError(f"{method} {self._http.base_url}{path}: {cause}")
 
-    def tools(self) -> list[Json]:
-        return list(self.request("GET", "tools/"))
+    def tools(self, protocol: int = 1) -> list[Json]:
+        """All of a protocol's. `RemoteEpisode.tools` gives those of the open task."""
+        if protocol not in self._tools:
+            self._tools[protocol] = self.request("GET", f"tools/?protocol={protocol}")
+        return list(self._tools[protocol])
 
     def task_sets(self) -> list[Json]:
         """The newest 500."""
@@ -122,6 +127,11 @@ class RemoteEpisode:
 
     def brief(self) -> Json:
         return dict(self.client.request("GET", f"episodes/{self.id}/"))
+
+    def tools(self) -> list[Json]:
+        """The open task's tools, each with `name`, `description` and `schema`."""
+        brief = self.brief()
+        return offered_tools(brief, self.client.tools(brief.get("protocol", 1)))
 
     def call(self, tool: str, /, **arguments: Any) -> Json:
         return dict(

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from agentrun.episode.interface import EpisodeInterface, Json, ToolError
+from agentrun.episode.view import variables_of
 
 Screen = Callable[["Hand", Json], Json | None]
 """Looks at fetched evidence, and returns it, a corrected form of it, or None to do without."""
@@ -35,7 +36,9 @@ class Hand:
     @cached_property
     def sources(self) -> dict[str, Json]:
         listing = self.attempt("list_sources") or {"sources": []}
-        return {source["source"]: source for source in listing["sources"]}
+        return {
+            source["source"]: {**source, "variables": variables_of(source)} for source in listing["sources"]
+        }
 
     @cached_property
     def _recalled(self) -> dict[str, Json]:

@@ -1,10 +1,13 @@
 """Baselines in which a language model holds the tools. They differ only in their `Manner`."""
 
+from dataclasses import replace
+
 from agentrun.agents.registry import AgentOptions, AgentSpec, Answer
 from agentrun.controller.conversation import Conversation, Manner
 from agentrun.controller.specialists import LEARNED_TRACKS, Desk, inspect
 from agentrun.episode.interface import EpisodeInterface
 from benchmark.contracts.base import canonical_json
+from benchmark.contracts.protocol import Protocol
 
 _OWN_NUMBERS = ("upload_polygons", "upload_distribution", "upload_decision_cards")
 _ONE_REPLY = "You have no data tools. Upload your own forecast if the task needs one, then submit it."
@@ -29,9 +32,10 @@ def _retrieved(episode: EpisodeInterface) -> str:
 def prompted(name: str, description: str, manner: Manner) -> AgentSpec:
     def make(options: AgentOptions) -> Answer:
         model, tools = options.resources["model"], options.resources["tools"]
-        return lambda e: Conversation(
-            e, model, manner, tools, _retrieved(e) if manner.retrieves else ""
-        ).run()
+        own = manner
+        if manner.tools and options.resources.get("protocol", Protocol()).format > 1:
+            own = replace(manner, tools=(*manner.tools, "upload_threat_probabilities"))
+        return lambda e: Conversation(e, model, own, tools, _retrieved(e) if manner.retrieves else "").run()
 
     return AgentSpec(name, description, make, needs=("model",))
 

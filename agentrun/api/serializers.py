@@ -35,6 +35,9 @@ class NewRunSerializer(serializers.Serializer[Any]):
     limit = serializers.IntegerField(
         min_value=1, max_value=10**6, required=False, help_text="Of episodes drawn."
     )
+    protocol = serializers.IntegerField(
+        min_value=1, max_value=2, required=False, help_text="Of tasks drawn; default 1."
+    )
     budget = serializers.ChoiceField(get_args(BudgetName), default="standard")
     mode = serializers.ChoiceField(get_args(Mode), default="oracle")
     fault = serializers.CharField(max_length=200, default="", allow_blank=True)
@@ -45,10 +48,10 @@ class NewRunSerializer(serializers.Serializer[Any]):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "task_set" in attrs and (
-            attrs["cubes"] or attrs["tracks"] or attrs["every_time"] or "limit" in attrs
+            attrs["cubes"] or attrs["tracks"] or attrs["every_time"] or attrs.keys() & {"limit", "protocol"}
         ):
             raise serializers.ValidationError(
-                "give a task_set, or cubes, tracks, every_time and limit, but not both"
+                "give a task_set, or cubes, tracks, every_time, limit and protocol, but not both"
             )
         return attrs
 
@@ -91,6 +94,10 @@ class FeedbackQuerySerializer(serializers.Serializer[Any]):
     start = serializers.IntegerField(
         min_value=0, max_value=10**9, default=0, help_text="The last reply's `next`."
     )
+
+
+class ToolQuerySerializer(serializers.Serializer[Any]):
+    protocol = serializers.IntegerField(min_value=1, max_value=2, default=1)
 
 
 class CallSerializer(serializers.Serializer[Any]):

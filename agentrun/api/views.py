@@ -91,12 +91,14 @@ def _valid(form: type[Serializer[Any]], request: Request) -> dict[str, Any]:
 
 
 class Tools(ParticipantView):
-    @extend_schema(responses=forms.ToolSerializer(many=True))
+    @extend_schema(parameters=[forms.ToolQuerySerializer], responses=forms.ToolSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """Every tool, with the JSON Schema of its arguments."""
-        from agentrun.episode.toolbox import all_tools
+        """Every tool of a protocol, with its arguments' JSON Schema. Under protocol 2, a brief names its task's."""
+        from agentrun.episode.toolbox import described_tools
 
-        return Response([tool.describe() for tool in all_tools().values()])
+        query = forms.ToolQuerySerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        return Response(described_tools(query.validated_data["protocol"]))
 
 
 class TaskSets(ParticipantView, ListAPIView[TaskSet]):
@@ -143,6 +145,7 @@ class Runs(ParticipantView, ListAPIView[Run]):
                 every_time=asked["every_time"],
                 limit=asked.get("limit"),
                 seed=chosen.seed,
+                protocol=asked.get("protocol", 1),
             )
         return Response(
             forms.RunSerializer(services.start_run(self.user, chosen, tasks, kind=Run.Kind.OUTSIDE)).data, 201

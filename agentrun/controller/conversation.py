@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from agentrun.controller.metering import metered
 from agentrun.episode.interface import EpisodeInterface, Json, PlatformFault, ToolError
+from agentrun.episode.view import brief_text, result_text, tools_for_a_model
 from agentrun.llm import LanguageModel, Message, Reply, ToolCall
 from agentrun.llm.messages import TooLong
-from benchmark.contracts.base import canonical_json
 
 SYSTEM = (
     "You are a weather forecaster. Answer the task in the brief within its budget, and end with submit or abstain. "
@@ -41,14 +41,14 @@ class Conversation:
         given: str = "",
     ) -> None:
         self.episode, self.model, self.manner = episode, model, manner
-        self.messages = [Message(role="user", text=canonical_json(episode.brief()) + given)]
+        brief = episode.brief()
+        self.protocol: int = brief.get("protocol", 1)
+        self.messages = [Message(role="user", text=brief_text(brief) + given)]
         self.audits = 2 * manner.audited
-        withheld = ("report_tokens",) if model.settings.images else ("report_tokens", "draw_map")
         self.tools = [
             tool
-            for tool in tools
-            if tool["name"] not in withheld
-            and (manner.tools is None or tool["name"] in (*manner.tools, *CLOSING))
+            for tool in tools_for_a_model(brief, tools, images=model.settings.images)
+            if manner.tools is None or tool["name"] in (*manner.tools, *CLOSING)
         ]
 
     def run(self) -> None:
@@ -75,7 +75,7 @@ class Conversation:
                 if "png" in result:
                     maps.append(result.pop("png"))
                 self.messages.append(
-                    Message(role="tool", call_id=call.id, text=canonical_json(result)[:_SHOWN])
+                    Message(role="tool", call_id=call.id, text=result_text(result, self.protocol)[:_SHOWN])
                 )
             if maps:
                 # The OpenAI format has no image in a tool's message, and nothing between two of them.
@@ -89,8 +89,10 @@ class Conversation:
             return self.model.chat(self.messages, system=SYSTEM + advice, tools=tools)
 
     def _execute(self, call: ToolCall) -> Json:
-        if call.arguments is None or call.name not in {tool["name"] for tool in self.tools}:
-            return {"error": "Name one of your tools, with a JSON object of arguments."}
+        names = [tool["name"] for tool in self.tools]
+        if call.arguments is None or call.name not in names:
+            listed = f" They are: {', '.join(names)}." if self.protocol > 1 else ""
+            return {"error": f"Name one of your tools, with a JSON object of arguments.{listed}"}
         try:
             if call.name == "submit" and self.audits:
                 self.audits -= 1

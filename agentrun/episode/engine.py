@@ -11,6 +11,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 from agentrun.episode import limits
 from agentrun.episode.budget import Spending
 from agentrun.episode.interface import Json, ToolError
+from agentrun.episode.offer import tools_for
 from agentrun.episode.toolbox import Tool, all_tools, explain
 from agentrun.episode.workspace import Case, Closure, Workspace
 from agentrun.ledger.chain import BrokenChain, Ledger
@@ -65,8 +66,10 @@ class Episode:
         if not self.closed:
             brief["task"] = work.task.model_dump(mode="json")
             brief["answer_schema"] = json.loads(_answer_schema(work.task.contract))
-            if self.case.protocol.format > 1 and (needed := needed_later(self.case.tasks, work.position)):
-                brief["needed_later"] = needed
+            if self.case.protocol.format > 1:
+                brief["tools"] = self._offered()
+                if needed := needed_later(self.case.tasks, work.position):
+                    brief["needed_later"] = needed
             brief["claims"] = [
                 {
                     "id": name,
@@ -77,6 +80,12 @@ class Episode:
                 for name, filed in work.record.claims_open_to(work.task.track).items()
             ]
         return brief
+
+    def _offered(self) -> dict[str, float]:
+        """The open task's tools, each with its price in credits."""
+        tools, price = all_tools(self.case.protocol.format), self.work.account.tool_price
+        names = tools_for(self.case.tasks, self.work.position, has_memory="memory" in self.case.services)
+        return {name: price(name).cost if tools[name].billing in ("once", "each") else 0 for name in names}
 
     def call(self, tool: str, /, **arguments: Any) -> Json:
         if self.closed:
@@ -97,9 +106,16 @@ class Episode:
                 )
             raise
         value: Json = json.loads(result)
+        recorded = value
+        if self.case.protocol.format > 1 and "png" in value:
+            # A picture's bytes change with the drawing library, and a replay must write the same ledger.
+            recorded = {key: part for key, part in value.items() if key != "png"}
+            result = canonical_json(recorded)
         self.spent.bytes += len(result.encode())
         charge, bought = self.work.charge.model_dump(), sorted(self.work.basket)
-        self.ledger.write(ResultEvent(type="result", call=start, value=value, charge=charge, bought=bought))
+        self.ledger.write(
+            ResultEvent(type="result", call=start, value=recorded, charge=charge, bought=bought)
+        )
         if self.work.position != position:
             self._open_task()
         return value
@@ -109,15 +125,16 @@ class Episode:
         tools = all_tools(self.case.protocol.format)
         tool = tools.get(name)
         if tool is None:
-            raise ToolError(f"there is no tool {name!r}; there are: {', '.join(tools)}", "unknown_tool")
+            names = self._offered() if self.case.protocol.format > 1 else tools
+            raise ToolError(f"there is no tool {name!r}; there are: {', '.join(names)}", "unknown_tool")
         work, account = self.work, self.work.account
         key = (name, text, work.position if tool.per_task else None)
         priced = tool.billing in ("once", "each") and key not in self._results
         work.begin_call(name, account.tool_price(name) if priced else _NO_CHARGE)
-        if tool.billing != "closing":
+        if counted := tool.billing not in ("closing", "uncounted"):
             account.require(work.charge)
         result = self._results.get(key) or _execute(tool, work, text)
-        if tool.billing != "closing":
+        if counted:
             account.pay(work.charge)
             account.bought |= work.basket
         if tool.billing == "once":
@@ -167,7 +184,9 @@ def _execute(tool: Tool, work: Workspace, text: str) -> str:
     try:
         args = tool.arguments.model_validate_json(text)
     except ValidationError as error:
-        raise ToolError(f"{tool.name}: {explain(error)}") from None
+        fields = tool.arguments.model_fields
+        taken = ", ".join(name + " (required)" * field.is_required() for name, field in fields.items())
+        raise work.refusal(f"{tool.name}: {explain(error)}", f"It takes: {taken or 'no arguments'}") from None
     try:
         return canonical_json(tool.function(work, args))
     except Refusal as refusal:

@@ -25,8 +25,8 @@ def largest_call(tool: str) -> int:
 
 def _pool_of(name: str) -> tuple[str, int]:
     """The allowance that a tool's large calls draw on. All free tools share one, and so do unknown names."""
-    tool = all_tools().get(name)
-    if tool is None or tool.billing == "free":
+    tool = all_tools(2).get(name)
+    if tool is None or tool.billing in ("free", "uncounted"):
         return "the free tools", FREE_TOOL_ALLOWANCE
     if name in LARGE_CALL_ALLOWANCES:
         return name, LARGE_CALL_ALLOWANCES[name]
@@ -42,7 +42,7 @@ class Room:
 
     def admit(self, name: str, call_bytes: int, artifact_bytes: int) -> None:
         """Counts a call in, or raises `ToolError` if there is no room for it."""
-        tool = all_tools().get(name)
+        tool = all_tools(2).get(name)
         may_make_artifacts = tool is not None and tool.billing == "once"
         if self.enforced and may_make_artifacts and artifact_bytes >= MOST_ARTIFACT_BYTES:
             raise ToolError(

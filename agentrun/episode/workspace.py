@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from agentrun.episode.budget import Account, add
-from agentrun.episode.interface import Json, ToolError
+from agentrun.episode.interface import ErrorCode, Json, ToolError
 from agentrun.ledger.chain import Ledger
 from agentrun.ledger.events import ArtifactEvent, ClaimEvent, ReplyEvent, StopEvent
 from agentrun.ledger.record import Artifact, CaseRecord, FiledClaim, artifact_id
@@ -22,6 +22,15 @@ from benchmark.tracks.contract import Submission
 
 ProductT = TypeVar("ProductT", bound=Product)
 Service = Callable[[Json], Json]
+_MADE_BY = {
+    "evidence": "fetch",
+    "measurement": "statistics",
+    "probability_grid": "run_nowcast",
+    "distribution": "blend",
+    "threat_probabilities": "nowcast_threats or threat_probabilities",
+    "exposure": "exposure",
+    "decision_cards": "cost_loss",
+}
 
 
 @dataclass(frozen=True)
@@ -71,6 +80,7 @@ class Workspace:
         """The claims written during the open task."""
         self.recorded_replies: deque[Json] = deque()
         self.artifact_bytes = 0
+        self.token_reports = 0
         self.begin_call("", Charge())
 
     @property
@@ -86,11 +96,17 @@ class Workspace:
         self.charge = charge
         self.basket: set[str] = set()
 
+    def refusal(self, message: str, remedy: str, code: ErrorCode = "bad_arguments") -> ToolError:
+        """Says what would work, except under protocol 1, whose stored ledgers hold the message alone."""
+        return ToolError(f"{message}. {remedy}" if self.protocol.format > 1 else message, code)
+
     def card(self, source: str) -> SourceCard:
         try:
             return self.snapshot.card(source)
         except NoSuchObject:
-            raise ToolError(f"there is no source {source!r}; list_sources names them", "not_found") from None
+            names = ", ".join(dict.fromkeys(name for name, _ in self.snapshot.series()))
+            message = f"there is no source {source!r}; list_sources names them"
+            raise self.refusal(message, f"There are: {names}", "not_found") from None
 
     def buy(self, source: str) -> SourceCard:
         """Call this before reading a source. The price is charged only if the tool then succeeds."""
@@ -104,12 +120,34 @@ class Workspace:
 
     def get(self, artifact: str, kind: type[ProductT]) -> ProductT:
         if artifact not in self.record.artifacts:
-            raise ToolError(f"there is no artifact {artifact!r} in this episode", "not_found")
+            raise self.refusal(
+                f"there is no artifact {artifact!r} in this episode", self._held(kind), "not_found"
+            )
         product = self.record.artifacts[artifact].product
         if not isinstance(product, kind):
             wanted = getattr(kind, "kind", kind.__name__)
-            raise ToolError(f"{artifact} is of the kind {product.kind}, and this needs {wanted}")
+            raise self.refusal(
+                f"{artifact} is of the kind {product.kind}, and this needs {wanted}", self._held(kind)
+            )
         return product
+
+    def _held(self, kind: type[Product]) -> str:
+        names = [
+            name for name, artifact in self.record.artifacts.items() if isinstance(artifact.product, kind)
+        ]
+        if names:
+            return f"These would fit: {', '.join(names[-10:])}"
+        return (
+            f"Give the `artifact` that {_MADE_BY.get(getattr(kind, 'kind', ''), 'an earlier call')} returns"
+        )
+
+    def require_claims(self, names: Iterable[str]) -> Mapping[str, FiledClaim]:
+        """The claims that the open task may read, which must include these."""
+        readable = self.record.claims_open_to(self.task.track)
+        if unknown := [name for name in names if name not in readable]:
+            message = f"there is no claim {unknown[0]!r} that this track may read"
+            raise self.refusal(message, f"It may read: {', '.join(readable) or 'none yet'}", "not_found")
+        return readable
 
     def existing(self, artifacts: Sequence[str]) -> Sequence[str]:
         for name in artifacts:

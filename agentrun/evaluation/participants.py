@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from agentrun.agents.registry import AgentOptions, AgentSpec, Answer, find_agent, simple
+from agentrun.episode.toolbox import described_tools
 from agentrun.evaluation.staging import Staged
 from agentrun.ledger.tally import harmed_sources
 from benchmark.contracts.base import digest, file_sha256
@@ -87,10 +88,9 @@ class Participant:
         if "fit" in self.spec.needs:
             found["fit"] = self._load_fit()
         if self.uses_model:
-            from agentrun.episode.toolbox import all_tools
             from agentrun.llm import connect
 
-            found |= {"model": connect(self.model), "tools": [t.describe() for t in all_tools().values()]}
+            found["model"] = connect(self.model)
         return found
 
     def _load_fit(self) -> Any:
@@ -118,4 +118,6 @@ class Participant:
 
     def for_episode(self, staged: Staged) -> Answer:
         resources = self.resources | oracle_resources(self.spec, staged)
+        if self.uses_model:
+            resources["tools"] = described_tools(staged.case.protocol.format)
         return self.spec.make(AgentOptions(seed=staged.case.seed, model=self.model, resources=resources))

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.db import transaction
 
 from agentrun.agents.registry import AgentSpec
-from agentrun.episode.toolbox import all_tools
+from agentrun.episode.toolbox import described_tools
 from agentrun.evaluation.participants import oracle_resources
 from agentrun.llm import connect
 from agentrun.runs.cases import Staged
@@ -49,5 +49,5 @@ def equip(row: StoredEpisode, staged: Staged, spec: AgentSpec) -> Iterator[dict[
             resources |= stack.enter_context(module.provide(row, staged, spec))
         if "language_model" in row.run.details:
             resources["model"] = stack.enter_context(metered_model(row.run))
-            resources["tools"] = [tool.describe() for tool in all_tools().values()]
+            resources["tools"] = described_tools(staged.case.protocol.format)
         yield resources

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agentrun.episode.interface import Json
+from agentrun.episode.view import variables_of
 from agentrun.ledger.events import CallEvent, HealthEvent, ResultEvent
 from annotation.desk.drafts import form_of
 from annotation.desk.working import Desk
@@ -47,7 +48,12 @@ def state_of(desk: Desk, choices: Json) -> Json:
         "form": form_of(episode.work.task),
         "seconds_left": (row.deadline - timezone.now()).total_seconds(),
         "shelf": [
-            {**source, "bought": source["source"] in bought, "health": health.get(source["source"])}
+            {
+                **source,
+                "variables": variables_of(source),
+                "bought": source["source"] in bought,
+                "health": health.get(source["source"]),
+            }
             for source in listings[0]
         ],
         "log": [step for step in log if step["tool"] != "list_sources"],

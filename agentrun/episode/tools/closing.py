@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from pydantic import Field, ValidationError
 
-from agentrun.episode.interface import Json, ToolError
+from agentrun.episode.interface import Json
 from agentrun.episode.toolbox import explain, tool
 from agentrun.episode.workspace import Closure, Workspace
 from agentrun.ledger.events import ListedFinding, VerdictEvent
@@ -22,7 +22,8 @@ def _submission(work: Workspace, answer: Json) -> Submission[Any]:
     try:
         parsed = contract.answer_type.model_validate(answer)
     except ValidationError as error:
-        raise ToolError(f"the answer does not fit the task's answer_schema: {explain(error)}") from None
+        message = f"the answer does not fit the task's answer_schema: {explain(error)}"
+        raise work.refusal(message, f"Its keys are: {', '.join(contract.answer_type.model_fields)}") from None
     readable = record.claims_open_to(work.task.track)
     return Submission(
         answer=parsed,
@@ -66,9 +67,7 @@ class AskVerifier(Record):
 @tool("each")
 def ask_verifier(work: Workspace, args: AskVerifier) -> Json:
     """Checks artifacts, claims or a draft answer. A finding with a `violation` would be critical if submitted."""
-    readable = work.record.claims_open_to(work.task.track)
-    if unknown := [name for name in args.claims if name not in readable]:
-        raise ToolError(f"there is no claim {unknown[0]!r} that this track may read", "not_found")
+    readable = work.require_claims(args.claims)
     findings = work.verifier.check_evidence(work.existing(args.artifacts))
     for name in args.claims:
         findings += [] if readable[name].handed else work.verifier.check_claim(name, readable[name].claim)

@@ -89,10 +89,8 @@ def _from_a_tool(filed: FiledClaim, work: Workspace) -> bool:
 
 def _keep_cards(work: Workspace, cards: DecisionCards, inputs: list[str], *, traced: bool) -> Json:
     """The cards rest on the evidence of their claims, so its faults and its tracing carry over."""
-    readable = work.record.claims_open_to("T3")
     basis = list(dict.fromkeys(name for card in cards.cards for name in card.basis))
-    if unknown := [name for name in basis if name not in readable]:
-        raise ToolError(f"there is no claim {unknown[0]!r} that this track may read", "not_found")
+    readable = work.require_claims(basis)
     cited = (citation.artifact for name in basis for citation in readable[name].claim.evidence)
     inputs = [*inputs, *(name for name in cited if name in work.record.artifacts)]
     kept = work.keep(cards, inputs, traced=traced and all(_from_a_tool(readable[n], work) for n in basis))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agentrun.episode.interface import Json, ToolError
+from agentrun.episode.interface import Json
 from agentrun.episode.toolbox import tool
 from agentrun.episode.workspace import Workspace
 from benchmark.contracts.base import Record
@@ -36,10 +36,9 @@ def ask_expert(work: Workspace, args: AskExpert) -> Json:
     request = {**args.model_dump(), "choices": CHOICES[args.topic], "task": work.position}
     if args.topic == "source_health":
         work.card(args.subject)
-    elif filed := work.record.claims_open_to(work.task.track).get(args.subject):
-        request["claim"] = filed.claim.model_dump(mode="json", exclude_defaults=True)
     else:
-        raise ToolError(f"there is no claim {args.subject!r} that this track may read", "not_found")
+        filed = work.require_claims([args.subject])[args.subject]
+        request["claim"] = filed.claim.model_dump(mode="json", exclude_defaults=True)
     reply = ExpertReply.model_validate(work.ask("expert", request))
     work.account.spent.expert_minutes += reply.minutes
     return reply.model_dump()

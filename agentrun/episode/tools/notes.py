@@ -15,9 +15,7 @@ from benchmark.contracts.claims import Claim, Name, Probability, Prose
 @tool("free")
 def write_claim(work: Workspace, args: Claim) -> Json:
     """States a claim in canonical units, with the evidence or earlier claims behind it. Later tracks read it."""
-    readable = work.record.claims_open_to(work.task.track)
-    if unknown := [name for name in args.based_on if name not in readable]:
-        raise ToolError(f"there is no claim {unknown[0]!r} that this track may read", "not_found")
+    work.require_claims(args.based_on)
     return {"claim": work.file_claim(args)}
 
 
@@ -83,6 +81,10 @@ def report_health(work: Workspace, args: Health) -> Json:
     return {}
 
 
+MOST_TOKEN_REPORTS = 2000
+"""Protocol 2 does not count a report as a call, so this bounds them."""
+
+
 class Tokens(Record):
     input_tokens: int = Field(ge=0, le=10**9)
     output_tokens: int = Field(ge=0, le=10**9)
@@ -91,5 +93,10 @@ class Tokens(Record):
 @tool("free")
 def report_tokens(work: Workspace, args: Tokens) -> Json:
     """Adds to the count of language-model tokens that this episode used. Boards mark it as self-reported."""
+    if work.token_reports == MOST_TOKEN_REPORTS:
+        raise ToolError(
+            f"an episode takes {MOST_TOKEN_REPORTS} reports; add several turns up in one", "over_budget"
+        )
+    work.token_reports += 1
     work.account.spent.tokens += args.input_tokens + args.output_tokens
     return {"tokens": work.account.spent.tokens}

@@ -26,7 +26,10 @@ from benchmark.tracks.threats import ThreatProbabilities
 
 def grid_question(work: Workspace) -> GridQuestion:
     if not isinstance(contracts()[work.task.contract], GridContract):
-        raise ToolError(f"the task {work.task.contract} does not ask for a grid of probabilities")
+        raise work.refusal(
+            f"the task {work.task.contract} does not ask for a grid of probabilities",
+            "The brief's `tools` lists those that fit it",
+        )
     return work.task.asked(GridQuestion)
 
 
@@ -50,7 +53,6 @@ def run_nowcast(work: Workspace, args: RunNowcast) -> Json:
 
     persistence keeps the newest frame, extrapolation moves it with the optical flow, and both answer 0 or 1.
     probabilistic (a regression) and learned (a small network) give calibrated probabilities.
-    Under protocol 2 it also takes a model's run of precipitation_rate, whatever the method.
     """
     question, evidence = grid_question(work), work.get(args.radar, Evidence)
     if work.protocol.format > 1 and methods.is_model_rain(evidence):
@@ -90,15 +92,13 @@ def track_storms(work: Workspace, args: TrackStorms) -> Json:
 
 class BlendNowcasts(Record):
     weights: dict[Name, float] = Field(
-        min_length=1,
-        max_length=10,
-        description="By probability_grid artifact; under protocol 2, or by threat_probabilities.",
+        min_length=1, max_length=10, description="By probability_grid artifact."
     )
 
 
 @tool(per_task=True)
 def blend_nowcasts(work: Workspace, args: BlendNowcasts) -> Json:
-    """Takes the weighted mean of several nowcasts."""
+    """Takes the weighted mean of several grids of probabilities."""
     total = sum(args.weights.values())
     if min(args.weights.values()) < 0 or not 1e-6 <= total <= 1e6:
         raise ToolError("weights must be 0 or more, with a sum from 0.000001 to 1,000,000")

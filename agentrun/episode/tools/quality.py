@@ -26,8 +26,7 @@ def check_quality(work: Workspace, args: CheckQuality) -> Json:
     """Checks fetched evidence against rules and its own series' past, and gives indicators of subtler faults.
 
     A finding that is invalid, corrupt or expired is proved: using that evidence unmended is a violation.
-    Under protocol 2, each indicator comes with its meaning and usual range; sound weather can be `unusual` too.
-    Under protocol 1, a finding may be merely suspect, and may hold a `correction` to pass to `correct`.
+    A suspect one may be a false alarm. Pass a finding's `correction` to `correct`, then check again.
     """
     evidence = work.get(args.evidence, Evidence)
     report = examine(evidence, work.snapshot)

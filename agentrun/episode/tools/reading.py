@@ -90,7 +90,9 @@ def _field(work: Workspace, artifact: str) -> DerivedField:
     if isinstance(product, DerivedField):
         return product
     if not isinstance(product, Evidence) or product.newest.header.kind != "grid":
-        raise ToolError(f"{artifact} is not a grid")
+        raise work.refusal(
+            f"{artifact} is not a grid", "Give fetched evidence whose `form` is grid; read_rows reads a table"
+        )
     field = product.newest.grid
     grid, field = Grid.of(field), field.isel(time=-1) if "time" in field.dims else field
     return DerivedField(
@@ -130,10 +132,22 @@ def draw_map(work: Workspace, args: DrawMap) -> Json:
     if isinstance(product, ProbabilityGrid):
         if args.event >= len(product.steps):
             raise ToolError(f"it has events 0 to {len(product.steps) - 1}")
-        values, scale = product.probability(args.event), colours.PROBABILITY
+        values, scale, question = product.probability(args.event), colours.PROBABILITY, product.question
+        grid, title = question.grid, f"Chance of {question.events[args.event].describe(question.units)}"
     else:
-        values = _field(work, args.artifact).values
+        field = _field(work, args.artifact)
+        values, grid, title = field.values, field.grid, iso(field.time)
         scale = colours.SCALES.get(getattr(product, "variable", "")) or colours.scale_over(values)
+    if work.protocol.format > 1:
+        from benchmark.displays.picture import draw_picture
+
+        if isinstance(product, Evidence):
+            header = product.newest.header
+            title = f"{header.source}: {header.variable}, {title}"
+            scale = colours.scale_for(header.variable, header.window_hours) or colours.scale_over(
+                values, header.units
+            )
+        return {"png": base64.b64encode(draw_picture(values, grid, scale, title)).decode(), "shows": title}
     step = -(-max(values.shape) // MAP_PIXELS)
     padded = np.pad(values, [(0, -size % step) for size in values.shape], constant_values=np.nan)
     coarse = np.fmax.reduce(padded.reshape(padded.shape[0] // step, step, -1, step), axis=(1, 3))
@@ -153,7 +167,7 @@ def read_rows(work: Workspace, args: ReadRows) -> Json:
     """Lists rows of a fetched table, the newest object first."""
     pieces = work.get(args.evidence, Evidence).pieces
     if pieces[-1].header.kind != "table":
-        raise ToolError(f"{args.evidence} is not a table")
+        raise work.refusal(f"{args.evidence} is not a table", "Give fetched evidence whose `form` is table")
     rows: list[Json] = []
     total = 0
     for piece in reversed(pieces):

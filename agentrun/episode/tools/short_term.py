@@ -50,7 +50,10 @@ def blend(work: Workspace, args: Blend) -> Json:
     runs = [work.get(name, Evidence) for name in args.forecasts]
     for name, run in zip(args.forecasts, runs, strict=True):
         if run.source_kind not in FORECAST_KINDS or run.variable != targets.variable:
-            raise ToolError(f"{name} is not a forecast of {targets.variable}")
+            raise work.refusal(
+                f"{name} is not a forecast of {targets.variable}",
+                "Fetch that variable from a source of the kind model, ensemble or ai_model",
+            )
     pooled = methods.blend([run.pieces for run in runs], weights, targets)
     used = [part.source for part in pooled.blend]
     inputs = [name for name, run in zip(args.forecasts, runs, strict=True) if run.source in used]

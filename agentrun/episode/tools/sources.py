@@ -18,6 +18,7 @@ MOST_OBJECTS = 2000
 TEXTS_SHOWN = 4
 TEXT_CHARACTERS = 3000
 _LATEST_ARRIVALS = 200
+_SHARED = ("age_minutes", "valid_time", "issue_time", "model_version")
 _CLOCK_ERROR = timedelta(days=4)
 """How far a faulty object's time may lie after its arrival."""
 
@@ -47,6 +48,22 @@ def _describe_series(items: Sequence[SourceObject], now: datetime) -> Json:
     }
 
 
+def _windows(items: Sequence[SourceObject]) -> list[float]:
+    """That of the newest object first."""
+    recent = sorted(items[-_LATEST_ARRIVALS:], key=lambda item: (reference_time(item), item.valid_time))
+    return list(dict.fromkeys(item.window_hours for item in reversed(recent)))
+
+
+def _newest_in_short(held: Sequence[Sequence[SourceObject]], now: datetime) -> list[Json]:
+    """Variables whose newest objects have the same times share an entry."""
+    groups: dict[tuple[tuple[str, object], ...], Json] = {}
+    for items in held:
+        full = _describe_series(items, now)
+        shared = tuple((key, full[key]) for key in _SHARED if full[key] not in (None, ""))
+        groups.setdefault(shared, {})[full["variable"]] = _windows(items)
+    return [{**dict(shared), "variables": variables} for shared, variables in groups.items()]
+
+
 @tool("free")
 def list_sources(work: Workspace, args: NoArguments) -> Json:
     """Lists the sources with their price and the newest object of each variable. A source is paid for once."""
@@ -54,7 +71,12 @@ def list_sources(work: Workspace, args: NoArguments) -> Json:
     for source, series in groupby(snapshot.series(), key=lambda series: series[0]):
         card = snapshot.card(source)
         price = work.account.source_price(card)
-        held = (snapshot.objects_of(*one) for one in series)
+        held, now = [items for one in series if (items := snapshot.objects_of(*one))], snapshot.decision_time
+        contents = (
+            {"newest": _newest_in_short(held, now)}
+            if work.protocol.format > 1
+            else {"variables": [_describe_series(items, now) for items in held]}
+        )
         listed.append(
             {
                 "source": source,
@@ -64,7 +86,7 @@ def list_sources(work: Workspace, args: NoArguments) -> Json:
                 "latency_seconds": price.latency_seconds,
                 "usual_lag_minutes": None if card.latency is None else card.latency / timedelta(minutes=1),
                 "bought": source in work.account.bought,
-                "variables": [_describe_series(items, snapshot.decision_time) for items in held if items],
+                **contents,
             }
         )
     return {"sources": listed}
@@ -94,6 +116,24 @@ def _candidates(series: Sequence[SourceObject], args: Fetch) -> list[SourceObjec
     return found[::-1]
 
 
+def _why_nothing(work: Workspace, args: Fetch) -> str:
+    if work.protocol.format == 1:
+        return f"{args.source} has no such {args.variable!r}; list_sources shows what it has"
+    if not (series := work.snapshot.objects_of(args.source, args.variable)):
+        held = [
+            one[1]
+            for one in work.snapshot.series()
+            if one[0] == args.source and work.snapshot.objects_of(*one)
+        ]
+        return f"{args.source} has no {args.variable!r}; it has: {', '.join(held) or 'nothing yet'}"
+    fitting = [item for item in series if args.window_hours in (None, item.window_hours)]
+    if not fitting:
+        windows = ", ".join(f"{hours:g}" for hours in sorted({item.window_hours for item in series}))
+        return f"{args.source} has {args.variable} with window_hours {windows}, not {args.window_hours:g}"
+    first = iso(min(map(reference_time, fitting)))
+    return f"{args.source} has {args.variable} only from {first} on; give a later `until`, or none"
+
+
 @tool()
 def fetch(work: Workspace, args: Fetch) -> Json:
     """Fetches a field, table, text or layer: the newest observation or model run, and earlier ones if asked.
@@ -103,9 +143,7 @@ def fetch(work: Workspace, args: Fetch) -> Json:
     card = work.buy(args.source)
     items = _candidates(work.snapshot.objects_of(args.source, args.variable), args)
     if not items:
-        raise ToolError(
-            f"{args.source} has no such {args.variable!r}; list_sources shows what it has", "not_found"
-        )
+        raise ToolError(_why_nothing(work, args), "not_found")
     since = max(map(reference_time, items)) - timedelta(hours=args.hours)
     items = [item for item in items if reference_time(item) >= since]
     if len(items) > MOST_OBJECTS:

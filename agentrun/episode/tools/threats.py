@@ -27,8 +27,9 @@ def upload_threat_probabilities(work: Workspace, args: UploadThreatProbabilities
     """Makes an artifact of your own probabilities. An answer that uses it is marked untraced."""
     threats = threat_question(work).threats
     if differing := sorted({threat.place for threat in threats} ^ args.probabilities.keys()):
-        raise ToolError(
-            f"give one probability for each threat and no other; {differing[0]!r} is missing or unknown"
+        raise work.refusal(
+            f"give one probability for each threat and no other; {differing[0]!r} is missing or unknown",
+            f"The places are: {'; '.join(threat.place for threat in threats)}",
         )
     given = [args.probabilities[threat.place] for threat in threats]
     return work.keep(ThreatProbabilities.rounded(threats, given), work.existing(args.evidence), traced=False)

@@ -42,7 +42,7 @@ def case_page(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
         price = desk.episode.work.account.tool_price
         tools = [
             {**t.describe(), "price": price(t.name).cost * (t.billing in ("once", "each"))}
-            for t in all_tools().values()
+            for t in all_tools(desk.episode.case.protocol.format).values()
             if t.billing != "closing"
         ]
     case = desk.assignment.case

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
+from agentrun.episode.view import variables_of
 from agentrun.ledger.chain import Ledger
 from agentrun.ledger.events import ReplyEvent, ResultEvent
 from agentrun.memory.models import Item
@@ -108,7 +109,7 @@ def columns(result: Result, ledger: Ledger) -> dict[str, Any]:
     if not read or not listing:
         return {"items_read": sorted(read), "stale_read": False}
     params = result.task.task.params
-    newest = {s["source"]: v for s in listing for v in s["variables"] if v["variable"] == params["variable"]}
+    newest = {s["source"]: v for s in listing for v in variables_of(s) if v["variable"] == params["variable"]}
     items = Item.objects.filter(bank_id=result.run_id, number__in=read).values_list(
         "scope", "model_version", "content__verified"
     )
