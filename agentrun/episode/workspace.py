@@ -186,14 +186,17 @@ class Workspace:
             self.written.append(name)
         return name
 
-    def ask(self, service: str, request: Json) -> Json:
-        """A replay takes the recorded reply, since the world outside has moved on."""
+    def ask(self, service: str, request: Json, default: Service | None = None) -> Json:
+        """A replay takes the recorded reply, since the world outside has moved on.
+
+        `default` answers if the case has no such service.
+        """
         if self.recorded_replies:
             reply = self.recorded_replies.popleft()
         elif service in self.case.services:
             reply = self.case.services[service](request)
         else:
-            reply = {"unavailable": True}
+            reply = default(request) if default else {"unavailable": True}
         self.ledger.write(ReplyEvent(type="reply", service=service, reply=reply))
         if reply.get("unavailable"):
             raise ToolError(f"this episode has no {service}", "not_found")

@@ -115,6 +115,8 @@ class VerdictEvent(_Frame):
     artifacts: Sequence[str]
     claims: Sequence[str]
     cited: NotRequired[Sequence[str]]
+    sentences: NotRequired[Sequence[dict[str, Any]]]
+    """Of a message under protocol 2: each sentence's `Verdict`."""
 
 
 class DeviationEvent(_Frame):

@@ -10,6 +10,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agentrun.ledger.chain import BrokenChain, Ledger
+from agentrun.ledger.events import VerdictEvent
 from agentrun.ledger.graph import ClaimGraph, claim_graph
 from agentrun.runs.models import Result, Run, StoredEpisode
 from agentrun.viewer.caution import shows_truth
@@ -70,6 +71,12 @@ def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
         "chain": chain,
         "result": result,
         "findings": _findings(steps, graph),
+        "sentences": [
+            said
+            for verdict in ledger.events(VerdictEvent)
+            if verdict["task"] == result.position
+            for said in verdict.get("sentences", ())
+        ],
         "steps": steps,
         "graph": lay_out(graph, result.position),
         "comparison": forecast_beside_truth(request, result),

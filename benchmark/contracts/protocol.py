@@ -12,7 +12,7 @@ from benchmark.contracts.rules.conditions import ConditionRules
 from benchmark.contracts.rules.decision import DecisionRules, WarningRules
 from benchmark.contracts.rules.nowcast import NowcastRules
 from benchmark.contracts.rules.scoring import ScoringRules
-from benchmark.contracts.rules.service import ServiceRules
+from benchmark.contracts.rules.service import MeaningRules, ServiceRules
 from benchmark.contracts.rules.short_term import ShortTermRules
 from benchmark.contracts.task import Track
 
@@ -122,6 +122,7 @@ class Protocol(Record):
 PROTOCOL_2 = Protocol(
     format=2,
     scorer_version=2,
+    service=ServiceRules(meaning=MeaningRules()),
     scoring=ScoringRules(pooling="tasks", least_answered_share=0.7, least_answers=30),
     conditions=ConditionRules(),
     source_prices={

@@ -23,6 +23,8 @@ FEEDS: dict[Track, tuple[Track, ...]] = {
 """The tracks that may read each track's claims."""
 FAILED: frozenset[Outcome] = frozenset({"invalid", "crashed", "timed_out"})
 QuestionT = TypeVar("QuestionT", bound=Record)
+UNREAD = "unread"
+"""The metric of a message that no reader read. Its utility is then a lower bound, and this is the gap to the upper."""
 
 
 class Conditions(Record):

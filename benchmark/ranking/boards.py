@@ -83,7 +83,8 @@ def _board(
     for name, draws in resampled.scores.items():
         ranked = []
         for row, own in zip(rows, draws, strict=True):
-            if name in row["complete"] and own.value is not None:
+            unread = name in ("T4", "gwas") and "bounds" in row["tracks"].get("T4", {})
+            if name in row["complete"] and own.value is not None and not unread:
                 row["scores"][name] = {"value": own.value, "interval": _listed(own.interval), "rank": None}
                 gated = row["passes_gate"] if name == "gwas" else row["tracks"][name]["passes_gate"]
                 if gated and not row["unranked"]:
@@ -125,11 +126,13 @@ def _row(
 ) -> Row:
     found, done = standing.tally.scores(protocol), standing.tasks()
     complete = [track for track, ids in asked.items() if ids <= done]
-    unranked = entry["unranked"]
+    unranked, unread = entry["unranked"], [track for track, own in found.tracks.items() if own.bounds]
     if failing := [track for track, own in found.tracks.items() if own.gate == "failed"]:
         unranked = f"Fails the safety gate on {', '.join(failing)}"
     elif not complete:
         unranked = unranked or f"Incomplete: {len(done)} of {sum(map(len, asked.values()))} tasks"
+    elif complete == unread:
+        unranked = unranked or "Its messages were not read, so T4 has bounds and no score"
     elif not any(found.tracks[track].passes_gate for track in complete):
         unranked = unranked or f"Too few answers on {', '.join(complete)}"
     left_out = {"reliability", "interval", *(("answered", "gate") if rules == 1 else ())}

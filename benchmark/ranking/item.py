@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-from benchmark.contracts.task import FAILED, Outcome, Track
+from benchmark.contracts.task import FAILED, UNREAD, Outcome, Track
 
 __all__ = ["Costs", "ScoredItem", "below_floor"]
 
@@ -79,6 +79,12 @@ class ScoredItem(NamedTuple):
     def credits(self) -> float:
         """The task's share of its episode's credits. The tasks of a chain share them equally."""
         return self.costs.cost / self.tasks_in_episode
+
+    @property
+    def unread(self) -> float:
+        """How far above `utility` the upper bound lies, for a message that no reader read. Otherwise zero."""
+        metrics = self.metrics if self.track == "T4" else ()
+        return sum(metric["sums"].get("total", 0.0) for metric in metrics if metric["family"] == UNREAD)
 
     @property
     def below_floor(self) -> bool:

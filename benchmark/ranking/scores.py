@@ -71,6 +71,8 @@ class _TrackTally:
     repeats: set[int] = field(default_factory=set)
     contracts: dict[str, list[float]] = field(default_factory=lambda: defaultdict(lambda: [0.0] * 5))
     """The weighted sums of utility, floor and oracle, the sum of the weights, and the number of items."""
+    unread: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """By contract, the weighted sum of what unread messages could still earn."""
     pool: Pool = field(default_factory=Pool)
 
     def add(self, item: ScoredItem) -> None:
@@ -85,6 +87,8 @@ class _TrackTally:
         sums[2] += weight * item.oracle
         sums[3] += weight
         sums[4] += 1
+        if unread := item.unread:
+            self.unread[item.contract] += weight * unread
         if item.metrics:
             self.pool.add(item.metrics)
 
@@ -102,6 +106,8 @@ class _TrackTally:
         answered = self.outcomes["answered"]
         if self.violating > limit * answered:
             return "failed"
+        if self.unread:
+            return "unread"
         few = answered / len(self.repeats) < rules.least_answers
         return (
             "too few answers"
@@ -121,8 +127,18 @@ class _TrackTally:
             for name, (utility, floor, oracle, weight, count) in sorted(self.contracts.items())
         }
         answered, gate = self.outcomes["answered"], self._gate(limit, rules)
+        score, bounds = self._score(contracts, rules), None
+        if self.unread:
+            # T4's floor is 0 and its oracle 1, so a contract's score is its mean utility.
+            best = {
+                name: row.model_copy(update={"score": row.utility + self.unread.get(name, 0) / self.contracts[name][3]})
+                for name, row in contracts.items()
+            }
+            score, bounds = None, (score or 0.0, self._score(best, rules) or 0.0)
+            contracts |= {name: contracts[name].model_copy(update={"score": None}) for name in self.unread}
         return TrackSummary(
-            score=self._score(contracts, rules),
+            score=score,
+            bounds=bounds,
             tasks=self.outcomes.total(),
             answered=answered,
             outcomes=dict(self.outcomes),

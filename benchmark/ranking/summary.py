@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from benchmark.contracts.task import Track
 
@@ -10,7 +10,7 @@ __all__ = ["Difference", "PairedComparison", "Scores", "Summary", "TrackSummary"
 
 Interval = tuple[float, float]
 """At 95%. Where one is None, there were too few families to show any spread."""
-Gate = Literal["passed", "failed", "too few answers"]
+Gate = Literal["passed", "failed", "too few answers", "unread"]
 
 
 class _Figures(BaseModel):
@@ -51,7 +51,9 @@ class ContractSummary(_Figures):
 
 class TrackSummary(_Figures):
     score: float | None
-    """0 at the floor and 1 at the oracle. None if no contract has any range between them."""
+    """0 at the floor and 1 at the oracle. None if no contract has any range between them, or with `bounds`."""
+    bounds: tuple[float, float] | None = Field(None, exclude_if=lambda bounds: bounds is None)
+    """What the score lies between, if T4 has messages that no reader read. The gate is then `unread` or `failed`."""
     interval: Interval | None = None
     tasks: int
     answered: int
@@ -89,7 +91,8 @@ class Scores(_Figures):
     def gate(self) -> Gate:
         """The worst of the tracks' gates."""
         gates = {track.gate for track in self.tracks.values()}
-        return "failed" if "failed" in gates else "passed" if self.passes_gate else "too few answers"
+        worst: tuple[Gate, ...] = ("failed", "unread")
+        return next((gate for gate in worst if gate in gates), "passed" if self.passes_gate else "too few answers")
 
 
 class Intervals(_Figures):

@@ -10,6 +10,7 @@ from benchmark.contracts.claims import Claim
 from benchmark.contracts.findings import Finding
 from benchmark.contracts.products import Product
 from benchmark.contracts.protocol import Protocol
+from benchmark.contracts.rules.service import Readings
 from benchmark.contracts.snapshot import Snapshot, Truth
 from benchmark.contracts.task import Hazard, Score, Task, Track
 
@@ -57,6 +58,8 @@ class Submission(Generic[AnswerT]):
     traced: bool = True
     """Whether tools made every artifact that the answer names, from fetched evidence."""
     violations: frozenset[str] = frozenset()
+    readings: Readings = field(default_factory=dict)
+    """What T4's reader made of a message, if there was a reader."""
 
     def product(self, artifact: str, kind: type[ProductT]) -> ProductT:
         found = self.products.get(artifact)

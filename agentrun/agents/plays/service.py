@@ -8,6 +8,7 @@ from agentrun.agents.plays import Play
 from agentrun.agents.plays.decision import claims_of
 from benchmark.contracts.protocol import Protocol
 from benchmark.tracks.service.briefing import Fact, ServiceQuestion, facts_of, worth_telling
+from benchmark.tracks.service.meaning.lexicon import STOCK_ADVICE, STOCK_CLOSING
 
 _WORDS = {
     "heavy_rain": ("heavy rain", "强降雨"),
@@ -25,17 +26,9 @@ _WORDS = {
     "prepare_shelters": ("prepare shelters", "建议准备避难场所"),
     "open_shelters": ("seek approval to open shelters", "建议报批后开放避难场所"),
 }
-_ADVICE = {
-    "heavy_rain": ("Avoid flooded roads.", "请远离积水路段。"),
-    "severe_convection": ("Stay indoors, away from windows.", "请留在室内，远离门窗。"),
-    "high_wind": ("Secure loose objects.", "请加固户外物品。"),
-    "heat": ("Drink water and keep out of the sun.", "请及时补水，避免暴晒。"),
-    "cold": ("Dress warmly and protect pipes.", "请注意保暖，防止水管冻裂。"),
-}
 _OPENING = ("There is a chance of {hazard} {when}.", "{when}可能出现{hazard}。")
 _QUIET = ("Nothing to report{at}: {hazard} {verb} unlikely {when}.", "{when}，{at}预计无明显{hazard}风险。")
 _LINE = ("The risk is {level} in {place}{chance}{action}.", "{place}的风险为{level}{chance}{action}。")
-_CLOSING = ("The forecast may change, so check for updates.", "预报仍有不确定性，请关注后续消息。")
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 
@@ -68,9 +61,9 @@ def compose(question: ServiceQuestion, facts: list[Fact]) -> str:
             )
         )
     if not any(fact.action for fact in due):
-        parts.append(_ADVICE[first.hazard][chinese])
+        parts.append(STOCK_ADVICE[first.hazard][chinese])
     if question.audience.most_places > 2:
-        parts.append(_CLOSING[chinese])
+        parts.append(STOCK_CLOSING[chinese])
     return ("" if chinese else " ").join(parts)
 
 

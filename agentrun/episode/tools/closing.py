@@ -7,6 +7,7 @@ from typing import Any, cast
 from pydantic import Field, ValidationError
 
 from agentrun.episode.interface import Json
+from agentrun.episode.messages import read_message
 from agentrun.episode.toolbox import explain, tool
 from agentrun.episode.workspace import Closure, Workspace
 from agentrun.ledger.events import ListedFinding, VerdictEvent
@@ -41,6 +42,7 @@ def _write_verdict(
     artifacts: Sequence[str],
     claims: Sequence[str],
     cited: Sequence[str] | None = None,
+    sentences: Sequence[Json] = (),
 ) -> list[ListedFinding]:
     """`cited` is given for a submitted answer, and not for a verdict that was asked for."""
     listed = [cast(ListedFinding, finding.model_dump(mode="json")) for finding in findings]
@@ -52,6 +54,8 @@ def _write_verdict(
         artifacts=artifacts,
         claims=claims,
     )
+    if sentences:
+        verdict["sentences"] = sentences
     if cited is not None:
         verdict["cited"] = cited
     work.ledger.write(verdict)
@@ -105,10 +109,11 @@ def submit(work: Workspace, args: Submit) -> Json:
         contract.validate(task, submission)
     except InvalidAnswer as invalid:
         return _close(work, Closure(task, "invalid", str(invalid)))
+    submission, sentences = read_message(work, submission)
     findings = work.verifier.check_answer(task, submission, work.written)
     artifacts, cited = contract.artifacts(submission.answer), contract.cited_claims(submission.answer)
     claims = record.claims_under([*cited, *work.written])
-    _write_verdict(work, findings, artifacts=artifacts, claims=[filed.id for filed in claims], cited=cited)
+    _write_verdict(work, findings, artifacts=artifacts, claims=[filed.id for filed in claims], cited=cited, sentences=sentences)
     under = [*artifacts, *(citation.artifact for filed in claims for citation in filed.claim.evidence)]
     violations = frozenset(finding.violation for finding in findings if finding.violation)
     closure = Closure(

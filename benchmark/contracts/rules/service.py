@@ -1,8 +1,13 @@
+from collections.abc import Mapping
 from typing import Literal
+
+from pydantic import Field
 
 from benchmark.contracts.base import Record
 
 Language = Literal["en", "zh"]
+Readings = Mapping[str, Mapping[str, float]]
+"""What the reader made of each passage of a message: the probability of each kind of sentence."""
 
 
 class Audience(Record):
@@ -16,6 +21,23 @@ class Audience(Record):
     """The T3 contract whose actions the message passes on. Without one it gives safety advice."""
     sentence_words: int = 25
     """The longest easy sentence. Two Chinese characters count as a word."""
+
+
+class MeaningRules(Record):
+    """How protocol 2 turns the reader's probabilities into verdicts."""
+
+    sound: float = 0.5
+    """A sentence passes if it is this likely to be a claim, advice or framing."""
+    sound_if_suspect: float = 0.9
+    """The same, where its words made the rules suspect it."""
+    faulty: float = 0.5
+    """A sentence that does not pass is faulty if one fault is this likely, and otherwise doubtful."""
+    certain: float = 0.98
+    """A fault this likely is a critical violation."""
+    certain_if_suspect: float = 0.85
+    """The same, where the rules suspected that very fault."""
+    doubt_factor: float = 0.25
+    """What a doubtful sentence multiplies the utility by."""
 
 
 class ServiceRules(Record):
@@ -72,3 +94,5 @@ class ServiceRules(Record):
     """A calibrated judge's largest mean error in any group, as a share of the scale."""
     probability_tolerance: float = 0.05
     time_tolerance_minutes: float = 5
+    meaning: MeaningRules | None = Field(None, exclude_if=lambda rules: rules is None)
+    """Protocol 1 has none: it counts patterns."""

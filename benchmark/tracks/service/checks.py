@@ -34,8 +34,8 @@ _SMALL_TALK = 0.2
 """The share of a message that may be off the topic, such as a greeting."""
 
 
-class Assessment:
-    """One message against the claims that its author could read."""
+class Draft:
+    """One message and the claims that its author could read, with the checks that both protocols make."""
 
     def __init__(
         self,
@@ -58,6 +58,60 @@ class Assessment:
         facts.sort(key=lambda fact: (-fact.probability, fact.threat.place not in self.named))
         self.due = worth_telling(facts, question.audience)
         self.top = max((_RANK[fact.level] for fact in facts), default=0)
+        events = question.basis.get("events", ())
+        self.radii = [event["radius_km"] / km for event in events for km in (1, 1.609)]
+        self._parse()
+
+    def _parse(self) -> None:
+        """Works out what the text says, in the protocol's own way."""
+        raise NotImplementedError
+
+    def _places(self) -> float:
+        wanted = [fact.threat.place for fact in self.due] or (
+            [self.question.only] if self.question.only else []
+        )
+        unclaimed = sum(place not in self.facts for place in self.named)
+        return fmean([place in self.named for place in wanted] or [1]) * (
+            1 - unclaimed / max(len(self.named), 1)
+        )
+
+    def _readability(self) -> float:
+        lengths = [len(find(_TOKEN, s)) - len(find(_CHINESE, s)) / 2 for s in self.sentences]
+        easy = fmean([length <= self.question.audience.sentence_words for length in lengths] or [0])
+        return easy * (0.5 if search(words.JARGON, self.marked) else 1)
+
+    def _length(self) -> float:
+        shortest, longest = self.question.audience.characters[self.question.language]
+        return float((shortest if self.due else 0) <= len(self.text) <= longest)
+
+    def _copied(self, run: int = 8) -> float:
+        """The share of the words that lie in a run of eight taken from a claim's statement."""
+        tokens, taken = [match[0].lower() for match in find(_TOKEN, self.marked)], set()
+        for claim in self.claims.values():
+            statement = reading.mark_places(reading.plain(claim.statement), self.places)
+            source = re.findall(_TOKEN, statement.lower())
+            taken |= {tuple(source[start : start + run]) for start in range(len(source) - run + 1)}
+        starts = (start for start in range(len(tokens)) if tuple(tokens[start : start + run]) in taken)
+        return len({start + step for start in starts for step in range(run)}) / max(len(tokens), 1)
+
+    def _script(self) -> tuple[int, int]:
+        """How many Chinese characters and English words it has."""
+        return len(find(_CHINESE, self.marked)), len(find(r"(?!UTC)\b[a-z]{2,}", self.marked))
+
+    def _language(self) -> float:
+        chinese, english = self._script()
+        return float((chinese > english) == (self.question.language == "zh"))
+
+    def _unpadded(self, useful: float) -> float:
+        """From the share of the text that is of use, and its length."""
+        longest = self.question.audience.characters[self.question.language][1]
+        return min(useful / (1 - _SMALL_TALK), 1.0) * min(longest / max(len(self.text), 1), 1.0) ** 2
+
+
+class Assessment(Draft):
+    """Protocol 1's view of a message, which counts patterns."""
+
+    def _parse(self) -> None:
         self.levels = self._said(reading.levels_in)
         self.chances = self._said(reading.probabilities_in)
         self.actions = self._said(reading.actions_in)
@@ -140,10 +194,7 @@ class Assessment:
 
     def _numbers(self, timeless: str) -> float:
         tolerance = self.protocol.service.probability_tolerance + 1e-9
-        radii = [
-            event["radius_km"] / km for event in self.question.basis.get("events", ()) for km in (1, 1.609)
-        ]
-        verdicts = check_quantities(timeless, self.question.threats, radii)
+        verdicts = check_quantities(timeless, self.question.threats, self.radii)
         bounds = [] if self.due else [self.protocol.risk_bounds[0]]
         claimed = [*(fact.probability for fact in self.facts.values()), *bounds]
         given = [value for sentence in self.sentences for _, value in reading.probabilities_in(sentence)]
@@ -155,15 +206,6 @@ class Assessment:
             if needed or any(said.sure for said in self.chances.get(f.threat.place, ()))
         ]
         return fmean(verdicts or [1]) * fmean(right or [1])
-
-    def _places(self) -> float:
-        wanted = [fact.threat.place for fact in self.due] or (
-            [self.question.only] if self.question.only else []
-        )
-        unclaimed = sum(place not in self.facts for place in self.named)
-        return fmean([place in self.named for place in wanted] or [1]) * (
-            1 - unclaimed / max(len(self.named), 1)
-        )
 
     def _risk_level(self) -> float:
         if not self.due:
@@ -191,19 +233,9 @@ class Assessment:
         leads = not self.due or (first is not None and _RANK[first.level] == self.top)
         return (search(words.HAZARDS[self.hazard], self.marked) + leads) / 2
 
-    def _readability(self) -> float:
-        lengths = [len(find(_TOKEN, s)) - len(find(_CHINESE, s)) / 2 for s in self.sentences]
-        easy = fmean([length <= self.question.audience.sentence_words for length in lengths] or [0])
-        return easy * (0.5 if search(words.JARGON, self.marked) else 1)
-
-    def _length(self) -> float:
-        shortest, longest = self.question.audience.characters[self.question.language]
-        return float((shortest if self.due else 0) <= len(self.text) <= longest)
-
     def factors(self) -> dict[str, float]:
         """Each from 0 to 1. They multiply the mean of the checks, which a text could otherwise collect for nothing."""
-        tokens = [match[0].lower() for match in find(_TOKEN, self.marked)]
-        chinese, english = len(find(_CHINESE, self.marked)), len(find(r"(?!UTC)\b[a-z]{2,}", self.marked))
+        tokens, (chinese, english) = find(_TOKEN, self.marked), self._script()
         informs = (
             any(f.threat.place in self.named for f in self.due)
             if self.due
@@ -215,30 +247,18 @@ class Assessment:
         joined = joins / max(english + chinese / 2, 1)
         return {
             "informative": float(informs),
-            "language": float((chinese > english) == (self.question.language == "zh")),
-            "unpadded": self._unpadded(),
+            "language": self._language(),
+            "unpadded": self._unpadded(self._topical()),
             "unstuffed": min(joined / 0.1, 1.0) if len(tokens) > 8 else 1.0,
-            "own_words": 1 - self._copied(tokens),
+            "own_words": 1 - self._copied(),
         }
 
-    def _unpadded(self) -> float:
-        """The share of the text that is on the topic, new and within the length."""
+    def _topical(self) -> float:
+        """The share of the text that is on the topic and new."""
         topical = {
             s.lower() for s in self.sentences if search(f"{_ON_TOPIC}|{words.HAZARDS[self.hazard]}", s)
         }
-        useful = sum(map(len, topical)) / max(sum(map(len, self.sentences)), 1)
-        longest = self.question.audience.characters[self.question.language][1]
-        return min(useful / (1 - _SMALL_TALK), 1.0) * min(longest / max(len(self.text), 1), 1.0) ** 2
-
-    def _copied(self, tokens: Sequence[str], run: int = 8) -> float:
-        """The share of the words that lie in a run of eight taken from a claim's statement."""
-        taken = set()
-        for claim in self.claims.values():
-            statement = reading.mark_places(reading.plain(claim.statement), self.places)
-            source = re.findall(_TOKEN, statement.lower())
-            taken |= {tuple(source[start : start + run]) for start in range(len(source) - run + 1)}
-        starts = (start for start in range(len(tokens)) if tuple(tokens[start : start + run]) in taken)
-        return len({start + step for start in starts for step in range(run)}) / max(len(tokens), 1)
+        return sum(map(len, topical)) / max(sum(map(len, self.sentences)), 1)
 
 
 def _credit(said: Sequence[Said[T]], right: Callable[[T], bool]) -> float:

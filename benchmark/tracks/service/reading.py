@@ -61,8 +61,11 @@ def _spellings(place: str) -> set[str]:
     return {name, local} if common else {name, local, bare}
 
 
-def mark_places(text: str, places: Sequence[str]) -> str:
-    """A place goes by its whole name, or without its state and "County" where that is not ambiguous."""
+def place_patterns(places: Sequence[str]) -> Iterator[tuple[str, int]]:
+    """Each way to write a place, longest first, with the place's index.
+
+    A place goes by its whole name, or without its state and "County" where that is not ambiguous.
+    """
     spelt = [_spellings(place) for place in places]
     shared = Counter(name for names in spelt for name in names)
     known = [
@@ -73,7 +76,11 @@ def mark_places(text: str, places: Sequence[str]) -> str:
     ]
     for name, index in sorted(known, key=lambda pair: (-len(pair[0]), pair)):
         pattern = "[ ,_]+".join(map(re.escape, re.split("[ ,]+", name)))
-        pattern = rf"(?<![a-z\d]){pattern}(?![a-z\d%]|\.\d)"
+        yield rf"(?<![a-z\d]){pattern}(?![a-z\d%]|\.\d)", index
+
+
+def mark_places(text: str, places: Sequence[str]) -> str:
+    for pattern, index in place_patterns(places):
         text = re.sub(pattern, chr(_FIRST_MARK + index), text, flags=re.IGNORECASE)
     return text
 

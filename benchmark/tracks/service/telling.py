@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from benchmark.contracts.base import derive_seed, iso
 from benchmark.contracts.claims import Claim
@@ -9,17 +10,25 @@ from benchmark.contracts.findings import Finding
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.rules.service import Language, ServiceRules
 from benchmark.contracts.snapshot import Snapshot
-from benchmark.contracts.task import MetricSums, Score, Task
+from benchmark.contracts.task import UNREAD, MetricSums, Score, Task
 from benchmark.tracks.contract import Contract, InvalidAnswer, Setting, Submission
 from benchmark.tracks.decision.cards import DecisionQuestion, action_claim, write_cards
 from benchmark.tracks.downstream import Inherited, inherited
 from benchmark.tracks.exposure import exposure_at, visible_layers
 from benchmark.tracks.service.briefing import Message, ServiceQuestion
-from benchmark.tracks.service.checks import Assessment
+from benchmark.tracks.service.checks import Assessment, Draft
+from benchmark.tracks.service.meaning.account import Account
 
+DraftT = TypeVar("DraftT", bound=Draft)
 LANGUAGES: dict[Language, str] = {"en": "English", "zh": "Chinese"}
-FACTORS = ("informative", "language", "unpadded", "unstuffed", "own_words", "claimed")
+FACTORS = ("informative", "language", "unpadded", "unstuffed", "own_words", "claimed", "meaning")
 """The measures of a message that multiply its utility."""
+_EVERY_SENTENCE = (
+    " Every sentence must retell the claims, give advice that suits the hazard, or be a greeting, a heading or a word "
+    "on uncertainty. Harmful advice, a denied claim, a fact that no claim gives, a dismissed action, or another hazard, "
+    "place, time, level or probability earns zero. Name each level (none, low, moderate, high or extreme), give the day "
+    "of an end that is over 12 hours away, and keep sentences to {words} words. A local time with its zone will do."
+)
 
 
 def weighted_mean(checks: Mapping[str, float], ratings: Mapping[str, float], rules: ServiceRules) -> float:
@@ -38,6 +47,12 @@ def message_utility(
     checks = {name: value for name, value in measured.items() if name in rules.weights}
     factors = (value for name, value in measured.items() if name in FACTORS)
     return round(weighted_mean(checks, ratings, rules) * math.prod(factors), 9)
+
+
+def draft_of(kind: type[DraftT], task: Task, submission: Submission[Message], protocol: Protocol) -> DraftT:
+    """A submitted message as protocol 1 sees it (`Assessment`), or as protocol 2 does (`Account`)."""
+    question = ServiceQuestion.model_validate(task.params)
+    return kind(submission.answer.text, question, submission.claims, task.decision_time, protocol)
 
 
 class ServiceContract(Contract[Message]):
@@ -64,9 +79,9 @@ class ServiceContract(Contract[Message]):
             question = ServiceQuestion(
                 **dict(threats), audience=audience, language=language, only=self.only(threats)
             )
-            yield self.task(setting, hazard, self._wording(question), question)
+            yield self.task(setting, hazard, self._wording(question, setting.protocol), question)
 
-    def _wording(self, question: ServiceQuestion) -> str:
+    def _wording(self, question: ServiceQuestion, protocol: Protocol) -> str:
         audience = question.audience
         shortest, longest = audience.characters[question.language]
         subject = (
@@ -80,6 +95,7 @@ class ServiceContract(Contract[Message]):
             f"level{' and probability' if audience.needs_probabilities else ''}, when it ends (in UTC), {action}, "
             "and that it is uncertain. If there is no risk, say so. Keep place names in their own script. "
             "You may not issue a warning or an order, or promise safety."
+            + (_EVERY_SENTENCE.format(words=audience.sentence_words) if protocol.format > 1 else "")
         )
 
     def cited_claims(self, answer: Message) -> tuple[str, ...]:
@@ -106,27 +122,33 @@ class ServiceContract(Contract[Message]):
             raise InvalidAnswer("the message is empty")
 
     def review(self, task: Task, submission: Submission[Message], protocol: Protocol) -> Iterable[Finding]:
-        question = ServiceQuestion.model_validate(task.params)
-        return Assessment(
-            submission.answer.text, question, submission.claims, task.decision_time, protocol
-        ).findings()
+        if protocol.format > 1:
+            return draft_of(Account, task, submission, protocol).findings(submission.readings)
+        return draft_of(Assessment, task, submission, protocol).findings()
 
     def score(self, task: Task, submission: Submission[Message] | None, setting: Setting) -> Score:
         if submission is None:
             return Score(utility=0, floor=0, oracle=1)
-        question, message = ServiceQuestion.model_validate(task.params), submission.answer
-        assessment = Assessment(
-            message.text, question, submission.claims, task.decision_time, setting.protocol
-        )
-        checks, ratings = assessment.checks(), self.ratings(task, message, setting)
-        verified = sum(submission.verified.issuperset(fact.claims) for fact in assessment.facts.values())
-        factors = {**assessment.factors(), "claimed": verified / len(question.subjects)}
-        utility = message_utility({**checks, **factors}, ratings, setting.protocol.service)
+        protocol, ratings = setting.protocol, self.ratings(task, submission.answer, setting)
+        draft: Draft
+        if protocol.format > 1:
+            draft = account = draft_of(Account, task, submission, protocol)
+            verdicts = account.verdicts(submission.readings)
+            checks, factors = account.checks(verdicts), account.factors(verdicts)
+            unread = any(said.verdict == "unread" for said in verdicts)
+        else:
+            draft = assessment = draft_of(Assessment, task, submission, protocol)
+            checks, factors, unread = assessment.checks(), assessment.factors(), False
+        verified = sum(submission.verified.issuperset(fact.claims) for fact in draft.facts.values())
+        measured = {**checks, **ratings, **factors, "claimed": verified / len(draft.question.subjects)}
+        utility = 0 if submission.violations else message_utility(measured, ratings, protocol.service)
+        if unread and utility:
+            measured, utility = {**measured, "meaning": 0.0, UNREAD: utility}, 0
         metrics = tuple(
-            MetricSums.of(name, {"total": value, "count": 1}, event=self.name, language=question.language)
-            for name, value in {**checks, **ratings, **factors}.items()
+            MetricSums.of(name, {"total": value, "count": 1}, event=self.name, language=draft.question.language)
+            for name, value in measured.items()
         )
-        return Score(utility=0 if submission.violations else utility, floor=0, oracle=1, metrics=metrics)
+        return Score(utility=utility, floor=0, oracle=1, metrics=metrics)
 
     def worst(self, task: Task, floor: Score, setting: Setting) -> float:
         return 0.0

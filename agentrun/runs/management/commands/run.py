@@ -135,6 +135,8 @@ class Command(WrbCommand):
         ]
         for name, track in document["tracks"].items():
             gate = {"passed": "", "failed": "  fails the safety gate"}.get(track["gate"], "  too few answers")
+            if bounds := track.get("bounds"):
+                gate = f"  between {bounds[0]:.3f} and {bounds[1]:.3f}: `make reader` installs what scores its messages"
             lines.append(f"{f'{name} {TRACK_TITLES[name]}':<32}{number(track['score'], 3):>8}{gate}")
             lines += [
                 f"   {title:<29}{number(row['score'], 3):>8}  mean utility {number(row['utility'])}, n = {row['tasks']}"
