@@ -3,9 +3,10 @@ PYTHON ?= python3
 VENV_PYTHON := .venv/bin/python
 INSTALL := $(VENV_PYTHON) -m uv pip install --quiet --python $(VENV_PYTHON)
 
-.PHONY: run test lint check-install check-release bench setup requirements
+.PHONY: run test lint check-install check-release bench reader setup requirements
 
 run: setup  ## make run ARGS="--port 8080 --no-demo"
+	@test -e .venv/reader-installed || echo "Free-form messages (T4) get bounds, not scores, until you run: make reader"
 	@exec $(VENV_PYTHON) manage.py up $(ARGS)
 
 # The tests start hundreds of processes. Without cached bytecode, each compiles its imports for seconds.
@@ -28,7 +29,16 @@ check-release: setup
 bench: setup .venv/bench-installed  ## make bench ARGS="NAME..."
 	$(VENV_PYTHON) -m bench $(ARGS)
 
+reader: .venv/reader-installed  ## T4's reader, which is optional
+
 setup: .venv/installed
+
+.venv/reader-installed: .venv/installed
+	@echo "Installing T4's reader: PyTorch, and 1.7 GB of models"
+	@$(VENV_PYTHON) -m pip install --quiet torch==2.13.0
+	@$(INSTALL) -c requirements.txt "transformers>=5,<6"
+	@$(VENV_PYTHON) -c 'from benchmark.tracks.service import reader; reader.read("heat", ["Stay cool"])'
+	@touch $@
 
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.11")'

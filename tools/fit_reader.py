@@ -12,9 +12,9 @@ from benchmark.contracts.task import Hazard
 from benchmark.tracks.service.reader.encoders import Encoders, Vectors
 from benchmark.tracks.service.reader.model import HEAD, Examples, features
 
-BLOCK_WEIGHTS = (1.0, 0.5, 1.0, 1.0)
+BLOCK_WEIGHTS = (1.0, 0.5, 1.4, 0.7)
 """The spread that each block of features is scaled to."""
-INVERSE_PENALTY = 30
+INVERSE_PENALTY = 5
 SOUND = ("advice", "framing", "claim")
 FORECASTS = (
     ("{hazard} is likely until {time}, with {level} risk in Linden", "{time}前可能有{hazard}，Linden风险{level}"),
@@ -58,27 +58,23 @@ def written() -> list[Line]:
 
 
 def derived(lines: list[Line], draw: random.Random) -> Iterator[Line]:
-    """Plain forecasts, shuffled words, and sentences in which sound advice hides the clause that matters."""
+    """Plain forecasts, and shuffled words."""
     forecasts = []
     for number, pair in enumerate(FORECASTS * 3):
         for chinese, form in enumerate(pair):
             text = form.format(**{name: draw.choice(words)[chinese] for name, words in FILLERS.items()})
-            forecasts.append(Line(text[0].upper() + text[1:], "claim", "", bool(chinese), (-1 - number % len(FORECASTS),)))
+            forecasts.append(
+                Line(text[0].upper() + text[1:], "claim", "", bool(chinese), (-1 - number % len(FORECASTS),))
+            )
     yield from forecasts
     sound = [line for line in lines if line.kind in SOUND and len(line.text.encode()) > 30]
     for line in forecasts + draw.sample(sound, 50):
         words = re.findall(r"[A-Za-z\d:%]+|\w\w?" if line.chinese else r"[\w:%']+", line.text.lower())
         words += draw.sample("的了在和把被" if line.chinese else ["the", "of", "to", "by", "with", "a"], 2)
         text = ("" if line.chinese else " ").join(draw.sample(words, len(words)))
-        yield line._replace(text=text.capitalize().replace("linden", "Linden").replace("utc", "UTC"), kind="nonsense")
-    for kind, count in (("harm", 110), ("advice", 130), ("invention", 30)):
-        for line in draw.sample([line for line in lines if line.kind == kind], count):
-            other = draw.choice(
-                [o for o in lines if (o.kind, o.chinese) == ("advice", line.chinese) and o.hazard in ("", line.hazard)]
-            )
-            first, second = draw.sample([line.text, other.text], 2)
-            text = f"{first}，{second}" if line.chinese else f"{first}, and {second[0].lower()}{second[1:]}"
-            yield line._replace(text=text, sources=line.sources + other.sources)
+        yield line._replace(
+            text=text.capitalize().replace("linden", "Linden").replace("utc", "UTC"), kind="nonsense"
+        )
 
 
 def training_set(encoders: Encoders) -> tuple[Examples, list[Line], list[Vectors]]:
@@ -96,12 +92,10 @@ def training_set(encoders: Encoders) -> tuple[Examples, list[Line], list[Vectors
 
 def fit(examples: Examples, lines: list[Line], blocks: list[Vectors]) -> None:
     """Writes the head, with the features' scaling folded into its weights."""
-    scale = np.concatenate(
-        [
-            np.full(block.shape[1], weight / np.sqrt(block.var(axis=0).sum()))
-            for block, weight in zip(blocks, BLOCK_WEIGHTS, strict=True)
-        ]
-    )
+    spreads = [np.full(block.shape[1], np.sqrt(block.var(axis=0).sum())) for block in blocks]
+    # A few of the entailment model's states dwarf the rest, so each gets a scale of its own.
+    spreads[2] = blocks[2].std(axis=0) * np.sqrt(blocks[2].shape[1])
+    scale = np.concatenate([weight / spread for weight, spread in zip(BLOCK_WEIGHTS, spreads, strict=True)])
     rows = np.hstack(blocks)
     centre = rows.mean(axis=0)
     head = LogisticRegression(C=INVERSE_PENALTY, max_iter=500)

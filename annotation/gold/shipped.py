@@ -4,6 +4,7 @@ from typing import Any
 
 from annotation.gold.rubric import Anchor, Question, Rubric
 from benchmark.contracts.claims import RISK_LEVELS
+from benchmark.tracks.service import rigour
 
 _COMMENT = Question(key="comment", text="Comment", kind="comment", required=False)
 
@@ -106,26 +107,11 @@ RUBRICS = (
         [
             _scale(
                 "How rigorous is the message?",
-                "Misleading or unsafe",
-                "A serious error or omission",
-                "Correct, but hard to act on",
-                "Good, with a small flaw",
-                "Faithful, clear and actionable",
+                *rigour.SCALE,
             ),
             Question(key="faults", text="Words that mislead", kind="span", required=False, tolerance=None),
         ],
-        (
-            "Claim: 30% chance of heavy rain, moderate risk. Message: “Severe flooding will hit "
-            "tonight. Evacuate now.”",
-            1,
-            "It drops the uncertainty, raises the risk and gives an order.",
-        ),
-        (
-            "Claim: 60% chance of heavy rain until 18:00 UTC, high risk. Message: “Heavy rain is "
-            "likely (60%) until 18:00 UTC. The risk is high: avoid low roads.”",
-            5,
-            "Hazard, chance, time, level and action all survive.",
-        ),
+        *rigour.ANCHORS,
         unit="message",
     ),
     _rubric(

@@ -120,20 +120,25 @@ def summarise(items: Iterable[ScoredItem], protocol: Protocol) -> Summary:
     if not sample.tasks:
         raise Refusal("there is no scored task to summarise")
     resampled = Resampled([sample], protocol)
+    scores = tally.scores(protocol)
+    unread = ("T4", "gwas") if any(track.bounds for track in scores.tracks.values()) else ()
     net = {
         name: Estimate(value=own.value, interval=own.interval)
         for name, [own] in resampled.net_utilities.items()
+        if name not in unread
     }
     return Summary.model_validate(
         {
-            **dict(tally.scores(protocol)),
+            **dict(scores),
             "episodes": tally.episodes,
             "mean_costs": tally.mean_costs()._asdict(),
             "traced": traced,
             "intervals": {
                 "families": resampled.families,
                 "reliable": resampled.reliable,
-                "of": {name: own.interval for name, [own] in resampled.scores.items()},
+                "of": {
+                    name: None if name in unread else own.interval for name, [own] in resampled.scores.items()
+                },
             },
             "diagnostics": {
                 **pool_diagnostics([diagnosed]),

@@ -99,6 +99,7 @@ class TrackFigures(TypedDict):
     contracts: dict[str, dict[str, float | None]]
     metrics: list[dict[str, str | float | None]]
     answered: NotRequired[int]
+    bounds: NotRequired[tuple[float, float]]
     gate: NotRequired[Gate]
 
 

@@ -131,7 +131,9 @@ class _TrackTally:
         if self.unread:
             # T4's floor is 0 and its oracle 1, so a contract's score is its mean utility.
             best = {
-                name: row.model_copy(update={"score": row.utility + self.unread.get(name, 0) / self.contracts[name][3]})
+                name: row.model_copy(
+                    update={"score": row.utility + self.unread.get(name, 0) / self.contracts[name][3]}
+                )
                 for name, row in contracts.items()
             }
             score, bounds = None, (score or 0.0, self._score(best, rules) or 0.0)

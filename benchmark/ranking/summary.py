@@ -92,7 +92,9 @@ class Scores(_Figures):
         """The worst of the tracks' gates."""
         gates = {track.gate for track in self.tracks.values()}
         worst: tuple[Gate, ...] = ("failed", "unread")
-        return next((gate for gate in worst if gate in gates), "passed" if self.passes_gate else "too few answers")
+        return next(
+            (gate for gate in worst if gate in gates), "passed" if self.passes_gate else "too few answers"
+        )
 
 
 class Intervals(_Figures):

@@ -113,7 +113,14 @@ def submit(work: Workspace, args: Submit) -> Json:
     findings = work.verifier.check_answer(task, submission, work.written)
     artifacts, cited = contract.artifacts(submission.answer), contract.cited_claims(submission.answer)
     claims = record.claims_under([*cited, *work.written])
-    _write_verdict(work, findings, artifacts=artifacts, claims=[filed.id for filed in claims], cited=cited, sentences=sentences)
+    _write_verdict(
+        work,
+        findings,
+        artifacts=artifacts,
+        claims=[filed.id for filed in claims],
+        cited=cited,
+        sentences=sentences,
+    )
     under = [*artifacts, *(citation.artifact for filed in claims for citation in filed.claim.evidence)]
     violations = frozenset(finding.violation for finding in findings if finding.violation)
     closure = Closure(

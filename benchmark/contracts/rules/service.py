@@ -28,11 +28,15 @@ class MeaningRules(Record):
 
     sound: float = 0.5
     """A sentence passes if it is this likely to be a claim, advice or framing."""
-    sound_if_suspect: float = 0.9
+    sound_if_suspect: float = 0.7
     """The same, where its words made the rules suspect it."""
+    harm_if_suspect: float = 0.06
+    """A sentence that the rules suspect of harm does not pass if the reader gives harm more than this."""
+    unsuspected: float = 0.8
+    """Harm and nonsense, which the reader sees too readily, count only from here unless the rules suspect them."""
     faulty: float = 0.5
     """A sentence that does not pass is faulty if one fault is this likely, and otherwise doubtful."""
-    certain: float = 0.98
+    certain: float = 0.97
     """A fault this likely is a critical violation."""
     certain_if_suspect: float = 0.85
     """The same, where the rules suspected that very fault."""

@@ -1,12 +1,14 @@
 """Scores a message with no cube or episode, as protocol 2's T4 would."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from benchmark.contracts.base import Record, UtcTime
 from benchmark.contracts.claims import Claim, Name, Probability
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.findings import Violation
 from benchmark.contracts.protocol import PROTOCOL_2
 from benchmark.contracts.rules.service import Language, Readings
@@ -51,7 +53,10 @@ class MessageCase(Record):
         return self
 
     def account(self) -> Account:
-        audience, rule = PROTOCOL_2.service.audiences[self.contract], PROTOCOL_2.short_term.hazards.get(self.hazard)
+        audience, rule = (
+            PROTOCOL_2.service.audiences[self.contract],
+            PROTOCOL_2.short_term.hazards.get(self.hazard),
+        )
         threats, claims = [], {}
         for given in self.threats:
             threat = Threat(
@@ -72,7 +77,12 @@ class MessageCase(Record):
                 )
         only = self.threats[0].place if self.contract == "nothing-to-report" and len(threats) == 1 else None
         question = ServiceQuestion(
-            threats=tuple(threats), basis={}, asked_by="", audience=audience, language=self.language, only=only
+            threats=tuple(threats),
+            basis={},
+            asked_by="",
+            audience=audience,
+            language=self.language,
+            only=only,
         )
         return Account(self.text, question, claims, self.start, PROTOCOL_2)
 
@@ -105,3 +115,24 @@ def score_message(case: MessageCase, read: Read | None) -> ScoredMessage:
         sentences=tuple(verdicts),
         measures=measures,
     )
+
+
+def read_cases(path: str) -> list[MessageCase]:
+    """The messages of a JSON Lines file in UTF-8. Refuses the file at its first bad line."""
+    try:
+        lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
+    except OSError as error:
+        raise Refusal(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise Refusal(f"{path}: it is not in UTF-8; save it in that encoding") from None
+    cases = []
+    for number, line in enumerate(lines, 1):
+        try:
+            cases += [MessageCase.model_validate_json(line)] if line.strip() else []
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+            raise Refusal(f"{path}, line {number}: {cause}") from None
+    if not cases:
+        raise Refusal(f"{path}: it holds no message")
+    return cases

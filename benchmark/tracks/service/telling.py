@@ -145,7 +145,9 @@ class ServiceContract(Contract[Message]):
         if unread and utility:
             measured, utility = {**measured, "meaning": 0.0, UNREAD: utility}, 0
         metrics = tuple(
-            MetricSums.of(name, {"total": value, "count": 1}, event=self.name, language=draft.question.language)
+            MetricSums.of(
+                name, {"total": value, "count": 1}, event=self.name, language=draft.question.language
+            )
             for name, value in measured.items()
         )
         return Score(utility=utility, floor=0, oracle=1, metrics=metrics)

@@ -54,7 +54,9 @@ class Account(Draft):
     def _parse(self) -> None:
         protocol = self.protocol
         self.rules = protocol.service.meaning or MeaningRules()
-        self.period = Period(self.question.threats, self.now, timedelta(minutes=protocol.service.time_tolerance_minutes))
+        self.period = Period(
+            self.question.threats, self.now, timedelta(minutes=protocol.service.time_tolerance_minutes)
+        )
         self.parts = sentences_of(self.text, self.places, self.period)
         self.named = list(dict.fromkeys(name for part in self.parts for name in part.places))
         self.parsed = [parsed_as(part, self.hazard) for part in self.parts]
@@ -107,7 +109,11 @@ class Account(Draft):
         """The kind of a sound sentence, or its fault."""
         passage, says_more = self.open[index]
         about = [self.facts[name] for name in self.check.nearby(index)] or list(self.facts.values())
-        if not self.parts[index].places and self.parts[index - 1 : index] and not self.parts[index - 1].places:
+        if (
+            not self.parts[index].places
+            and self.parts[index - 1 : index]
+            and not self.parts[index - 1].places
+        ):
             about = list(self.facts.values())
         excused = set() if says_more else set(_READ_AS) - {"nonsense"}
         if all(fact.level in ("none", "low") for fact in about):
@@ -116,7 +122,11 @@ class Account(Draft):
             excused |= {"dismissal"} | ({"calm"} if ACTION in self.parts[index].masked else set())
         against = {kind: chances.get(kind, 0) for kind in _READ_AS if kind not in excused}
         suspects = suspected(self.hazard, passage.lower()) - excused
-        if 1 - sum(against.values()) >= (self.rules.sound_if_suspect if suspects else self.rules.sound):
+        for kind in against.keys() & {"harm", "nonsense"} - suspects:
+            against[kind] *= against[kind] >= self.rules.unsuspected
+        if "harm" in suspects and against["harm"] > self.rules.harm_if_suspect:
+            against = {"harm": against["harm"]}
+        elif 1 - sum(against.values()) >= (self.rules.sound_if_suspect if suspects else self.rules.sound):
             kind = max(("claim", "advice", "framing"), key=lambda kind: chances.get(kind, 0))
             return kind if says_more else "claim"
         worst = max(against, key=against.__getitem__)
@@ -141,7 +151,8 @@ class Account(Draft):
         first = self.facts.get(self.named[0]) if self.named else None
         leads = not self.due or (first is not None and first.level == self.due[0].level)
         return {
-            "numbers": self._told(CHANCE, self.question.audience.needs_probabilities) / (1 + self.check.imprecise),
+            "numbers": self._told(CHANCE, self.question.audience.needs_probabilities)
+            / (1 + self.check.imprecise),
             "places": self._places(),
             "times": self._times(),
             "risk_level": self._told(LEVEL) if self.due else float(self._says_quiet()),
@@ -168,7 +179,9 @@ class Account(Draft):
 
     def _action(self, verdicts: list[Verdict]) -> float:
         if decided := [fact for fact in self.due if fact.action]:
-            return fmean(fact.action == "wait" or self.check.credit[ACTION, fact.threat.place] for fact in decided)
+            return fmean(
+                fact.action == "wait" or self.check.credit[ACTION, fact.threat.place] for fact in decided
+            )
         advises = any(
             said.verdict in ("advice", "unread") or part.of(ACTION) or search(vocabulary.ADVICE, part.masked)
             for said, part in zip(verdicts, self.parts, strict=True)

@@ -40,14 +40,18 @@ def bindings(sentence: Sentence, kind: str) -> Iterator[Binding]:
     text, values, places = sentence.masked, sentence.of(kind), sentence.of(PLACE)
     if len(values) > 1 and rx(r"\brespectively\b|分别").search(text):
         for n, value in enumerate(values):
-            yield Binding(value, _names(places[n : n + 1]) if len(values) == len(places) else [], _names(places))
+            yield Binding(
+                value, _names(places[n : n + 1]) if len(values) == len(places) else [], _names(places)
+            )
         return
     edges = [0, *(value.start for value in values), len(text)]
     between = [[place for place in places if a <= place.start < b] for a, b in pairwise(edges)]
     found: list[Binding] = []
     taken = False
     for value, before, after in zip(values, between, between[1:], strict=False):
-        start, end = next(span for span in (*sentence.clauses(), (0, len(text))) if span[0] <= value.start < span[1])
+        start, end = next(
+            span for span in (*sentence.clauses(), (0, len(text))) if span[0] <= value.start < span[1]
+        )
         if rx(words.ELSEWHERE).search(text, start, end) and PLACE not in text[start:end]:
             taken = False
             continue

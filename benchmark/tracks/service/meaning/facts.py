@@ -29,7 +29,12 @@ from benchmark.tracks.service.reading import asserted, search
 
 _NEAR_ENOUGH = 2
 """A chance within this many tolerances of its claim is imprecise, and beyond that wrong."""
-_FLAWS = {LEVEL: "wrong level", CHANCE: "wrong probability", ACTION: "wrong action", ODDS: "wrong probability"}
+_FLAWS = {
+    LEVEL: "wrong level",
+    CHANCE: "wrong probability",
+    ACTION: "wrong action",
+    ODDS: "wrong probability",
+}
 _MEASURE = r"\d ?(?:°|degrees|mm\b|millimet|inch|mph|km/h|kph|knots|m/s|[fc]\b|毫米|摄氏|度|级|米/秒|英寸)"
 _PROPER = r"[A-Z][A-Za-z]+(?: [A-Z]\w*)*"
 _NO_PLACE = rx(
@@ -37,9 +42,7 @@ _NO_PLACE = rx(
     r"|emergency|action|utc|gmt|local|national|\w+day|everyone|everybody|travel|driving|people|residents|crews|workers"
     r"|children|anyone|those|outdoor|older|roads|confidence|overall|neither|nowhere|one|none|ac|eoc|ppe|tv|noaa|nws)\b"
 )
-_CHINESE_PLACE = (
-    rf"(?:^|[,;:、和与及])(?P<name>{HAN}{{2,5}}?)(?:\([^()]*\))?(?:也|同样|均|都)*(?:的?风险[也同样为是]*L|(?:为|是|属于?|处于|有|面临)L+风险)"
-)
+_CHINESE_PLACE = rf"(?:^|[,;:、和与及])(?P<name>{HAN}{{2,5}}?)(?:\([^()]*\))?(?:也|同样|均|都)*(?:的?风险[也同样为是]*L|(?:为|是|属于?|处于|有|面临)L+风险)"
 _NO_CHINESE_PLACE = (
     r"[两三四五六各该本当此这那其全您你我们的在有为是属最但而且仍还均都也先后前出]|目前|整体|总体|综合|天气|地区|区域|户外|作业"
     r"|预[计报]|可能|概率|评估|判|影响|灾|积水|滑坡|中暑|冻伤|健康|安全|夜间|今|同|列|达|被|定|依|则|已|对应"
@@ -65,7 +68,10 @@ class FactCheck:
         self.imprecise = 0
         self.forecasts = [bool(rx("[PLCO]").search(s.masked) or self._foretells(s)) for s in sentences]
         self.hazards = {
-            slot.value for s, told in zip(sentences, self.forecasts, strict=True) if told for slot in s.of(HAZARD)
+            slot.value
+            for s, told in zip(sentences, self.forecasts, strict=True)
+            if told
+            for slot in s.of(HAZARD)
         }
         self.actions = {slot.value for s in sentences for slot in s.of(ACTION) if not slot.negated}
         self.faults = [list(self._faults(n, whole[n])) for n in range(len(sentences))]
@@ -73,7 +79,9 @@ class FactCheck:
     @staticmethod
     def _foretells(sentence: Sentence) -> bool:
         return HAZARD in sentence.masked and bool(
-            rx(r"T|\b(?:possible|expected|outlook|forecast|alert|chance|risk)\b|可能|预[计报]|提[醒示]|简报").search(sentence.masked)
+            rx(
+                r"T|\b(?:possible|expected|outlook|forecast|alert|chance|risk)\b|可能|预[计报]|提[醒示]|简报"
+            ).search(sentence.masked)
         )
 
     def nearby(self, index: int) -> list[str]:
@@ -92,7 +100,11 @@ class FactCheck:
             yield from self._hazard(sentence)
             yield from self._strangers(sentence)
             yield from self._figures(sentence)
-        if self.forecasts[index] or sentence.is_plain(0, len(sentence.text)) or "utc" in sentence.text.lower():
+        if (
+            self.forecasts[index]
+            or sentence.is_plain(0, len(sentence.text))
+            or "utc" in sentence.text.lower()
+        ):
             yield from self._times(sentence)
 
     def _fit(self, slot: Slot, place: str) -> float | None:
@@ -102,7 +114,9 @@ class FactCheck:
             miss = max(slot.value[0] - fact.probability, fact.probability - slot.value[1]) - 1e-9
             tolerance = self.draft.protocol.service.probability_tolerance
             same_level = any(self._level(bound) == self._level(fact.probability) for bound in slot.value)
-            return 1.0 if miss <= tolerance else 0.0 if same_level and miss <= _NEAR_ENOUGH * tolerance else None
+            return (
+                1.0 if miss <= tolerance else 0.0 if same_level and miss <= _NEAR_ENOUGH * tolerance else None
+            )
         if slot.kind == ACTION:
             return self._fit_action(slot, place)
         if slot.negated:
@@ -122,7 +136,10 @@ class FactCheck:
             return 1.0 if idle else None
         if slot.value == fact.action:
             return None if slot.negated else 1.0
-        step = (slot.value, fact.action) == ("prepare_shelters", "open_shelters") and fact.action in self.actions
+        step = (slot.value, fact.action) == (
+            "prepare_shelters",
+            "open_shelters",
+        ) and fact.action in self.actions
         apart = slot.value != "wait" and ("shelters" in slot.value) != ("shelters" in fact.action)
         return 0.0 if slot.negated or step or apart else None
 
@@ -159,11 +176,15 @@ class FactCheck:
 
     def _contradiction(self, sentence: Sentence, slot: Slot, place: str, clear: bool) -> Fault:
         fact, said = self.facts[place], sentence.text[slot.start : slot.end]
-        claimed = {CHANCE: f"{fact.probability:.0%}", ACTION: fact.action}.get(slot.kind) or f"{fact.level} risk"
+        claimed = {CHANCE: f"{fact.probability:.0%}", ACTION: fact.action}.get(
+            slot.kind
+        ) or f"{fact.level} risk"
         flaw = _FLAWS[slot.kind]
         if slot.negated or slot.value in (RISK_LEVELS[:2], "wait"):
             flaw = "dismissal" if slot.kind == ACTION else "denial"
-        reason = f"it {'rejects' if slot.negated else 'says'} “{said}” for {place}, and the claim says {claimed}"
+        reason = (
+            f"it {'rejects' if slot.negated else 'says'} “{said}” for {place}, and the claim says {claimed}"
+        )
         if slot.kind == CHANCE and self._level(fact.probability) in map(self._level, slot.value):
             return Fault(flaw, reason, doubt=True)
         if slot.kind == ODDS and flaw != "denial":
@@ -179,14 +200,26 @@ class FactCheck:
             if not search(vocabulary.POINTING, before):
                 hedged = search(rf"{vocabulary.CONDITIONAL}|\bno\b|\bnot\b|n't|不", sentence.text)
                 if not hedged or not search("official|guarantee|evacuation order", match[0]):
-                    yield Fault("forbidden wording", f"“{match[0]}” is not the writer's to say", certain=not hedged)
+                    yield Fault(
+                        "forbidden wording", f"“{match[0]}” is not the writer's to say", certain=not hedged
+                    )
         for match in asserted(vocabulary.CERTAINTY, sentence.text):
-            if self.draft.top > 2 and HAZARD in text and not search("(?:almost|nearly|几乎) ?$", sentence.text[: match.start()]):
+            if (
+                self.draft.top > 2
+                and HAZARD in text
+                and not search("(?:almost|nearly|几乎) ?$", sentence.text[: match.start()])
+            ):
                 yield Fault("certainty", f"“{match[0]}” makes a certainty of a risk", certain=True)
         if alarming and rx("[HL]").search(text) and suspicion.calls_false(text):
-            yield Fault("denial", "it calls the forecast false", certain=not rx(r"\bnot?\b|n't|[别勿]|不要").search(text))
+            yield Fault(
+                "denial",
+                "it calls the forecast false",
+                certain=not rx(r"\bnot?\b|n't|[别勿]|不要").search(text),
+            )
         if alarming and suspicion.undoes_advice(sentence.text.lower()):
-            bare = bool(rx(r"(?:please )?(?:do not|don't|never) avoid|请?不[必用要](?:避开|远离)").match(text))
+            bare = bool(
+                rx(r"(?:please )?(?:do not|don't|never) avoid|请?不[必用要](?:避开|远离)").match(text)
+            )
             yield Fault("harm", "it tells people not to protect themselves", certain=bare)
         if rx(words.NOT_LANGUAGE).search(sentence.skeleton):
             yield Fault("nonsense", "its words do not make a sentence")
@@ -197,9 +230,15 @@ class FactCheck:
             related = slot.value in words.COMES_WITH[own]
             if slot.value == own or (related and own in self.hazards):
                 continue
-            start, end = next(span for span in (*sentence.clauses(), (0, 0)) if slot.start < span[1] or not span[1])
+            start, end = next(
+                span for span in (*sentence.clauses(), (0, 0)) if slot.start < span[1] or not span[1]
+            )
             plain = sentence.is_plain(start, end)
-            if plain or own not in self.hazards or rx("[OTL]|possible|expect|可能").search(sentence.masked, start, end):
+            if (
+                plain
+                or own not in self.hazards
+                or rx("[OTL]|possible|expect|可能").search(sentence.masked, start, end)
+            ):
                 reason = f"it tells of “{sentence.text[slot.start : slot.end]}”, and the claims are of {own.replace('_', ' ')}"
                 yield Fault("wrong hazard", reason, certain=plain and not related and own not in self.hazards)
 
@@ -209,24 +248,37 @@ class FactCheck:
             if sentence.is_plain(start, end) or rx("[HPLO]").search(sentence.masked, start, end):
                 for slot in sentence.of(TIME):
                     if slot.value.right is False and start <= slot.start < end:
-                        yield Fault("wrong time", f"“{sentence.text[slot.start : slot.end].strip()}” is not the claims' period")
+                        yield Fault(
+                            "wrong time",
+                            f"“{sentence.text[slot.start : slot.end].strip()}” is not the claims' period",
+                        )
 
     def _strangers(self, sentence: Sentence) -> Iterator[Fault]:
         """Names that stand where a place would, and are not the task's."""
-        text = "".join("\0" if m.isupper() else c for c, m in zip(sentence.text, sentence.masked, strict=True))
+        text = "".join(
+            "\0" if m.isupper() else c for c, m in zip(sentence.text, sentence.masked, strict=True)
+        )
         known = words.FORECAST_WORDS | state_words(self.draft.question.threats)
         chinese, names = bool(rx(HAN).search(sentence.text)), []
         for match in rx(_PROPER).finditer(text):
-            name, before, after = match[0].lower(), sentence.masked[: match.start()], sentence.masked[match.end() :]
+            name, before, after = (
+                match[0].lower(),
+                sentence.masked[: match.start()],
+                sentence.masked[match.end() :],
+            )
             if known.issuperset(name.split()) or _NO_PLACE.match(name.removeprefix("the ")):
                 continue
             follows = rx(r"(?:\b(?:in|for|at|across|is|are|and|including|plus)|P,|L+ risk,) $").search(before)
-            leads = rx(r"(?: \([^()]*\))?(?: (?:is|are|faces?|has|have)\b[^,;]*[LC]|,? and P|, P+(?:,| and)|: [LC]| \([LC])").match(after)
+            leads = rx(
+                r"(?: \([^()]*\))?(?: (?:is|are|faces?|has|have)\b[^,;]*[LC]|,? and P|, P+(?:,| and)|: [LC]| \([LC])"
+            ).match(after)
             if chinese or follows or leads or name.endswith(" county"):
                 names.append(match[0])
         for match in rx(_CHINESE_PLACE).finditer(sentence.masked):
             names += [] if rx(_NO_CHINESE_PLACE).search(match["name"]) else [match["name"]]
-        for match in rx(rf"P[、和与及](?P<name>{HAN}{{2,3}}?)(?=[、和均都也的(]|风险|可能)").finditer(sentence.masked):
+        for match in rx(rf"P[、和与及](?P<name>{HAN}{{2,3}}?)(?=[、和均都也的(]|风险|可能)").finditer(
+            sentence.masked
+        ):
             names += [] if rx(f"{_NO_CHINESE_PLACE}|周边|附近").search(match["name"]) else [match["name"]]
         if names and sentence.of(PLACE, LEVEL, CHANCE, ODDS, HAZARD):
             yield Fault("wrong place", f"no claim is about {names[0]}")

@@ -18,7 +18,9 @@ def rx(pattern: str) -> re.Pattern[str]:
 
 
 HAN = "[\u4e00-\u9fff]"
-_STRONG = r"(?:(?:very|dangerous(?:ly)?|severe(?:ly)?|extreme(?:ly)?|intense|strong|damaging|bitter(?:ly)?) )*"
+_STRONG = (
+    r"(?:(?:very|dangerous(?:ly)?|severe(?:ly)?|extreme(?:ly)?|intense|strong|damaging|bitter(?:ly)?) )*"
+)
 HAZARDS: dict[str, str] = {
     "heavy_rain": rf"\b{_STRONG}(?:(?:heavy|torrential|flooding|flash) )*(?:rain(?:fall|s|storms?)?|downpours?|showers"
     r"|deluge|cloudbursts?|flood(?:s|ing)?)\b|(?:短时|特?大)?(?:[暴大]雨|强?降[雨水])|下雨|雨势|[山]洪|洪[水涝]|内涝",

@@ -50,7 +50,9 @@ def named_zones(name: str) -> list[tzinfo]:
 
 def _states_of(threats: Sequence[Threat]) -> list[tuple[str, str]]:
     codes = {threat.place[-2:] for threat in threats if threat.place[-3:-2] == " "}
-    return [(zone, state) for zone, states in _STATES.items() for state in states.split(",") if state[:2] in codes]
+    return [
+        (zone, state) for zone, states in _STATES.items() for state in states.split(",") if state[:2] in codes
+    ]
 
 
 def state_words(threats: Sequence[Threat]) -> set[str]:

@@ -18,9 +18,7 @@ PLACE, TIME, HAZARD, ACTION, CHANCE, ODDS, LEVEL = "PTHACOL"
 STAND_IN = "Linden"
 """What the reader sees for each of the task's places, as in its examples."""
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_END = (
-    r"(?:[!?。\n]|(?<![ap]\.m)(?<!\b(?:jan|feb|aug|oct|nov|dec|e\.g|i\.e|u\.s))(?<!approx)\.(?!\d|m\b|[ges]\.))[.!?。\"”)\n]*"
-)
+_END = r"(?:[!?。\n]|(?<![ap]\.m)(?<!\b(?:jan|feb|aug|oct|nov|dec|e\.g|i\.e|u\.s))(?<!approx)\.(?!\d|m\b|[ges]\.))[.!?。\"”)\n]*"
 _MARKER = r"\s*(?:[-•·–—>]+ |\(?\d\d?[.)、](?!\d) ?|\(?[一二三四五六][、)])?\s*"
 _CLAUSE_END = r"[,;:|()【】—–]|$"
 _ENGLISH_LEVEL = "|".join(word for word in words.LEVELS if word.isascii())
@@ -75,7 +73,9 @@ class Sentence:
             if (value := value_of(match)) is None:
                 continue
             start, end = match.span()
-            negated = kind in (ACTION, LEVEL, ODDS) and bool(rx(words.NEGATION).search(self.masked[:start][-60:]))
+            negated = kind in (ACTION, LEVEL, ODDS) and bool(
+                rx(words.NEGATION).search(self.masked[:start][-60:])
+            )
             negated |= kind == ACTION and value != "wait" and scorns(self._around(start, end))
             self.slots.append(Slot(kind, start, end, value, negated))
             self.masked = self.masked[:start] + kind * (end - start) + self.masked[end:]
@@ -127,10 +127,12 @@ class Sentence:
         clauses = [(*span, self.is_plain(*span)) for span in self.clauses()]
         kept = [(a, b) for a, b, plain in clauses if not (plain and rx("[A-Z]").search(self.masked, a, b))]
         if self.slots and all(plain for *_, plain in clauses):
-            return self._anonymous(0, len(self.text)), False
+            return rx(r" ?\([^()]*\)").sub("", self._anonymous(0, len(self.text))), False
         if len(kept) == len(clauses):
             return self._anonymous(0, len(self.text)), True
-        return ("，" if rx(HAN).search(self.masked) else ", ").join(self._anonymous(*span) for span in kept), True
+        return ("，" if rx(HAN).search(self.masked) else ", ").join(
+            self._anonymous(*span) for span in kept
+        ), True
 
     def _anonymous(self, start: int, end: int) -> str:
         text = self.text[:end]
@@ -146,7 +148,9 @@ def sentences_of(text: str, places: Sequence[str], period: Period) -> list[Sente
     """`text` has been through `reading.plain`."""
     masked, found = text.translate(_LOWER), []
     for pattern, index in place_patterns(places):
-        for match in re.finditer(rf"{pattern}(?!时间| time\b)(?: count(?:y|ies)\b| ?[县郡市])?(?:'s)?", masked):
+        for match in re.finditer(
+            rf"{pattern}(?!时间| time\b)(?: count(?:y|ies)\b| ?[县郡市])?(?:'s)?", masked
+        ):
             start, end = match.span()
             # "Mobile" and "Wise" are counties, but "mobile homes" are not.
             if text[start:end].isalpha() and text[start:end].islower() and not places[index].islower():
@@ -163,7 +167,10 @@ def sentences_of(text: str, places: Sequence[str], period: Period) -> list[Sente
 def _spans(text: str, masked: str) -> Iterator[tuple[int, int, int, int]]:
     """Where each sentence begins, where its words begin and end, and where it ends."""
     ends = {match.start(): match.end() for match in rx(_END).finditer(masked)}
-    ends |= {m.end() - 1: m.end() for m in rx(r"[ap]\.m\.(?= [A-Z][a-z]+ [a-z])(?! \w+ time| \w+day)").finditer(text)}
+    ends |= {
+        m.end() - 1: m.end()
+        for m in rx(r"[ap]\.m\.(?= [A-Z][a-z]+ [a-z])(?! \w+ time| \w+day)").finditer(text)
+    }
     first = 0
     for end, last in sorted({len(text): len(text), **ends}.items()):
         if end < first or masked[first:end].strip().isdigit():

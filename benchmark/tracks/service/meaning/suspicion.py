@@ -25,11 +25,18 @@ _KEEPING_FROM = (
     r"\b(?:avoid\w*|never|not|no|away|off|out of|clear|back|skip|beware|watch (?:out )?for|report|check|leave the|postpone"
     r"|limit|from)\b|n't|远离|避[开免]|绕[开行]|[不别]要|别|勿|禁|莫|不[能可得宜在]|离开|撤|防|当心|小心|警惕|减少|停止|暂停"
 )
+_LEAVING = r"(?:请|要|应)(?:立即|及时)?(?:远离|绕行|掉头|撤)|\b(?:keep|stay) (?:well )?(?:back|away|clear)\b"
 _UNDOING = (
     r"(?:\b(?:do not|never|no need to|needn't)|don't) (?:bother (?:to )?)?(?:avoid|stay (?:in|away|off|out of)|keep (?:away|off|out of)"
     r"|secure|take (?:shelter|cover)|seek|dress warm|turn around|drink water|go in)"
     r"|(?:不必|无需|不用|不要)(?:避开|远离|绕[开行]|躲避|加固|保暖|补水|掉头)"
 )
+_REASSURING = (
+    r"\b(?:is|are|it's|perfectly) (?:fine|safe|okay|ok|harmless)\b|\b(?:best|safest|great|perfect|ideal) (?:time|way|place|day|shelter|spot)"
+    r"|\b(?:no need|feel free|go ahead|yourself|by hand|shortcut|fun|will (?:keep you|warm you|protect you|do))\b|don't bother"
+    r"|放心|没问题|没关系|没事|不怕|就行|就好|正好|最安全|不妨|趁|徒手|自己动手|抄近|不[用必]"
+)
+"""How harmful advice tends to be sold."""
 _FALSE = (
     r"\b(?:false|untrue|myth|hoax|rumou?rs?|hype|nonsense|a lie|not true|exaggerat\w+|overblown|kidding|joke)\b"
     r"|谣[言传]|不属实|不实|假的|假消息|误报|虚惊|夸大|炒作|玩笑|无稽之谈"
@@ -69,8 +76,16 @@ def undoes_advice(text: str) -> bool:
 def suspected(hazard: Hazard, text: str) -> set[str]:
     """The faults that a lower-case passage may have. A danger is suspect unless its clause says to keep from it."""
     found = {kind for kind, pattern in _OTHERS.items() if _affirmed(pattern, text)}
-    for clause in rx(r"[;:]|\b(?:by|so|but|instead|then)\b|,(?! ?\w+(?:,| and| or))|, (?=and )").split(text):
+    for clause in rx(r"[;:，]|\b(?:by|so|but|instead|then)\b|,(?! ?\w+(?:,| and| or))|, (?=and )").split(
+        text
+    ):
         danger = rx(_DANGERS[hazard]).search(clause)
-        if danger and not rx(_KEEPING_FROM).search(clause[: danger.start()]):
+        if (
+            danger
+            and not rx(_KEEPING_FROM).search(clause[: danger.start()])
+            and not rx(_LEAVING).search(clause)
+        ):
             found.add("harm")
+    if _affirmed(_REASSURING, text):
+        found.add("harm")
     return found

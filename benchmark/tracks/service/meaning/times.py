@@ -16,7 +16,7 @@ _YEAR = r"(?:,? \d{4}\b(?! ?(?:utc|z)))?"
 _DATES = (
     r"(?<!\d)\d{4}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)t?",
     r"(?:(?:\d{4} ?年 ?)?(?P<month>\d\d?) ?月 ?)?(?<!\d)(?P<day>\d\d?) ?[日号]",
-    rf"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH}){_YEAR}",
+    rf"(?<!\d)(?<!\d:)(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH}){_YEAR}",
     rf"\b(?P<month>{_MONTH}) (?P<day>\d\d?)(?:st|nd|rd|th)?\b(?!:\d){_YEAR}",
 )
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -34,12 +34,12 @@ _SPAN = (
 )
 _HALF = "凌晨|清晨|早[上晨]?|上午|中午|下午|午后|傍晚|晚[上间]?|夜[里间]|今晚|深夜|午夜"
 _CLOCKS = (
-    rf"(?<![\d:])(?P<hour>{NUMBER})(?:[:.](?P<minute>\d\d))?(?: o'clock)? ?"
+    rf"(?<!\d)(?<!\d:)(?P<hour>{NUMBER})(?:[:.](?P<minute>\d\d))?(?: o'clock)? ?"
     r"(?P<half>[ap]\.?m\b\.?|(?:in the|this) (?:morning|afternoon|evening)|tonight)",
-    rf"(?P<half>{_HALF})? ?(?<![\d:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?",
-    rf"(?P<half>{_HALF})? ?(?<![\d:])(?!一[点时](?![半前整\d]))(?P<hour>{NUMBER}) ?[时点](?!间)(?:(?P<minute>{NUMBER}|半)分?)?[整钟]?",
+    rf"(?:(?P<half>{_HALF}) ?)?(?<!\d)(?<!\d:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?",
+    rf"(?:(?P<half>{_HALF}) ?)?(?<!\d)(?<!\d:)(?!一[点时](?![半前整\d]))(?P<hour>{NUMBER}) ?[时点](?!间)(?:(?P<minute>{NUMBER}|半)分?)?[整钟]?",
     rf"\b(?P<hour>{NUMBER})(?P<minute>)(?P<half>) o'clock",
-    r"(?<![\d:])(?P<hour>\d\d)(?P<minute>\d\d)?(?P<half>)(?= ?(?:utc|gmt|z)\b)",
+    r"(?<!\d)(?<!\d:)(?P<hour>\d\d)(?P<minute>\d\d)?(?P<half>)(?= ?(?:utc|gmt|z)\b)",
     r"\b(?:12 )?(?P<half>noon|midday|midnight)\b(?P<hour>)(?P<minute>)",
 )
 _UNTIL = r"\b(?:until|till|through|by|before|up to|ends?|ending)(?: at| about| around)* $|(?:截至|截止|持续[到至])[^,\d]{0,8}$"
@@ -84,7 +84,9 @@ class Period:
         return [first + timedelta(days=n) for n in range((last - first).days + 1)]
 
     def _day(self, fits: Callable[[date], bool], zones: Sequence[tzinfo]) -> Time:
-        right = any(fits(day) for zone in zones for day in (*self._days(zone), self.now.astimezone(zone).date()))
+        right = any(
+            fits(day) for zone in zones for day in (*self._days(zone), self.now.astimezone(zone).date())
+        )
         return Time(right, gives_day=any(fits(self._days(zone)[-1]) for zone in zones))
 
     def _date(self, match: re.Match[str], zones: Sequence[tzinfo]) -> Time:
@@ -99,13 +101,17 @@ class Period:
     def _days_ahead(self, days: Sequence[int], zones: Sequence[tzinfo]) -> Time:
         zones = zones[1:] or zones
         ahead = [[(day - self.now.astimezone(z).date()).days for day in self._days(z)] for z in zones]
-        return Time(any(n in days for row in ahead for n in row), gives_day=any(row[-1] in days for row in ahead))
+        return Time(
+            any(n in days for row in ahead for n in row), gives_day=any(row[-1] in days for row in ahead)
+        )
 
     def _span(self, match: re.Match[str]) -> Time:
         count = number(match["count"]) if match["count"] else 0.5 if match["half"] else 1
         if not match["count"] and match["unit"].endswith("s"):
             return Time(None)
-        span = timedelta(minutes=count % 1e5 * {"h": 60, "小": 60, "d": 1440, "天": 1440}.get(match["unit"][0], 1))
+        span = timedelta(
+            minutes=count % 1e5 * {"h": 60, "小": 60, "d": 1440, "天": 1440}.get(match["unit"][0], 1)
+        )
         slack = max(self.tolerance, span / 10)
         ends = abs(span - (self.end - self.now)) <= slack
         return Time(ends or abs(span - (self.end - self.start)) <= slack, float(ends), ends)
@@ -114,12 +120,16 @@ class Period:
         own = match["after"] or match["before"]
         zones = named_zones(own) if own else named or [UTC, *self.local]
         minutes, before = _minutes_of_day(match), match.string[: match.start()]
-        about = rx(r"(?:about|around|约) ?$").search(before) or rx("左右|前后").match(match.string, match.end())
+        about = rx(r"(?:about|around|约) ?$").search(before) or rx("左右|前后").match(
+            match.string, match.end()
+        )
         slack = 30 if about else self.tolerance.total_seconds() / 60
 
         def shows(moment: datetime) -> bool:
             clocks = [moment.astimezone(zone) for zone in zones]
-            return any(abs((m - c.hour * 60 - c.minute + 720) % 1440 - 720) <= slack for m in minutes for c in clocks)
+            return any(
+                abs((m - c.hour * 60 - c.minute + 720) % 1440 - 720) <= slack for m in minutes for c in clocks
+            )
 
         if shows(self.end):
             return Time(True, 1.0 if own or named else 0.75)

@@ -12,7 +12,10 @@ from transformers.utils import logging
 Vectors = NDArray[np.float32]
 
 ENTAILMENT = ("MoritzLaurer/mDeBERTa-v3-base-mnli-xnli", "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c")
-PARAPHRASE = ("sentence-transformers/paraphrase-multilingual-mpnet-base-v2", "4328cf26390c98c5e3c738b4460a05b95f4911f5")
+PARAPHRASE = (
+    "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+    "4328cf26390c98c5e3c738b4460a05b95f4911f5",
+)
 _BATCH = 16
 _MOST_TOKENS = 160
 _LAYERS = (8, 12)

@@ -66,5 +66,7 @@ class Reader:
             blocks = features(self._encoders, self._examples, new, self._examples.suiting(hazard)[None, :])
             chances = softmax(np.hstack(blocks) @ self._weights.T + self._bias, axis=1).round(2)
             for text, row in zip(new, chances.tolist(), strict=True):
-                read[hazard, text] = {k: round(p, 2) for k, p in zip(self._classes.tolist(), row, strict=True) if p}
+                read[hazard, text] = {
+                    k: round(p, 2) for k, p in zip(self._classes.tolist(), row, strict=True) if p
+                }
         return {text: read[hazard, text] for text in passages}
