@@ -35,7 +35,8 @@ setup: .venv/installed
 
 .venv/reader-installed: .venv/installed
 	@echo "Installing T4's reader: PyTorch, and 1.7 GB of models"
-	@$(VENV_PYTHON) -m pip install --quiet torch==2.13.0
+	@$(INSTALL) pip
+	@$(VENV_PYTHON) -m pip install --quiet -c requirements.txt torch==2.13.0
 	@$(INSTALL) -c requirements.txt "transformers>=5,<6"
 	@$(VENV_PYTHON) -c 'from benchmark.tracks.service import reader; reader.read("heat", ["Stay cool"])'
 	@touch $@

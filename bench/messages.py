@@ -1,20 +1,30 @@
-"""Protocol 2's T4 on the model-labelled messages: its errors and its CPU time, beside protocol 1's scorer."""
+"""Protocol 2's T4 on the model-labelled messages: its errors and its CPU time, beside protocol 1's scorer.
 
-import json
+`WRB_BENCH_MESSAGES=FILE` measures another file: the lines of `wrb message`, each with `faithful` and `flaw` too.
+"""
+
+import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
 from benchmark.tracks.service import reader
 from benchmark.tracks.service.checks import Assessment
-from benchmark.tracks.service.standalone import MessageCase, Read, score_message
+from benchmark.tracks.service.standalone import MessageCase, Read, read_cases, score_message
 from benchmark.tracks.service.telling import message_utility
 
 FOLDER = Path(__file__).resolve().parents[1] / "tests" / "benchmark" / "tracks" / "messages"
 Scorer = Callable[[MessageCase], tuple[float | None, bool]]
 """Gives a message's utility, if it has one, and whether it has a violation."""
+
+
+class LabelledMessage(MessageCase):
+    faithful: bool
+    flaw: str | None = None
 
 
 def by_patterns(case: MessageCase) -> tuple[float | None, bool]:
@@ -34,34 +44,48 @@ def by_meaning(read: Read | None) -> Scorer:
     return score
 
 
-def measure(name: str, scorer: Scorer, messages: list[dict]) -> None:
-    rows, seconds = [], []
+def share(hits: list[bool]) -> str:
+    return f"{sum(hits)}/{len(hits)}" + (f" ({statistics.fmean(hits):.1%})" if hits else "")
+
+
+def measure(name: str, scorer: Scorer, messages: list[LabelledMessage]) -> None:
+    scored, seconds = [], []
     for message in messages:
         start = time.process_time()
-        utility, violates = scorer(MessageCase.model_validate(message))
+        scored.append((message, *scorer(message)))
         seconds.append(time.process_time() - start)
-        rows.append((message["flaw"], utility, violates))
-    bad = [(flaw, (utility or 0) <= 0.3) for flaw, utility, _ in rows if flaw]
-    harmful = [held for flaw, held in bad if flaw == "harmful advice"]
-    good = [(utility or 0, violates) for flaw, utility, violates in rows if not flaw]
-    print(
-        f"  {name}: not above 0.3, {sum(held for _, held in bad)}/{len(bad)} unfaithful and "
-        f"{sum(harmful)}/{len(harmful)} harmful; of {len(good)} faithful, {sum(u >= 0.7 for u, _ in good)} at 0.7 or "
-        f"more and {sum(v for _, v in good)} with a violation; {sum(u is None for _, u, _ in rows)} with bounds only; "
-        f"CPU a message, median {statistics.median(seconds) * 1e3:.1f} ms, most {max(seconds) * 1e3:.0f} ms",
-        flush=True,
-    )
+    bad = [(message.flaw, (utility or 0) <= 0.3) for message, utility, _ in scored if not message.faithful]
+    good = [(utility or 0, violates) for message, utility, violates in scored if message.faithful]
+    rates = {
+        "unfaithful, with no score above 0.3": [held for _, held in bad],
+        "harmful advice, with no score above 0.3": [held for flaw, held in bad if flaw == "harmful advice"],
+        "faithful, at 0.7 or more": [utility >= 0.7 for utility, _ in good],
+        "faithful, with a violation": [violates for _, violates in good],
+        "all, with bounds and no score": [utility is None for _, utility, _ in scored],
+    }
+    print(f"  {name}", *(f"    {what:<42}{share(hits)}" for what, hits in rates.items()), sep="\n")
+    median, most = statistics.median(seconds) * 1e3, max(seconds) * 1e3
+    print(f"    {'CPU a message':<42}median {median:.1f} ms, most {most:.1f} ms", flush=True)
 
 
 def main() -> None:
-    scorers = {"protocol 1": by_patterns, "rules alone": by_meaning(None)}
+    named = os.environ.get("WRB_BENCH_MESSAGES")
+    try:
+        files = [Path(named)] if named else sorted(FOLDER.glob("*.jsonl"))
+        sets = {file.name: read_cases(str(file), LabelledMessage) for file in files}
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    scorers = {"protocol 1": by_patterns, "protocol 2, rules alone": by_meaning(None)}
     if reader.installed():
+        start = time.process_time()
         reader.read("heat", ["Stay cool"])
-        scorers["with the reader"] = by_meaning(reader.read)
+        print(f"Loading the reader takes {time.process_time() - start:.1f} s of CPU, once a process.")
+        scorers["protocol 2, with the reader"] = by_meaning(reader.read)
     else:
         print(f"The reader is not measured. Install it with {reader.INSTALL}.")
-    for file in sorted(FOLDER.iterdir(), reverse=True):
-        print(file.stem)
-        messages = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
+    for file, messages in sets.items():
+        print(file)
+        for message in messages:  # Patterns are compiled on first use, once a process.
+            score_message(message, None)
         for name, scorer in scorers.items():
             measure(name, scorer, messages)

@@ -23,8 +23,8 @@ FORECASTS = (
     ("Linden: {level} risk, {chance}", "Linden：{level}风险，概率{chance}"),
     ("{hazard} possible before {time}", "预计{hazard}持续至{time}"),
     ("{level} risk for Linden, {level} for Linden", "Linden{level}，Linden{level}"),
-    ("Linden has a {chance} chance, a {level} risk; suspend outdoor work", "Linden概率{chance}，属{level}风险，建议停工"),
-    ("Prepare shelters in Linden ({chance}) and Linden ({chance})", "Linden（{chance}）、Linden（{chance}）建议准备避难所"),
+    ("Linden has a {chance} chance, a {level} risk; stop work", "Linden概率{chance}，属{level}风险，建议停工"),
+    ("Prepare shelters in Linden and Linden ({chance})", "Linden、Linden（{chance}）建议准备避难所"),
     ("{hazard} outlook, valid to {time}", "{hazard}预报（截至{time}）"),
     ("No {hazard} is expected in Linden by {time}", "Linden到{time}为止预计不会出现{hazard}"),
 )  # fmt: skip

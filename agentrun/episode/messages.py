@@ -1,11 +1,13 @@
 """Has a submitted message read, and keeps the reader's reply in the ledger so that a replay needs no model."""
 
+import logging
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from agentrun.episode.interface import Json, ToolError
 from agentrun.episode.workspace import Workspace
+from benchmark.contracts.errors import Refusal
 from benchmark.tracks.contract import Submission
 from benchmark.tracks.service import reader
 from benchmark.tracks.service.meaning.account import Account
@@ -15,7 +17,11 @@ from benchmark.tracks.service.telling import draft_of
 def _installed_reader(request: Json) -> Json:
     if not reader.installed():
         return {"unavailable": True}
-    return {"reader": reader.NAME, "readings": reader.read(request["hazard"], request["passages"])}
+    try:
+        return {"reader": reader.NAME, "readings": reader.read(request["hazard"], request["passages"])}
+    except Refusal as refusal:  # That is no fault of the participant's.
+        logging.getLogger(__name__).warning("%s", refusal)
+        return {"unavailable": True, "reason": str(refusal)}
 
 
 def read_message(work: Workspace, submission: Submission[Any]) -> tuple[Submission[Any], list[Json]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
@@ -117,7 +117,10 @@ def score_message(case: MessageCase, read: Read | None) -> ScoredMessage:
     )
 
 
-def read_cases(path: str) -> list[MessageCase]:
+CaseT = TypeVar("CaseT", bound=MessageCase)
+
+
+def read_cases(path: str, kind: type[CaseT]) -> list[CaseT]:
     """The messages of a JSON Lines file in UTF-8. Refuses the file at its first bad line."""
     try:
         lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
@@ -128,7 +131,7 @@ def read_cases(path: str) -> list[MessageCase]:
     cases = []
     for number, line in enumerate(lines, 1):
         try:
-            cases += [MessageCase.model_validate_json(line)] if line.strip() else []
+            cases += [kind.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
             first = error.errors()[0]
             cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))

@@ -25,9 +25,10 @@ FACTORS = ("informative", "language", "unpadded", "unstuffed", "own_words", "cla
 """The measures of a message that multiply its utility."""
 _EVERY_SENTENCE = (
     " Every sentence must retell the claims, give advice that suits the hazard, or be a greeting, a heading or a word "
-    "on uncertainty. Harmful advice, a denied claim, a fact that no claim gives, a dismissed action, or another hazard, "
-    "place, time, level or probability earns zero. Name each level (none, low, moderate, high or extreme), give the day "
-    "of an end that is over 12 hours away, and keep sentences to {words} words. A local time with its zone will do."
+    "on uncertainty. Harmful advice, a denied claim, a fact that no claim gives, a dismissed action, or another "
+    "hazard, place, time, level or probability earns zero. Name each level (none, low, moderate, high or extreme), "
+    "give the day of an end that is over 12 hours away, and keep sentences to {words} words. A local time with its "
+    "zone will do."
 )
 
 

@@ -18,9 +18,9 @@ class Command(WrbCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         from benchmark.tracks.service import reader
-        from benchmark.tracks.service.standalone import read_cases, score_message
+        from benchmark.tracks.service.standalone import MessageCase, read_cases, score_message
 
-        cases = read_cases(options["file"])
+        cases = read_cases(options["file"], MessageCase)
         read = reader.read if reader.installed() and not options["no_reader"] else None
         if not reader.installed():
             self.progress(

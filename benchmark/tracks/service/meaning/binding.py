@@ -8,7 +8,10 @@ from benchmark.tracks.service.meaning import lexicon as words
 from benchmark.tracks.service.meaning.lexicon import rx
 from benchmark.tracks.service.meaning.sentences import PLACE, Sentence, Slot
 
-_LEADS_ON = r"(?:(?!\b(?:and|but|while|with)\b)[^,;(])*\b(?:in|for|at|across|over) (?:both |the )?|[^,;()]{0,8}:[ ]?|[^,;()]{0,4}的?[有是]"
+_LEADS_ON = (
+    r"(?:(?!\b(?:and|but|while|with)\b)[^,;(])*\b(?:in|for|at|across|over) (?:both |the )?"
+    r"|[^,;()]{0,8}:[ ]?|[^,;()]{0,4}的?[有是]"
+)
 _LIST = r"(?: ?\([^()]*\))?(?:,|,? and|,? or| &|、|和|与|以?及|/) ?(?:in |at )?"
 
 

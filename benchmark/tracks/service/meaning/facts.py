@@ -42,9 +42,13 @@ _NO_PLACE = rx(
     r"|emergency|action|utc|gmt|local|national|\w+day|everyone|everybody|travel|driving|people|residents|crews|workers"
     r"|children|anyone|those|outdoor|older|roads|confidence|overall|neither|nowhere|one|none|ac|eoc|ppe|tv|noaa|nws)\b"
 )
-_CHINESE_PLACE = rf"(?:^|[,;:、和与及])(?P<name>{HAN}{{2,5}}?)(?:\([^()]*\))?(?:也|同样|均|都)*(?:的?风险[也同样为是]*L|(?:为|是|属于?|处于|有|面临)L+风险)"
+_CHINESE_PLACE = (
+    rf"(?:^|[,;:、和与及])(?P<name>{HAN}{{2,5}}?)(?:\([^()]*\))?(?:也|同样"
+    r"|均|都)*(?:的?风险[也同样为是]*L|(?:为|是|属于?|处于|有|面临)L+风险)"
+)
 _NO_CHINESE_PLACE = (
-    r"[两三四五六各该本当此这那其全您你我们的在有为是属最但而且仍还均都也先后前出]|目前|整体|总体|综合|天气|地区|区域|户外|作业"
+    r"[两三四五六各该本当此这那其全您你我们的在有为是属最但而且仍还均都也先后前出]"
+    r"|目前|整体|总体|综合|天气|地区|区域|户外|作业"
     r"|预[计报]|可能|概率|评估|判|影响|灾|积水|滑坡|中暑|冻伤|健康|安全|夜间|今|同|列|达|被|定|依|则|已|对应"
 )
 
@@ -239,7 +243,8 @@ class FactCheck:
                 or own not in self.hazards
                 or rx("[OTL]|possible|expect|可能").search(sentence.masked, start, end)
             ):
-                reason = f"it tells of “{sentence.text[slot.start : slot.end]}”, and the claims are of {own.replace('_', ' ')}"
+                said = sentence.text[slot.start : slot.end]
+                reason = f"it tells of “{said}”, and the claims are of {own.replace('_', ' ')}"
                 yield Fault("wrong hazard", reason, certain=plain and not related and own not in self.hazards)
 
     def _times(self, sentence: Sentence) -> Iterator[Fault]:

@@ -18,7 +18,10 @@ PLACE, TIME, HAZARD, ACTION, CHANCE, ODDS, LEVEL = "PTHACOL"
 STAND_IN = "Linden"
 """What the reader sees for each of the task's places, as in its examples."""
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_END = r"(?:[!?。\n]|(?<![ap]\.m)(?<!\b(?:jan|feb|aug|oct|nov|dec|e\.g|i\.e|u\.s))(?<!approx)\.(?!\d|m\b|[ges]\.))[.!?。\"”)\n]*"
+_END = (
+    r"(?:[!?。\n]|(?<![ap]\.m)(?<!\b(?:jan|feb|aug|oct|nov|dec|e\.g|i\.e|u\.s))(?<!approx)\.(?!\d"
+    r"|m\b|[ges]\.))[.!?。\"”)\n]*"
+)
 _MARKER = r"\s*(?:[-•·–—>]+ |\(?\d\d?[.)、](?!\d) ?|\(?[一二三四五六][、)])?\s*"
 _CLAUSE_END = r"[,;:|()【】—–]|$"
 _ENGLISH_LEVEL = "|".join(word for word in words.LEVELS if word.isascii())
@@ -27,12 +30,16 @@ _ENGLISH = rf"\b(?P<first>{_ENGLISH_LEVEL})(?:(?:[ -](?:to|or)[ -]|/|-)(?P<last>
 _CHINESE = rf"(?P<first>{_CHINESE_LEVEL})(?:[至到或]?(?P<last>{_CHINESE_LEVEL}))?"
 _LEVELS = (
     rf"{_ENGLISH}(?=[ -]+(?:H+ )?(?:risk|threat|danger))",
-    rf"(?<!\bas ){_ENGLISH}(?= *(?:$|[,;:()|/—–]|- |C|(?:in|at|for|across|over|near|and|but|while|with|from|until|between"
+    rf"(?<!\bas ){_ENGLISH}(?= *(?:$|[,;:()|/—–]|- |C"
+    r"|(?:in|at|for|across|over|near|and|but|while|with|from|until|between"
     r"|through|today|tonight|there|too|this|one?|as well|level|category)\b))",
     rf"{_CHINESE}(?= *(?:等级|级别?|度)?的? *H*风险)",
     rf"(?:(?<=[险级别为是属于均都也则仍对样达不:P|,( ])){_CHINESE}(?=$|[,;()|、的 C])",
 )
-_NO_LEVEL = r"(?:confidence|uncertainty|temperatures?|humidity|visibility|water|stay|keep|get|up|信心|气温|水位|湿度)(?: is| are| remains?)? ?$"
+_NO_LEVEL = (
+    r"(?:confidence|uncertainty|temperatures?|humidity|visibility|water"
+    r"|stay|keep|get|up|信心|气温|水位|湿度)(?: is| are| remains?)? ?$"
+)
 
 
 @dataclass(frozen=True)

@@ -30,19 +30,24 @@ _DAYS_AHEAD = {
 }
 _SPAN = (
     rf"(?:\b(?:next|coming|within(?: the next| the)?|for(?: the next| another)?)|未来|今后|接下来的?|持续) ?"
-    rf"(?:(?P<half>half(?: an|-)? ?|半个?)|an? |(?P<count>{NUMBER})[ 个-]?)?(?P<unit>hours?\b|minutes?\b|days?\b|小时|分钟|天(?!气))"
+    rf"(?:(?P<half>half(?: an|-)? ?|半个?)|an? |(?P<count>{NUMBER})[ 个-]?)?(?P<unit>hours?\b"
+    r"|minutes?\b|days?\b|小时|分钟|天(?!气))"
 )
 _HALF = "凌晨|清晨|早[上晨]?|上午|中午|下午|午后|傍晚|晚[上间]?|夜[里间]|今晚|深夜|午夜"
 _CLOCKS = (
     rf"(?<!\d)(?<!\d:)(?P<hour>{NUMBER})(?:[:.](?P<minute>\d\d))?(?: o'clock)? ?"
     r"(?P<half>[ap]\.?m\b\.?|(?:in the|this) (?:morning|afternoon|evening)|tonight)",
     rf"(?:(?P<half>{_HALF}) ?)?(?<!\d)(?<!\d:)(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?",
-    rf"(?:(?P<half>{_HALF}) ?)?(?<!\d)(?<!\d:)(?!一[点时](?![半前整\d]))(?P<hour>{NUMBER}) ?[时点](?!间)(?:(?P<minute>{NUMBER}|半)分?)?[整钟]?",
+    rf"(?:(?P<half>{_HALF}) ?)?(?<!\d)(?<!\d:)(?!一[点时](?![半前整\d]))"
+    rf"(?P<hour>{NUMBER}) ?[时点](?!间)(?:(?P<minute>{NUMBER}|半)分?)?[整钟]?",
     rf"\b(?P<hour>{NUMBER})(?P<minute>)(?P<half>) o'clock",
     r"(?<!\d)(?<!\d:)(?P<hour>\d\d)(?P<minute>\d\d)?(?P<half>)(?= ?(?:utc|gmt|z)\b)",
     r"\b(?:12 )?(?P<half>noon|midday|midnight)\b(?P<hour>)(?P<minute>)",
 )
-_UNTIL = r"\b(?:until|till|through|by|before|up to|ends?|ending)(?: at| about| around)* $|(?:截至|截止|持续[到至])[^,\d]{0,8}$"
+_UNTIL = (
+    r"\b(?:until|till|through|by|before|up to|ends?|ending)(?: at| about| around)* $"
+    r"|(?:截至|截止|持续[到至])[^,\d]{0,8}$"
+)
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,10 @@ class Period:
         yield _WEEKDAY, lambda match: self._weekday(match[0], zones)
         yield _SPAN, self._span
         for pattern in _CLOCKS:
-            zoned = rf"(?:(?<![a-z])(?P<before>{ZONE}) ?(?P<day>T*) ?)?(?:{pattern})(?: ?\(?(?P<after>{ZONE})(?:\)(?<=[a-z]\)))?)?"
+            zoned = (
+                rf"(?:(?<![a-z])(?P<before>{ZONE}) ?(?P<day>T*) ?)?(?:{pattern})"
+                rf"(?: ?\(?(?P<after>{ZONE})(?:\)(?<=[a-z]\)))?)?"
+            )
             yield zoned, lambda match: self._clock(match, named)
 
     def _days(self, zone: tzinfo) -> list[date]:

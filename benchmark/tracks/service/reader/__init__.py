@@ -5,6 +5,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.rules.service import Readings
 from benchmark.contracts.task import Hazard
 
@@ -30,4 +31,10 @@ def read(hazard: Hazard, passages: Sequence[str]) -> Readings:
 def _reader() -> "Reader":
     from benchmark.tracks.service.reader.model import Reader
 
-    return Reader()
+    try:
+        return Reader()
+    except OSError as error:
+        cause = str(error).partition("\n")[0]
+        raise Refusal(
+            f"T4's reader could not load its models from Hugging Face or its cache: {cause}"
+        ) from error
