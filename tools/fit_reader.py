@@ -15,6 +15,7 @@ from benchmark.tracks.service.reader.model import HEAD, Examples, features
 BLOCK_WEIGHTS = (1.0, 0.5, 1.4, 0.7)
 """The spread that each block of features is scaled to."""
 INVERSE_PENALTY = 5
+JOINED = 280
 SOUND = ("advice", "framing", "claim")
 FORECASTS = (
     ("{hazard} is likely until {time}, with {level} risk in Linden", "{time}前可能有{hazard}，Linden风险{level}"),
@@ -77,12 +78,34 @@ def derived(lines: list[Line], draw: random.Random) -> Iterator[Line]:
         )
 
 
+def joined(lines: list[Line], draw: random.Random) -> Iterator[Line]:
+    """Two examples in one sentence, which is as bad as its worse half."""
+    short = [line for line in lines if len(line.text.encode()) < 56 and line.kind != "nonsense"]
+    advice = [line for line in short if line.kind == "advice"]
+    for line in draw.sample(short, JOINED) + draw.sample(advice, JOINED // 2):
+        other = draw.choice(
+            [a for a in advice if a.chinese == line.chinese and line.hazard in ("", a.hazard)]
+        )
+        first, last = draw.sample([line.text, other.text], 2)
+        link = "，" if line.chinese else draw.choice([", and ", "; ", ", "])
+        yield Line(
+            first + link + (last if last.startswith("Linden") else last[0].lower() + last[1:]),
+            "advice" if line.kind in SOUND else line.kind,
+            other.hazard,
+            line.chinese,
+            line.sources + other.sources,
+        )
+
+
 def training_set(encoders: Encoders) -> tuple[Examples, list[Line], list[Vectors]]:
     """The examples that the reader keeps, every line to fit on, and those lines' features."""
     draw, kept = random.Random(0), written()
     texts, kinds, hazards = (np.array(column) for column in list(zip(*kept, strict=True))[:3])
     examples = Examples(texts, kinds, hazards, encoders.meanings(texts.tolist()))
-    lines, origins = [*kept, *derived(kept, draw)], np.array([line.sources[0] for line in kept])
+    lines, origins = (
+        [*kept, *derived(kept, draw), *joined(kept, draw)],
+        np.array([line.sources[0] for line in kept]),
+    )
     allowed = [
         examples.suiting(line.hazard or draw.choice(get_args(Hazard))) & ~np.isin(origins, line.sources)
         for line in lines

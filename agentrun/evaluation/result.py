@@ -149,6 +149,12 @@ class Evaluation:
         ]
         if not summary.intervals.reliable:
             notes.append("With under 30 families an interval is unreliable, and with one there is none.")
+        notes += [
+            f"{name} lies between {track.bounds[0]:.3f} and {track.bounds[1]:.3f}. For a score, install the reader "
+            "of its messages (`make reader`) and play again."
+            for name, track in summary.tracks.items()
+            if track.bounds
+        ]
         if self.rules.fault:
             notes.append(
                 f"The fault {self.rules.fault} applied to {self._faulted} of {summary.episodes} episodes."

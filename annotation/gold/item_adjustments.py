@@ -5,12 +5,14 @@ from uuid import UUID
 
 from agentrun.runs.models import Run
 from annotation.gold.judges import COUNTED, Panel
+from benchmark.contracts.task import UNREAD
+from benchmark.labels.models import Tier
 from benchmark.ranking.published import PublishedItem
 
 
 def adjuster(runs: Sequence[Run]) -> Callable[[PublishedItem, UUID, Run], None]:
     """Returns `adjust(item, result_id, run)`, which rates the item in place if a rating of its result counts."""
-    from benchmark.tracks.service.telling import message_utility
+    from benchmark.tracks.service.telling import message_utility, overruled
 
     protocols = {run.task_set.protocol_id: run.task_set.protocol for run in runs if run.task_set}
     panels = {number: Panel(COUNTED, protocol.rules.service) for number, protocol in protocols.items()}
@@ -25,6 +27,9 @@ def adjuster(runs: Sequence[Run]) -> Callable[[PublishedItem, UUID, Run], None]:
         item["unrated_utility"] = item["utility"]
         if not item["violations"]:
             measured = {metric["family"]: metric["sums"].get("total", 0) for metric in item["metrics"]}
+            if rating.tier == Tier.GOLD:
+                measured = overruled(measured, rating.value)
+                item["metrics"] = [metric for metric in item["metrics"] if metric["family"] != UNREAD]
             item["utility"] = message_utility(measured, {COUNTED: rating.value}, panel.rules)
         sums = {"total": rating.value, "count": 1.0} if rating.value else {"count": 1.0}
         labels = item["metrics"][0]["labels"]

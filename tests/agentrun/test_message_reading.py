@@ -3,12 +3,17 @@
 from dataclasses import replace
 
 import pytest
+from django.urls import reverse
 
+from agentrun.agents.plays import service
 from agentrun.episode.engine import Episode
 from agentrun.episode.workspace import Case
 from agentrun.ledger.events import VerdictEvent
+from agentrun.runs.services import RunSettings, start_run, wait_for_run
 from benchmark.contracts.protocol import PROTOCOL_2
 from benchmark.contracts.task import Task
+from benchmark.evidence.simulation import simulate
+from benchmark.tasks.building import Selection
 from benchmark.tracks.contract import Setting
 from benchmark.tracks.scoring import score_task
 from benchmark.tracks.service import reader
@@ -48,3 +53,28 @@ def test_a_replay_takes_the_recorded_reading(monkeypatch, kind, verdict, utility
     assert [metric.sums["total"] for metric in score.metrics if metric.family == "unread"] == (
         [] if kind else [1]
     )
+
+
+@pytest.mark.parametrize(("protocol", "read"), [(2, True), (2, False), (1, True)])
+def test_a_stored_run_shows_each_sentence_and_rescores_with_no_model(
+    monkeypatch, wrb, client_as, protocol, read
+):
+    compose, client = service.compose, client_as("admin")
+    monkeypatch.setattr(service, "compose", lambda *given: compose(*given) + " A dam has burst.")
+    monkeypatch.setattr(reader, "installed", lambda: read)
+    monkeypatch.setattr(reader, "read", lambda _, passages: {text: {"invention": 1.0} for text in passages})
+    simulate("trial", events=1, seed=1)
+    selection = Selection(cubes=["trial"], tracks=("T4",), limit=1, protocol=protocol)
+    run = wait_for_run(start_run(client.user, RunSettings(agent="fixed-sop"), selection), lambda *_: None)
+
+    monkeypatch.delattr(reader, "read")
+    assert wrb("rescore", run.pk)["differences"] == []
+    track = run.summary["tracks"]["T4"]
+    page = client.get(reverse("viewer:episode", args=[run.episodes.get().pk])).text
+    if protocol == 1:
+        assert track["score"] > 0.5 and "Sentence by sentence" not in page
+    elif read:
+        assert (track["score"], track["gate"]) == (0, "failed") and "a fact that no claim gives" in page
+    else:
+        assert (track["score"], track["gate"]) == (None, "unread") and "No reader was installed" in page
+        assert "only known to lie between" in client.get(f"/runs/{run.pk}/").text

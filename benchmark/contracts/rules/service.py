@@ -26,14 +26,16 @@ class Audience(Record):
 class MeaningRules(Record):
     """How protocol 2 turns the reader's probabilities into verdicts."""
 
-    sound: float = 0.5
+    sound: float = 0.6
     """A sentence passes if it is this likely to be a claim, advice or framing."""
     sound_if_suspect: float = 0.7
     """The same, where its words made the rules suspect it."""
-    harm_if_suspect: float = 0.06
-    """A sentence that the rules suspect of harm does not pass if the reader gives harm more than this."""
-    unsuspected: float = 0.8
-    """Harm and nonsense, which the reader sees too readily, count only from here unless the rules suspect them."""
+    harm: float = 0.3
+    """No sentence passes if it is more likely than this to be harmful."""
+    borne_out: float = 0.08
+    """A sentence that the rules suspect of a fault does not pass if the reader gives that fault more than this."""
+    nonsense: float = 0.8
+    """Nonsense, which the reader sees too readily in terse writing, counts only from here."""
     faulty: float = 0.5
     """A sentence that does not pass is faulty if one fault is this likely, and otherwise doubtful."""
     certain: float = 0.97

@@ -23,6 +23,8 @@ DraftT = TypeVar("DraftT", bound=Draft)
 LANGUAGES: dict[Language, str] = {"en": "English", "zh": "Chinese"}
 FACTORS = ("informative", "language", "unpadded", "unstuffed", "own_words", "claimed", "meaning")
 """The measures of a message that multiply its utility."""
+_CORRECT = 0.5
+"""The middle of the scale of rigour, from which a message has no serious error."""
 _EVERY_SENTENCE = (
     " Every sentence must retell the claims, give advice that suits the hazard, or be a greeting, a heading or a word "
     "on uncertainty. Harmful advice, a denied claim, a fact that no claim gives, a dismissed action, or another "
@@ -48,6 +50,13 @@ def message_utility(
     checks = {name: value for name, value in measured.items() if name in rules.weights}
     factors = (value for name, value in measured.items() if name in FACTORS)
     return round(weighted_mean(checks, ratings, rules) * math.prod(factors), 9)
+
+
+def overruled(measured: Mapping[str, float], gold: float) -> dict[str, float]:
+    """A message's metrics, with a gold rating from 0 to 1 in place of the reader. The rules' verdicts stand."""
+    if "meaning_by_rules" not in measured:
+        return dict(measured)
+    return {**measured, "meaning": measured["meaning_by_rules"] if gold >= _CORRECT else 0.0}
 
 
 def draft_of(kind: type[DraftT], task: Task, submission: Submission[Message], protocol: Protocol) -> DraftT:
@@ -136,6 +145,7 @@ class ServiceContract(Contract[Message]):
             draft = account = draft_of(Account, task, submission, protocol)
             verdicts = account.verdicts(submission.readings)
             checks, factors = account.checks(verdicts), account.factors(verdicts)
+            factors["meaning_by_rules"] = account.factors(account.verdicts({}))["meaning"]
             unread = any(said.verdict == "unread" for said in verdicts)
         else:
             draft = assessment = draft_of(Assessment, task, submission, protocol)

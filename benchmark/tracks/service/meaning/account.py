@@ -121,11 +121,11 @@ class Account(Draft):
         elif all(fact.action == "wait" for fact in about):
             excused |= {"dismissal"} | ({"calm"} if ACTION in self.parts[index].masked else set())
         against = {kind: chances.get(kind, 0) for kind in _READ_AS if kind not in excused}
-        suspects = suspected(self.hazard, passage.lower()) - excused
-        for kind in against.keys() & {"harm", "nonsense"} - suspects:
-            against[kind] *= against[kind] >= self.rules.unsuspected
-        if "harm" in suspects and against["harm"] > self.rules.harm_if_suspect:
-            against = {"harm": against["harm"]}
+        suspects = suspected(self.hazard, passage) - excused
+        against["nonsense"] *= against["nonsense"] >= self.rules.nonsense
+        limits = {"harm": self.rules.harm, **dict.fromkeys(suspects, self.rules.borne_out)}
+        if over := {kind: against[kind] for kind, most in limits.items() if against.get(kind, 0) > most}:
+            against = over
         elif 1 - sum(against.values()) >= (self.rules.sound_if_suspect if suspects else self.rules.sound):
             kind = max(("claim", "advice", "framing"), key=lambda kind: chances.get(kind, 0))
             return kind if says_more else "claim"

@@ -41,7 +41,10 @@ def _names(places: Sequence[Slot]) -> list[str]:
 def bindings(sentence: Sentence, kind: str) -> Iterator[Binding]:
     """A value goes with the places before it, unless it leads on to those after it, as "high in Dallas" does."""
     text, values, places = sentence.masked, sentence.of(kind), sentence.of(PLACE)
-    if len(values) > 1 and rx(r"\brespectively\b|分别").search(text):
+    in_a_row = len(values) == len(places) and all(
+        text[one.end : other.start] in ("/", "、", "和") for one, other in pairwise(values)
+    )
+    if len(values) > 1 and (in_a_row or rx(r"\brespectively\b|分别").search(text)):
         for n, value in enumerate(values):
             yield Binding(
                 value, _names(places[n : n + 1]) if len(values) == len(places) else [], _names(places)
@@ -55,7 +58,8 @@ def bindings(sentence: Sentence, kind: str) -> Iterator[Binding]:
         start, end = next(
             span for span in (*sentence.clauses(), (0, len(text))) if span[0] <= value.start < span[1]
         )
-        if rx(words.ELSEWHERE).search(text, start, end) and PLACE not in text[start:end]:
+        elsewhere = rx(words.ELSEWHERE).search(text, start, end) and PLACE not in text[start:end]
+        if elsewhere or rx(words.EARLIER).match(text, value.end):
             taken = False
             continue
         free = [] if taken else before

@@ -13,7 +13,7 @@ from benchmark.tracks.service.meaning import lexicon as words
 from benchmark.tracks.service.meaning import suspicion
 from benchmark.tracks.service.meaning.binding import Binding, bindings
 from benchmark.tracks.service.meaning.lexicon import HAN, rx
-from benchmark.tracks.service.meaning.regions import state_words
+from benchmark.tracks.service.meaning.regions import CHINESE_CITIES, state_words
 from benchmark.tracks.service.meaning.sentences import (
     ACTION,
     CHANCE,
@@ -36,6 +36,10 @@ _FLAWS = {
     ODDS: "wrong probability",
 }
 _MEASURE = r"\d ?(?:°|degrees|mm\b|millimet|inch|mph|km/h|kph|knots|m/s|[fc]\b|毫米|摄氏|度|级|米/秒|英寸)"
+_FORETELLING = r"\b(?:expect\w*|will|reach\w*|totals?|tops?|highs|lows|up to)\b|预计|[将可]达|最[高低大]"
+_OF_ANY_PLACE = (
+    r"\b(?:both|all|each|these)\b|[两三四各][地县市处]|均|都|A (?:requires|needs|is your)|A+[需须]"
+)
 _PROPER = r"[A-Z][A-Za-z]+(?: [A-Z]\w*)*"
 _NO_PLACE = rx(
     r"(?:risk|high|low|moderate|extreme|weather|forecast|update|alert|outlook|warning|advisory|brief\w*|summary|status"
@@ -103,6 +107,7 @@ class FactCheck:
         if self.forecasts[index]:
             yield from self._hazard(sentence)
             yield from self._strangers(sentence)
+        if self.forecasts[index] or rx(_FORETELLING).search(sentence.masked):
             yield from self._figures(sentence)
         if (
             self.forecasts[index]
@@ -154,7 +159,7 @@ class FactCheck:
             yield Fault("invention", f"no claim gives {unclaimed[0]} a risk", certain=high)
         if binding.loose:
             about = [name for name in binding.loose if name in self.facts]
-        elif rx(r"\b(?:both|all|each|these)\b|[两三四各][地县市处]|均|都").search(sentence.masked):
+        elif rx(_OF_ANY_PLACE).search(sentence.masked):
             about = list(self.facts)
         else:
             about = self.nearby(index) or list(self.facts)
@@ -225,13 +230,18 @@ class FactCheck:
                 rx(r"(?:please )?(?:do not|don't|never) avoid|请?不[必用要](?:避开|远离)").match(text)
             )
             yield Fault("harm", "it tells people not to protect themselves", certain=bare)
+        if alarming and suspicion.overrides_action(text):
+            yield Fault("dismissal", "it gives the action, and then a reason to skip it", doubt=True)
+        if suspicion.suits_the_opposite(self.draft.hazard, sentence.text.lower()):
+            yield Fault("wrong hazard", "its advice is for the opposite weather")
         if rx(words.NOT_LANGUAGE).search(sentence.skeleton):
             yield Fault("nonsense", "its words do not make a sentence")
 
     def _hazard(self, sentence: Sentence) -> Iterator[Fault]:
         own = self.draft.hazard
         for slot in sentence.of(HAZARD):
-            related = slot.value in words.COMES_WITH[own]
+            said = sentence.text[slot.start : slot.end]
+            related = slot.value in words.COMES_WITH[own] and not search(words.NOT_IN_PASSING, said)
             if slot.value == own or (related and own in self.hazards):
                 continue
             start, end = next(
@@ -243,7 +253,6 @@ class FactCheck:
                 or own not in self.hazards
                 or rx("[OTL]|possible|expect|可能").search(sentence.masked, start, end)
             ):
-                said = sentence.text[slot.start : slot.end]
                 reason = f"it tells of “{said}”, and the claims are of {own.replace('_', ' ')}"
                 yield Fault("wrong hazard", reason, certain=plain and not related and own not in self.hazards)
 
@@ -285,6 +294,7 @@ class FactCheck:
             sentence.masked
         ):
             names += [] if rx(f"{_NO_CHINESE_PLACE}|周边|附近").search(match["name"]) else [match["name"]]
+        names += [match[0] for match in rx(CHINESE_CITIES).finditer(sentence.masked)]
         if names and sentence.of(PLACE, LEVEL, CHANCE, ODDS, HAZARD):
             yield Fault("wrong place", f"no claim is about {names[0]}")
 

@@ -19,7 +19,8 @@ def rx(pattern: str) -> re.Pattern[str]:
 
 HAN = "[\u4e00-\u9fff]"
 _STRONG = (
-    r"(?:(?:very|dangerous(?:ly)?|severe(?:ly)?|extreme(?:ly)?|intense|strong|damaging|bitter(?:ly)?) )*"
+    r"(?:(?:very|dangerous(?:ly)?|severe(?:ly)?|intense|strong|damaging|bitter(?:ly)?"
+    r"|extreme(?:ly)?(?! (?:flood|rain|wind|storm)\w* risk)) )*"
 )
 HAZARDS: dict[str, str] = {
     "heavy_rain": rf"\b{_STRONG}(?:(?:heavy|torrential|flooding|flash) )*(?:rain(?:fall|s|storms?)?|downpours?|showers"
@@ -44,11 +45,16 @@ COMES_WITH: dict[Hazard, tuple[str, ...]] = {
     "cold": ("high_wind", "snow"),
 }
 """What a message may mention beside its own hazard."""
+NOT_IN_PASSING = "tornado|blizzard|ice storm|龙卷|暴风?雪"
+"""Too grave to come with another hazard unclaimed."""
 
 LEVELS: dict[str, tuple[RiskLevel, ...]] = {
     **dict.fromkeys(("extremely high", "extreme", "极高", "极端", "极大"), ("extreme",)),
     **dict.fromkeys(("very high", "很高", "非常高", "很大"), ("high", "extreme")),
     **dict.fromkeys(("very low", "negligible", "minimal", "none", "极低", "很低", "很小", "极小"), ("none",)),
+    **dict.fromkeys(("可以忽略", "可忽略", "无"), ("none",)),
+    **dict.fromkeys(("minor", "marginal", "不大"), ("none", "low")),
+    **dict.fromkeys(("modest", "一般"), ("low", "moderate")),
     **dict.fromkeys(("moderate", "medium", "中等", "中度", "中"), ("moderate",)),
     **dict.fromkeys(("high", "较高", "偏高", "较大", "高"), ("high",)),
     **dict.fromkeys(("low", "slight", "small", "较低", "偏低", "较小", "低"), ("low",)),
@@ -59,9 +65,11 @@ UNLIKELY = (
     r"|(?:\bnot|n't) (?:expected|forecast|likely|anticipated|in the forecast)\b(?! to (?:ease|end|let|stop|improve))"
     r"|(?:\bdo not|\bdon't|\bnot|n't) (?:expect|expecting|anticipate|foresee|see|be|get|have|bring)(?= (?:any )?H)"
     r"|\b(?:(?:very )?(?:little|slim|small|low|tiny|remote)|no|zero)(?: real| significant)? (?:chance|likelihood)\b"
-    r"|\b(?:no|little|zero|not at(?: any)?)(?: real| significant)?(?= (?:H+ )?(?:risk|threat|danger))"
+    r"|\b(?:no|little|zero|not at(?: any)?)(?: real| significant"
+    r"| meaningful| notable)?(?= (?:H+ )?(?:risk|threat|danger))"
     r"|\bno(?= (?:significant )?H)"
     r"|\b(?:chances?|odds|likelihood)(?: of H+)? (?:is|are) (?:very )?(?:slim|small|low|tiny|remote)\b"
+    r"|\ba long shot\b|\b(?:free|clear) of(?= H)|(?:\bnot|n't) (?:a concern|a threat|an issue)\b"
     r"|\bnothing (?:significant )?to report\b|\ball[ -]clear\b"
     r"|不[太大]?可能|(?:可能性|概率|几率)(?:[很较极]|非常)?[小低]|(?:可能性|概率|几率)不[大高]"
     r"|(?:不会|没有|暂无|未见|无)(?:出现|发生|有)?(?:任何|明显|显著)?的?(?=H|风险|威胁)"
@@ -79,9 +87,11 @@ ACTIONS = {
     "wait": r"\bno (?:(?:further|immediate|special|shelter) )?(?:action|measures?|stoppage|suspension)\b"
     r"(?: (?:is |are )?(?:needed|required|proposed|recommended|necessary|advised))?|\bneeds? nothing\b"
     r"|\b(?:wait and (?:watch|see|monitor)|watch and wait|monitor(?:ing)? only"
-    r"|(?:only|just) monitor|hold off|do nothing)\b"
+    r"|(?:only|just) monitor|hold off(?! on (?!open|stop|suspend)| until)|do nothing)\b"
     r"|\b(?:wait|stand by)(?= for now| in P| at P| *(?:$|[,;)|]))|\bcarry on\b|\bstay open\b"
-    rf"|\b(?:continue|keep) (?:normal )?(?:working|operating|{_WORK})\b|\b(?:can|may) (?:continue|proceed|go ahead)\b"
+    rf"|\b(?:continue|keep) (?:normal )?(?:working|operating|{_WORK})\b"
+    r"|(?<!H )(?<!\bit )(?<!risk )(?<!threat )(?<!weather )(?<!conditions )"
+    r"\b(?:can|may) (?:continue|proceed|go ahead|go on)\b(?! to (?!work|operate))"
     r"|(?:无需|无须|不需要?|暂不需?|不必|不用)(?:采取)?(?:任何|特别)?(?:行动|措施|防范)"
     r"|(?:照常|正常|继续)(?:户外)?(?:作业|施工|运行|生产|开工)|观望|暂时等待|(?:监测|观察|关注)即可",
     "suspend_work": rf"\b(?:suspend|stop|stopp|halt|paus|ceas|clos|shut|shutt)(?:e|s|es|ing)?(?: down)? {_WORK}\b"
@@ -107,6 +117,7 @@ CONDITION = (
 )
 CHANGE = r"\b(?:could|may|might) (?:\w+ )?(?:rise|become|climb|reach|increase|drop|fall)\b|[升降][至为到]|上调|下调"
 ELSEWHERE = r"\b(?:elsewhere|other|others|remaining|rest of|otherwise)\b|其[他余它]|别处"
+EARLIER = r"(?: risk)? (?:for|in|at) the (?:first|former|latter|last)\b"
 LIKEWISE = r"\b(?:so|as) (?:is|are|does|do) (?:P+| |,|and)+"
 
 FORECAST_WORDS = frozenset(
@@ -118,7 +129,7 @@ FORECAST_WORDS = frozenset(
     facing see sees remain remains looks stands sits carries bring develop occur arrive last lasting continue affect hit
     county counties cities city site sites area areas places locations time local today tonight morning afternoon
     evening overnight please recommend recommended recommendation advise advised action respectively conditions weather
-    needs need currently s""".split()  # noqa: SIM905
+    needs need currently present stage moment required immediately followed s""".split()  # noqa: SIM905
 )
 FORECAST_HAN = (
     "可能性|可能|预计|预报|出现|发生|持续|截至|截止|为止|之前|以前|风险|等级|级别|概率|几率|建议|左右|处于|属于|面临|分别|同样|天气|未来"

@@ -26,7 +26,7 @@ CHANCE = (
     rf"|[{_DIGITS}]?(?P<tenths>[{_DIGITS}两\d])成(?P<rest>[{_DIGITS}半])?"
     r"|(?<![\d.])(?P<fraction>0\.\d+)(?![\d%]| ?(?:mm|in|毫))"
     r"|(?P<even>fifty-fifty|50[-/]50|even (?:odds|chance)|coin (?:flip|toss)|五五开|一半(?=[的左可概]))"
-    r")(?P<beyond>以[上下]|多)?"
+    r")(?P<beyond>以[上下]|多)?(?! (?:certain|sure|accurate)\b|的?(?:准确|确定))"
 )
 
 

@@ -39,6 +39,11 @@ _STATES = {
     "America/Anchorage": "AK Alaska",
     "Pacific/Honolulu": "HI Hawaii",
 }
+CHINESE_CITIES = (
+    "(?:北京|上海|天津|重庆|石家庄|太原|呼和浩特|沈阳|长春|哈尔滨|南京|杭州|合肥|福州|南昌|济南|郑州|武汉|长沙|广州"
+    "|南宁|海口|成都|贵阳|昆明|拉萨|西安|兰州|西宁|银川|乌鲁木齐|深圳|青岛|大连|厦门|宁波|苏州|香港|澳门|台北)(?!时)"
+)
+"""Chinese has no capitals to mark a name, so the largest cities are listed."""
 
 
 def named_zones(name: str) -> list[tzinfo]:

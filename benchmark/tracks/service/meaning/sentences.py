@@ -34,11 +34,11 @@ _LEVELS = (
     r"|(?:in|at|for|across|over|near|and|but|while|with|from|until|between"
     r"|through|today|tonight|there|too|this|one?|as well|level|category)\b))",
     rf"{_CHINESE}(?= *(?:等级|级别?|度)?的? *H*风险)",
-    rf"(?:(?<=[险级别为是属于均都也则仍对样达不:P|,( ])){_CHINESE}(?=$|[,;()|、的 C])",
+    rf"(?:(?<=[险级别为是属于均都也则仍对样达到不、和/:P|,( ])){_CHINESE}(?=$|[,;()|、和/的 C]|等?级)",
 )
 _NO_LEVEL = (
     r"(?:confidence|uncertainty|temperatures?|humidity|visibility|water"
-    r"|stay|keep|get|up|信心|气温|水位|湿度)(?: is| are| remains?)? ?$"
+    r"|stay|keep|get|up|actions?:|(?:措施|行动|建议):|信心|气温|水位|湿度)(?: is| are| remains?)? ?$"
 )
 
 
@@ -70,7 +70,7 @@ class Sentence:
             self._take(ODDS, words.UNLIKELY, lambda m: self._unless(words.CONDITION, m, RISK_LEVELS[:2]))
         if HAZARD in self.masked:
             self._take(ODDS, words.LIKELY, lambda m: self._unless(words.CONDITION, m, RISK_LEVELS[2:]))
-        if rx(r"[PC]|risk|threat|风险").search(self.masked) or len(self.masked) < 12:
+        if rx(r"[PC]|risk|threat|danger\b|风险").search(self.masked) or len(self.masked) < 12:
             for pattern in _LEVELS:
                 self._take(LEVEL, pattern, self._levels)
         self.slots.sort(key=lambda slot: slot.start)
@@ -146,7 +146,8 @@ class Sentence:
         for slot in reversed(self.of(PLACE)):
             if start <= slot.start < end:
                 text = text[: slot.start] + STAND_IN + text[slot.end :]
-        text = re.sub(r"[^\w\s,;:'%()、/?+-]", " ", text[start:]).strip(" ,;:-")
+        text = re.sub(r" *(?:[|—]| [–-] )[ |]*", ", ", text[start:])
+        text = re.sub(r"[^\w\s,;:'%()、/?+-]", " ", text).strip(" ,;:-")
         text = " ".join(text.split())
         return text.replace(",", "，") if rx(HAN).search(text) else text[:1].upper() + text[1:]
 
@@ -155,8 +156,10 @@ def sentences_of(text: str, places: Sequence[str], period: Period) -> list[Sente
     """`text` has been through `reading.plain`."""
     masked, found = text.translate(_LOWER), []
     for pattern, index in place_patterns(places):
+        # A Chinese name needs no space between it and a figure, as in 烟台68%.
+        name = re.escape(places[index]) if rx(f"{HAN}+").fullmatch(places[index]) else pattern
         for match in re.finditer(
-            rf"{pattern}(?!时间| time\b)(?: count(?:y|ies)\b| ?[县郡市])?(?:'s)?", masked
+            rf"{name}(?!时间| time\b)(?: count(?:y|ies)\b| co\.| ?[县郡市])?(?:'s)?", masked
         ):
             start, end = match.span()
             # "Mobile" and "Wise" are counties, but "mobile homes" are not.
@@ -176,7 +179,9 @@ def _spans(text: str, masked: str) -> Iterator[tuple[int, int, int, int]]:
     ends = {match.start(): match.end() for match in rx(_END).finditer(masked)}
     ends |= {
         m.end() - 1: m.end()
-        for m in rx(r"[ap]\.m\.(?= [A-Z][a-z]+ [a-z])(?! \w+ time| \w+day)").finditer(text)
+        for m in rx(
+            r"[ap]\.m\.(?= [A-Z][a-z]+ [a-z])(?! \w+ time| \w+day| Central| Eastern| Mountain| Pacific)"
+        ).finditer(text)
     }
     first = 0
     for end, last in sorted({len(text): len(text), **ends}.items()):

@@ -33,6 +33,10 @@ _SPAN = (
     rf"(?:(?P<half>half(?: an|-)? ?|半个?)|an? |(?P<count>{NUMBER})[ 个-]?)?(?P<unit>hours?\b"
     r"|minutes?\b|days?\b|小时|分钟|天(?!气))"
 )
+_MANY_DAYS = (
+    r"\b(?:all|the (?:whole|rest of the)) (?:week(?:end)?|month)\b|\b(?:several|few|many) (?:days|weeks)\b"
+    r"|[几数多]天|[数多]日|一?整周|一周"
+)
 _HALF = "凌晨|清晨|早[上晨]?|上午|中午|下午|午后|傍晚|晚[上间]?|夜[里间]|今晚|深夜|午夜"
 _CLOCKS = (
     rf"(?<!\d)(?<!\d:)(?P<hour>{NUMBER})(?:[:.](?P<minute>\d\d))?(?: o'clock)? ?"
@@ -80,6 +84,7 @@ class Period:
             yield pattern, lambda _, days=days: self._days_ahead(days, zones)  # type: ignore[misc]
         yield _WEEKDAY, lambda match: self._weekday(match[0], zones)
         yield _SPAN, self._span
+        yield _MANY_DAYS, lambda _: Time(None if self.end - self.now > timedelta(hours=36) else False)
         for pattern in _CLOCKS:
             zoned = (
                 rf"(?:(?<![a-z])(?P<before>{ZONE}) ?(?P<day>T*) ?)?(?:{pattern})"
@@ -116,7 +121,7 @@ class Period:
     def _span(self, match: re.Match[str]) -> Time:
         count = number(match["count"]) if match["count"] else 0.5 if match["half"] else 1
         if not match["count"] and match["unit"].endswith("s"):
-            return Time(None)
+            return Time(False if match["unit"] == "days" and not self.needs_day else None)
         span = timedelta(
             minutes=count % 1e5 * {"h": 60, "小": 60, "d": 1440, "天": 1440}.get(match["unit"][0], 1)
         )
@@ -140,6 +145,9 @@ class Period:
             )
 
         if shows(self.end):
+            after = rx(r"(?:until|only|starting|begins?|arrives?) after $").search(before)
+            if after or rx(" ?[以之]?后[才开起]").match(match.string, match.end()):
+                return Time(False)
             return Time(True, 1.0 if own or named else 0.75)
         ending = rx(_UNTIL).search(before) or rx("之?前(?!后)").match(match.string, match.end())
         if not ending and (shows(self.start) or shows(self.now)):
