@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from agentrun.agents.informed import INFORMED
 from agentrun.agents.registry import AgentOptions, AgentSpec, Answer
 from agentrun.controller import specialists
 from agentrun.controller.meta import Design, MetaController
@@ -130,7 +131,12 @@ AGENTS = [
     controlled(
         "health-without-acquisition", "Buys the routine sources, and drops by health.", acquisition="routine"
     ),
-    controlled("oracle-health", "Oracle: the controller, told which sources are faulty.", "faulty_sources"),
+    replace(
+        controlled(
+            "oracle-health", "Oracle: the controller, told which sources are faulty.", "faulty_sources"
+        ),
+        successor=INFORMED,
+    ),
     controlled("ablation-greedy", "The controller without look-ahead.", tuning=Tuning(depth=1)),
     controlled(
         "ablation-point-estimate", "The controller without its lower bound.", tuning=Tuning(caution=0)

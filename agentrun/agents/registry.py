@@ -38,6 +38,11 @@ class AgentSpec:
 
     `proposer` asks for the model only if one is configured.
     """
+    successor: "AgentSpec | None" = None
+    """What plays in its name under protocol 2, if that is another agent."""
+
+    def under(self, protocol: int) -> "AgentSpec":
+        return self.successor if self.successor and protocol > 1 else self
 
 
 def simple(name: str, answer: Answer) -> AgentSpec:

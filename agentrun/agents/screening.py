@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from agentrun.agents import sifting
 from agentrun.agents.hand import Hand
 from agentrun.agents.plays import play_for
 from agentrun.agents.registry import simple
@@ -47,11 +48,22 @@ def _earlier(hand: Hand, spoilt: Json) -> Json | None:
     )
 
 
+def _screened(episode: EpisodeInterface, *, every_source: bool) -> None:
+    if (hand := Hand(episode)).protocol > 1:
+        sifting.screened(hand, every_source=every_source)
+        return
+    hand.screen, play = QualityScreen(), play_for(hand)
+    play.answer(hand, play.relevant(hand) if every_source else play.routine(hand))
+
+
 def screened_sop(episode: EpisodeInterface) -> None:
     """Follows the standard procedure, but checks all that it fetches, and mends it or does without."""
-    hand = Hand(episode, QualityScreen())
-    play = play_for(hand)
-    play.answer(hand, play.routine(hand))
+    _screened(episode, every_source=False)
 
 
-AGENTS = [simple("screened-sop", screened_sop)]
+def screened_all(episode: EpisodeInterface) -> None:
+    """Buys the sources in order of their usual skill until the budget ends, behind the same screen."""
+    _screened(episode, every_source=True)
+
+
+AGENTS = [simple("screened-sop", screened_sop), simple("screened-all", screened_all)]

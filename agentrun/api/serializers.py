@@ -21,6 +21,9 @@ class NewRunSerializer(serializers.Serializer[Any]):
     task_set = serializers.UUIDField(
         required=False, help_text="Without it, tasks are drawn from the dev split."
     )
+    suite = serializers.CharField(
+        max_length=40, default="", help_text="Such as sim-1: its dev split, in place of cubes."
+    )
     cubes = serializers.ListField(
         child=serializers.CharField(max_length=120),
         max_length=100,
@@ -47,12 +50,13 @@ class NewRunSerializer(serializers.Serializer[Any]):
     seed = serializers.IntegerField(min_value=0, max_value=2**31, default=0)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if "task_set" in attrs and (
-            attrs["cubes"] or attrs["tracks"] or attrs["every_time"] or attrs.keys() & {"limit", "protocol"}
-        ):
+        chooses = attrs["suite"] or attrs["cubes"] or attrs["tracks"] or attrs["every_time"]
+        if "task_set" in attrs and (chooses or attrs.keys() & {"limit", "protocol"}):
             raise serializers.ValidationError(
                 "give a task_set, or cubes, tracks, every_time, limit and protocol, but not both"
             )
+        if attrs["suite"] and (attrs["cubes"] or attrs["every_time"]):
+            raise serializers.ValidationError("a suite brings its own cubes and decision times")
         return attrs
 
 

@@ -121,7 +121,7 @@ class Runs(ParticipantView, ListAPIView[Run]):
     )
     @idempotent
     def post(self, request: Request) -> Response:
-        """Starts a run on a task set, or on tasks drawn from the dev split."""
+        """Starts a run on a suite or a task set, or on tasks drawn from the dev split."""
         asked = _valid(forms.NewRunSerializer, request)
         chosen = services.RunSettings(
             **{k: v for k, v in asked.items() if k in services.RunSettings.model_fields}
@@ -129,6 +129,8 @@ class Runs(ParticipantView, ListAPIView[Run]):
         tasks: Selection | TaskSet
         if "task_set" in asked:
             tasks = get_object_or_404(TaskSet.objects.filter(hidden=False), pk=asked["task_set"])
+        elif asked["suite"]:
+            tasks = Selection(suite=asked["suite"], tracks=asked["tracks"], limit=asked.get("limit"))
         else:
             cubes = asked["cubes"] or sorted(
                 {

@@ -73,10 +73,8 @@ def evaluate(
         raise Refusal(
             "say what weather to play on: one of a suite, data files, or a number of events to simulate"
         )
-    if suite is None and draw:
-        raise Refusal("only a suite has draws")
-    if suite and (at or every_time or protocol == 1):
-        raise Refusal("a suite brings its own decision times and protocol")
+    if suite and protocol == 1:
+        raise Refusal("a suite brings its own protocol")
     if data is None and (source or latency is not None or assumed or bbox):
         raise Refusal("a source, a latency, `assumed` and a box describe data files, and none were given")
     rulebook = protocol_numbered(1 if protocol is None else protocol)
@@ -87,6 +85,8 @@ def evaluate(
         selection = Selection.model_validate(
             {
                 "cubes": [Path(path).name for path in paths[:3]] or [f"{simulate} events of seed {seed}"],
+                "suite": suite or "",
+                "draw": draw,
                 "tracks": sorted(
                     {track.upper() for track in ([tracks] if isinstance(tracks, str) else tracks)}
                 ),
@@ -101,8 +101,9 @@ def evaluate(
         )
     except ValidationError as error:
         raise Refusal(explain(error)) from None
+    selection.check()
     parse_fault(fault)
-    participant = Participant(agent, model, Path(fit) if fit else None)
+    participant = Participant(agent, model, Path(fit) if fit else None, selection.protocol_format)
     participant.check()
     with (
         tempfile.TemporaryDirectory(prefix="wrb-") as scratch,
@@ -110,7 +111,7 @@ def evaluate(
         closing(ProgressBars(shown=progress)) as bars,
     ):
         if suite:
-            tasks = open_suite(suite, draw, mapper=pool.map, progress=bars).select(split or "dev", selection)
+            tasks = open_suite(suite, draw, mapper=pool.map, progress=bars).select(selection)
         elif simulate is None:
             cube = weather.cube_of_files(
                 Path(scratch), paths, bars, source=source, latency=latency, assumed=assumed, bbox=bbox

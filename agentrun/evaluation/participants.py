@@ -25,6 +25,7 @@ def oracle_resources(spec: AgentSpec, staged: Staged) -> dict[str, Any]:
     resources: dict[str, Any] = {"protocol": staged.case.protocol}
     if "faulty_sources" in spec.needs:
         resources["faulty_sources"] = frozenset(harmed_sources(staged.manifest))
+        resources["conditions"] = [task.hidden for task in staged.case.tasks]
     if "best_subset" in spec.needs:
         from agentrun.training.replay import best_subset
 
@@ -60,14 +61,15 @@ class Participant:
     agent: Agent
     model: str = ""
     fit: Path | None = None
+    protocol: int = 1
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"agent": self.agent, "model": self.model, "fit": self.fit}
+        return {"agent": self.agent, "model": self.model, "fit": self.fit, "protocol": self.protocol}
 
     @cached_property
     def spec(self) -> AgentSpec:
         if isinstance(self.agent, str):
-            return _imported(self.agent) if ":" in self.agent else find_agent(self.agent)
+            return _imported(self.agent) if ":" in self.agent else find_agent(self.agent).under(self.protocol)
         return _of_object(self.agent, getattr(self.agent, "__name__", type(self.agent).__name__))
 
     @cached_property

@@ -24,6 +24,8 @@ _ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+# A worker's cache of evidence grows by design, which loky would take for a leak.
+_ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 
 
 def _warm_up() -> None:
@@ -38,7 +40,7 @@ class Workers:
 
     def __init__(self, count: int | None = None) -> None:
         self.count = count or loky.cpu_count()
-        self._pool = loky.ProcessPoolExecutor(self.count, env=_ONE_THREAD) if self.count > 1 else None
+        self._pool = loky.ProcessPoolExecutor(self.count, env=_ENVIRONMENT) if self.count > 1 else None
         if self._pool:
             for _ in range(self.count):  # They import while the caller reads its files.
                 self._pool.submit(_warm_up)

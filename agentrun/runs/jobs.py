@@ -2,7 +2,8 @@ from typing import Any
 
 from agentrun.runs.models import Run
 from agentrun.runs.services import finish_if_complete, plan_episodes, queue_episodes
-from benchmark.tasks.building import Selection, build_task_set
+from agentrun.runs.suites import task_set_for
+from benchmark.tasks.selection import Selection
 from wrb_web.jobs.services import JobContext, job_handler
 
 
@@ -12,7 +13,7 @@ def prepare(job: JobContext, run_id: str, selection: dict[str, Any] | None = Non
 
     run = Run.objects.get(pk=run_id)
     if run.state == Run.State.PREPARING:
-        run.task_set = run.task_set or build_task_set(Selection.model_validate(selection), job.progress)
+        run.task_set = run.task_set or task_set_for(Selection.model_validate(selection), job.progress)
         plan_episodes(run)
     if run.state == Run.State.RUNNING and run.kind == Run.Kind.BUILT_IN and not finish_if_complete(run):
         queue_episodes(run, in_order=find_agent(run.agent).in_order or run.memory != "frozen")

@@ -25,7 +25,8 @@ log = logging.getLogger(__name__)
 
 
 def play_batch(run: Run, first: int, stop: int, progress: Callable[[int, int], None]) -> None:
-    spec = find_agent(run.agent)
+    assert run.task_set
+    spec = find_agent(run.agent).under(run.task_set.protocol.rules.format)
     prepare(run, spec)
     pending: list[Addition] = []
     saved_at = time.monotonic()

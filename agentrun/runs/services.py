@@ -20,6 +20,7 @@ from benchmark.evidence.partner_access import (
     is_partner_data,
 )
 from benchmark.evidence.services import find_cubes
+from benchmark.suites.cache import find_recipe
 from benchmark.tasks.building import Selection, group_tasks
 from benchmark.tasks.episodes import episode_seed
 from benchmark.tasks.models import OPEN_SPLITS, StoredTask, TaskSet
@@ -57,7 +58,11 @@ def start_run(
         find_agent(settings.agent)
     arguments: dict[str, Any] = {}
     if isinstance(tasks, Selection):
-        if any(is_partner_data(cube) for cube in find_cubes(tasks.cubes) if not owner.is_admin):
+        tasks.check()
+        if tasks.suite:
+            find_recipe(tasks.suite).name_of(tasks.draw)
+            tasks = tasks.model_copy(update={"splits": tasks.splits or ("dev",)})
+        elif any(is_partner_data(cube) for cube in find_cubes(tasks.cubes) if not owner.is_admin):
             raise Refusal("Partner data is run through a submission, or by an admin")
         splits = tasks.splits or (() if owner.is_admin else OPEN_SPLITS)
         if not owner.is_admin and not set(splits) <= set(OPEN_SPLITS):
@@ -69,7 +74,8 @@ def start_run(
     with transaction.atomic():
         run = create_run(owner, settings, tasks if isinstance(tasks, TaskSet) else None, kind=kind)
         if kind == Run.Kind.BUILT_IN:
-            prepare(run, find_agent(settings.agent))
+            protocol = tasks.protocol_format if isinstance(tasks, Selection) else tasks.protocol.rules.format
+            prepare(run, find_agent(settings.agent).under(protocol))
         if kind != Run.Kind.BUILT_IN and run.task_set and run.task_set.card["tasks"] <= PLANNED_AT_ONCE:
             plan_episodes(run)
             return run

@@ -9,16 +9,32 @@ from benchmark.contracts.task import FAILED, TRACK_TITLES
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.offering import offer_cubes
 from benchmark.evidence.services import visible_cubes
+from benchmark.suites.cache import RECIPES, is_built
 from benchmark.tasks.building import Selection
-from benchmark.tasks.models import OPEN_SPLITS, Split
+from benchmark.tasks.models import OPEN_SPLITS, Split, TaskSet
 from wrb_web.accounts.models import User
 
 MOST_CUBES_NAMED = 200
+MOST_TASK_SETS = 50
+_SET = "set:"
 
 
 class RunForm(forms.Form):
     agent = forms.ChoiceField(initial="fixed-sop", help_text="The Agents page says what each one does.")
-    cubes = forms.MultipleChoiceField(help_text="Hold Ctrl or Shift to choose several.")
+    tasks = forms.ChoiceField(
+        required=False,
+        help_text="A suite is the same in every lab. A task set repeats an earlier run's tasks.",
+    )
+    cubes = forms.MultipleChoiceField(
+        required=False, help_text="Only for tasks drawn from cubes. Hold Ctrl or Shift to choose several."
+    )
+    protocol = forms.TypedChoiceField(
+        choices=[(2, "2: hidden faults and scarce budgets"), (1, "1: as first released")],
+        coerce=int,
+        required=False,
+        empty_value=1,
+        help_text="Only for tasks drawn from cubes.",
+    )
     tracks = forms.MultipleChoiceField(
         choices=[(name, f"{name} {title}") for name, title in TRACK_TITLES.items()],
         widget=forms.CheckboxSelectMultiple,
@@ -47,6 +63,11 @@ class RunForm(forms.Form):
     fault = forms.ChoiceField(
         required=False, help_text="Each episode then meets a faulty twin of its snapshot."
     )
+    memory = forms.ChoiceField(
+        choices=[("frozen", "None"), ("autonomous", "Autonomous"), ("governed", "Governed")],
+        required=False,
+        help_text="What the agent keeps between episodes.",
+    )
     expert = forms.ChoiceField(
         choices=[("", "Default"), ("live", "Live queue")],
         required=False,
@@ -72,9 +93,10 @@ class RunForm(forms.Form):
         choices = {
             "agent": [(name, name) for name in agent_names()],
             "fault": [("", "None"), *((kind["name"], kind["name"]) for kind in catalogue())],
+            "tasks": _task_choices(user),
             "cubes": sorted(offered.items()),
             "split": [
-                ("", "All" if user.is_admin else "Train and dev"),
+                ("", f"Dev of a suite; {'all' if user.is_admin else 'train and dev'} of cubes"),
                 *((s.value, s.label) for s in splits),
             ],
         }
@@ -82,19 +104,47 @@ class RunForm(forms.Form):
             self.fields[name].choices = options  # type: ignore[attr-defined]
         self.fields["cubes"].initial = sorted(offered)[:1]
 
+    def clean(self) -> None:
+        chosen = self.cleaned_data
+        if chosen.get("tasks") == "" and not chosen.get("cubes") and "cubes" not in self.errors:
+            self.add_error("cubes", "Choose a cube, or else a suite or a task set under Tasks.")
+        if chosen.get("tasks", "").startswith(_SET) and any(map(chosen.get, ("tracks", "split", "limit"))):
+            self.add_error("tasks", "A task set is fixed: leave the tracks, the split and the limit empty.")
+
     def settings(self) -> RunSettings:
-        return RunSettings(
-            **{name: value for name, value in self.cleaned_data.items() if name in RunSettings.model_fields}
+        given = {name: value for name, value in self.cleaned_data.items() if value != ""}
+        return RunSettings(**{name: given[name] for name in RunSettings.model_fields if name in given})
+
+    def selection(self) -> Selection | TaskSet:
+        chosen = self.cleaned_data
+        if chosen["tasks"].startswith(_SET):
+            return TaskSet.objects.get(pk=chosen["tasks"].removeprefix(_SET))
+        shared = (
+            ("tracks", "limit", "seed")
+            if chosen["tasks"]
+            else ("cubes", "protocol", "tracks", "limit", "seed")
+        )
+        return Selection(
+            suite=chosen["tasks"],
+            splits=(chosen["split"],) if chosen["split"] else (),
+            sample=chosen["sample"] or "all",
+            **{name: chosen[name] for name in shared},
         )
 
-    def selection(self) -> Selection:
-        chosen = self.cleaned_data
-        splits = (chosen["split"],) if chosen["split"] else ()
-        return Selection(
-            splits=splits,
-            sample=chosen["sample"] or "all",
-            **{name: chosen[name] for name in ("cubes", "tracks", "limit", "seed")},
-        )
+
+def _task_choices(user: User) -> list[tuple[str, Any]]:
+    sets = TaskSet.objects.all() if user.is_admin else TaskSet.objects.filter(hidden=False)
+    recent = sets.values_list("pk", "title", "card__tasks")[:MOST_TASK_SETS]
+    suites = [
+        (name, f"{name}, {'simulated' if recipe.has_draws else 'real'} weather")
+        for name, recipe in RECIPES.items()
+        if recipe.on_demand or is_built(name)
+    ]
+    return [
+        ("Suites", suites),
+        ("", "Drawn from the cubes chosen here"),
+        ("Task sets", [(f"{_SET}{pk}", f"{title} ({count} tasks)") for pk, title, count in recent]),
+    ]
 
 
 class ResultFilter(forms.Form):

@@ -44,6 +44,8 @@ class CubeFolder(Record):
     family: str
     simulated: bool
     continuous: bool = False
+    assumed: bool = False
+    """Its times of arrival are what-ifs."""
     content: str = ""
     """Tells cubes of one name apart: a digest of the objects, unless a recipe fixes them."""
 
@@ -52,6 +54,18 @@ class CubeFolder(Record):
 
     def open(self) -> Cube:
         return _open(self.path, (self.path / _CATALOGUE).stat().st_mtime_ns)
+
+    def copy_into(self, batch: "Batch") -> None:
+        """Adds every object, as it is, to an empty batch on another shelf."""
+        catalogue = _Catalogue.model_validate_json((self.path / _CATALOGUE).read_bytes())
+        moved: dict[str, str] = {}
+        for entry in catalogue.entries:
+            if entry.path not in moved:
+                whole, shelf = _load(self.path / _PAYLOADS, Location(entry.path)), batch.shelf
+                is_table = isinstance(whole, pd.DataFrame)
+                moved[entry.path] = shelf.keep_table(whole) if is_table else shelf.keep(whole, entry.sha256)
+            batch.added[entry.key] = entry.model_copy(update={"path": moved[entry.path]})
+        batch.cards = dict(catalogue.cards)
 
 
 class _Catalogue(Record):

@@ -15,6 +15,7 @@ from benchmark.evidence import payloads, store
 from benchmark.evidence.availability import Rule
 from benchmark.evidence.batch import Batch
 from benchmark.evidence.batch import NoData as NoData
+from benchmark.evidence.folders import CubeFolder
 from benchmark.evidence.models import EventCube, FormerMembership, Membership, Original, Source, StoredObject
 from benchmark.evidence.shelf import CatalogueEntry
 from benchmark.evidence.signals import cube_changed
@@ -98,6 +99,24 @@ def ingest(
         undated = row.contents.filter(available_time=None).count()
         notes = [note for _, note in cube_changed.send(EventCube, cube=row) if note] if changed else []
     return Ingested(row, len(batch.added), batch.skipped, undated, [*_notes(batch, undated), *notes])
+
+
+def adopt_folder(folder: CubeFolder, group: str) -> tuple[EventCube, bool]:
+    """The server's copy of a cube folder, and whether it was made now."""
+    with store.staging() as staging, transaction.atomic():
+        row = _lock_cube(folder.name, group)
+        if row.version:
+            if (row.group, row.family) != (group, folder.family):
+                raise Refusal(f"the cube {row.name!r} holds other data than {group}'s; delete it first")
+            return row, False
+        batch = Batch((), Rule(assumed=folder.assumed), payloads.StoreShelf(staging), cube=row.name)
+        folder.copy_into(batch)
+        row.group, row.family, row.version = group, folder.family, 1
+        row.simulated, row.continuous = folder.simulated, folder.continuous
+        row.save()
+        staging.publish()
+        _catalogue(row, batch)
+    return row, True
 
 
 def check_name(option: str, name: str) -> None:

@@ -27,6 +27,11 @@ def folder_of(name: str, draw: int = 0) -> Path:
     return home_folder() / "suites" / find_recipe(name).name_of(draw)
 
 
+def is_built(name: str) -> bool:
+    """At a glance, without reading it."""
+    return (folder_of(name) / _INDEX).exists()
+
+
 def built(name: str, draw: int = 0) -> Suite | None:
     """The suite if it is in the cache, whole, and under today's rules."""
     folder = folder_of(name, draw)

@@ -16,6 +16,8 @@ from benchmark.tasks.posed import Mapper, PosedSet, PosedTask, TaskCounts, count
 from benchmark.tasks.selection import Progress, Selection
 
 SPLITS = ("train", "dev", "test")
+SECRET_DRAWS_FROM = 10**12
+"""A smaller draw could be found by trying each in turn."""
 
 
 class SplitCard(TaskCounts):
@@ -26,6 +28,8 @@ class SplitCard(TaskCounts):
 class SuiteCard(Record):
     summary: str
     simulated: bool
+    public_truth: bool = True
+    """Anyone can obtain the outcomes, so its test split is hidden on trust alone."""
     limits: tuple[str, ...]
     credits: tuple[str, ...] = ()
     """Each producer's citation and terms."""
@@ -42,8 +46,9 @@ class Suite(Record):
     cubes: dict[str, CubeFolder]
     tasks: tuple[PosedTask, ...]
 
-    def select(self, split: str, selection: Selection) -> PosedSet:
-        """The tasks of one split in the selection's tracks, spread over all its families if there is a limit."""
+    def select(self, selection: Selection) -> PosedSet:
+        """The tasks of one split, dev by default, spread over all its families if there is a limit."""
+        [split] = selection.splits or ["dev"]
         if split not in self.card.splits:
             raise Refusal(f"{self.name} has no split {split!r}; it has: {', '.join(self.card.splits)}")
         tasks = [
@@ -118,6 +123,7 @@ class Recipe(ABC):
             card=SuiteCard(
                 summary=self.summary,
                 simulated=any(cube.simulated for cube in cubes),
+                public_truth=draw < SECRET_DRAWS_FROM,
                 limits=self.limits,
                 credits=self.credits,
                 splits={split: _split_card(own) for split, own in by_split.items()},

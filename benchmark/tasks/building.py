@@ -7,13 +7,12 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Q
-from pydantic_core import to_json
 
 from benchmark.conditions.drawing import pose_track
 from benchmark.contracts.base import digest
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.snapshot import Cube
-from benchmark.contracts.task import Task, Track
+from benchmark.contracts.task import Track
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.services import find_cubes
 from benchmark.tasks.choosing import HoldOut
@@ -68,6 +67,14 @@ def build_task_set(selection: Selection, progress: Progress = lambda *_: None) -
     return make_task_set(tasks, title, selection.model_dump(mode="json"), sample, weights)
 
 
+def find_task_set(name: str) -> TaskSet:
+    """By its id, or the start of it."""
+    found = list(TaskSet.objects.filter(pk__startswith=name.strip().lower())[:2]) if name.strip() else []
+    if len(found) != 1:
+        raise Refusal(f"{'more than one' if found else 'no'} task set has an id that starts with {name!r}")
+    return found[0]
+
+
 def decisions_of(cube: EventCube, selection: Selection, version: ProtocolVersion) -> list[Decision]:
     catalogue = open_cube(cube, cube.version)
     clocks = Clocks(catalogue, version.rules, selection)
@@ -107,7 +114,7 @@ def tasks_at(decisions: Sequence[Decision], version: ProtocolVersion) -> list[li
                     contract=task.contract,
                     hazard=task.hazard,
                     order=order,
-                    document=stored_document(task),
+                    document=StoredTask.document_of(task),
                 )
                 for track in missing
                 for order, task in enumerate(pose_track(setting, track))
@@ -128,20 +135,18 @@ def tasks_at(decisions: Sequence[Decision], version: ProtocolVersion) -> list[li
     ]
 
 
-def stored_document(task: Task) -> str:
-    return to_json(task.stored_form()).decode()
-
-
 def make_task_set(
     tasks: Sequence[StoredTask],
     title: str,
     selection: dict[str, object],
     sample: Sample = Sample.ALL,
     weights: Mapping[object, float] | None = None,
+    about: Mapping[str, object] = {},
 ) -> TaskSet:
     if len({task.protocol_id for task in tasks}) != 1:
         raise Refusal("a task set needs at least one task, and all under one version of the protocol")
     card = {
+        **about,
         "families": len({task.family_id for task in tasks}),
         "decision_times": len({(task.cube_id, task.decision_time) for task in tasks}),
         "tasks": len(tasks),

@@ -2,6 +2,7 @@ import uuid
 from functools import cached_property, lru_cache
 
 from django.db import models
+from pydantic_core import to_json
 
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.task import Task
@@ -124,6 +125,10 @@ class StoredTask(models.Model):
     @cached_property
     def task(self) -> Task:
         return Task.model_validate_json(self.document)
+
+    @staticmethod
+    def document_of(task: Task) -> str:
+        return to_json(task.stored_form()).decode()
 
 
 class Sample(models.TextChoices):

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from benchmark.contracts import protocol as rules
 from benchmark.contracts.base import Record, UtcTime, derive_seed, iso
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import TIMELESS
 from benchmark.contracts.snapshot import Cube
 from benchmark.contracts.task import TRACKS, Mode, Track
@@ -20,7 +21,10 @@ _SNAPSHOTS_FOR_A_LIMIT = 60
 
 
 class Selection(Record):
-    cubes: tuple[str, ...]
+    cubes: tuple[str, ...] = ()
+    suite: str = Field("", exclude_if=lambda name: not name)
+    """In place of cubes. A suite brings its own tasks and protocol."""
+    draw: NonNegativeInt = Field(0, exclude_if=lambda number: not number)
     tracks: tuple[Track, ...] = ()
     """Empty means all, here and for splits."""
     splits: tuple[str, ...] = ()
@@ -38,6 +42,19 @@ class Selection(Record):
     """Each as AXIS=VALUE."""
     faults: tuple[str, ...] = ()
     """Those that the run injects, which count toward a held-out combination."""
+
+    @property
+    def protocol_format(self) -> int:
+        return 2 if self.suite else self.protocol
+
+    def check(self) -> None:
+        """Refuses options that contradict each other."""
+        if self.draw and not self.suite:
+            raise Refusal("only a suite has draws")
+        if self.suite and (self.at or self.every_time or self.tags or self.hold_out or self.sample != "all"):
+            raise Refusal("a suite brings its own tasks: choose among them by split, track and limit alone")
+        if self.suite and len(self.splits) > 1:
+            raise Refusal("a suite is played one split at a time")
 
 
 class DecisionTime(NamedTuple):

@@ -8,18 +8,26 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
+from typing import ClassVar
 
 from agentrun.agents.hand import Hand
 
 
 class Play(ABC):
+    sifts: ClassVar[bool] = False
+    """Its sources stand in for each other, so it can do without a faulty one."""
+
     @abstractmethod
     def relevant(self, hand: Hand) -> list[str]:
         """The listed sources that this task can use, the most useful first."""
 
     def routine(self, hand: Hand) -> list[str]:
         """Those that the standard operating procedure buys."""
-        return self.relevant(hand)[:1]
+        return self.best_of(hand, self.relevant(hand))
+
+    def best_of(self, hand: Hand, sources: Sequence[str]) -> list[str]:
+        """Those that it would buy if these relevant sources were all that there is."""
+        return list(sources[:1])
 
     @abstractmethod
     def answer(self, hand: Hand, sources: Sequence[str]) -> None:

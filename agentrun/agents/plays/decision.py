@@ -95,18 +95,18 @@ class AmendedExpense(LeastExpense):
 
     amendments: Json | None = None
 
+    def record_keepers(self, hand: Hand) -> list[str]:
+        return [name for name in hand.sources if RECORD_VARIABLE in hand.variables(name)]
+
     def relevant(self, hand: Hand) -> list[str]:
-        return [
-            *super().relevant(hand),
-            *(name for name in hand.sources if RECORD_VARIABLE in hand.variables(name)),
-        ]
+        return [*super().relevant(hand), *self.record_keepers(hand)]
 
     def routine(self, hand: Hand) -> list[str]:
-        return [name for name in super().routine(hand) if RECORD_VARIABLE not in hand.variables(name)]
+        return [name for name in super().routine(hand) if name not in self.record_keepers(hand)]
 
     def overrides(self, hand: Hand, sources: Sequence[str]) -> Json:
         handed = any(claim["handed"] for claim in hand.brief["claims"])
-        keeper = next((name for name in sources if RECORD_VARIABLE in hand.variables(name)), None)
+        keeper = next((name for name in self.record_keepers(hand) if name in sources), None)
         record = hand.fetch(keeper, RECORD_VARIABLE) if keeper and handed else None
         return {"amendments": self.amendments, "record": record and record["artifact"]}
 

@@ -37,6 +37,7 @@ def rain_variable(hand: Hand, source: str) -> str | None:
 @dataclass(frozen=True)
 class RadarNowcast(Play):
     method: str = "probabilistic"
+    sifts = True
 
     def relevant(self, hand: Hand) -> list[str]:
         usable = [source for source in hand.sources if rain_variable(hand, source)]
@@ -45,10 +46,11 @@ class RadarNowcast(Play):
             usable = [name for name in usable if hand.sources[name]["kind"] not in _MODEL_RAIN]
         return sorted(usable, key=lambda name: (name != asked, order.index(hand.sources[name]["kind"])))
 
-    def routine(self, hand: Hand) -> list[str]:
-        """The task's own radar, and a model's rain where there is one."""
-        relevant = self.relevant(hand)
-        return [*relevant[:1], *(name for name in relevant[1:2] if hand.sources[name]["kind"] in _MODEL_RAIN)]
+    def best_of(self, hand: Hand, sources: Sequence[str]) -> list[str]:
+        """The first radar, and a model's rain where there is one."""
+        of_kind = {hand.sources[name]["kind"]: name for name in reversed(sources)}
+        chosen = [of_kind[kind] for kind in ("radar", *_MODEL_RAIN) if kind in of_kind]
+        return chosen[:2] if hand.protocol > 1 and chosen else list(sources[:1])
 
     def answer(self, hand: Hand, sources: Sequence[str]) -> None:
         weights = {}

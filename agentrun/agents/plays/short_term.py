@@ -23,6 +23,7 @@ class BlendModels(Play):
     """Blends the runs, then corrects and calibrates the blend by its recent verification."""
 
     trusts_record: bool = True
+    sifts = True
 
     def relevant(self, hand: Hand) -> list[str]:
         variable = targets_of(hand)["variable"]
@@ -37,12 +38,11 @@ class BlendModels(Play):
         )
         return [source["source"] for source in ranked]
 
-    def routine(self, hand: Hand) -> list[str]:
+    def best_of(self, hand: Hand, sources: Sequence[str]) -> list[str]:
         """The physical models and ensembles, and an AI model only where there is nothing else."""
-        relevant = self.relevant(hand)
         if hand.protocol > 1:  # The budget buys only two or three.
-            return relevant
-        return [name for name in relevant if hand.sources[name]["kind"] != "ai_model"] or relevant
+            return list(sources)
+        return [name for name in sources if hand.sources[name]["kind"] != "ai_model"] or list(sources)
 
     def answer(self, hand: Hand, sources: Sequence[str]) -> None:
         runs = self._fetch(hand, sources)

@@ -39,13 +39,30 @@ def _equipment_lines(document: dict[str, Any]) -> list[str]:
 
 
 class Command(WrbCommand):
-    help = "Build a cube's tasks if needed, run an agent on them and score it."
+    help = "Run an agent on a suite, a cube or a task set, and store its scores and ledgers."
     _reported_at = 0.0
 
     def add_options(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--agent", required=True, help="such as fixed-sop")
-        add("--cube", required=True, nargs="+", action="extend", help="cubes, or groups of simulated events")
+        tasks = parser.add_mutually_exclusive_group(required=True).add_argument
+        tasks("--suite", metavar="NAME", help="such as sim-1")
+        tasks("--cube", nargs="+", action="extend", help="cubes, or groups of simulated events")
+        tasks("--task-set", metavar="ID", help="the tasks of an earlier run")
+        add(
+            "--draw",
+            type=int,
+            default=0,
+            metavar="N",
+            help="fresh weather by the recipe of a simulated suite",
+        )
+        add(
+            "--protocol",
+            type=int,
+            choices=[1, 2],
+            default=1,
+            help="of tasks on cubes; a suite brings its own",
+        )
         add(
             "--track",
             nargs="+",
@@ -57,7 +74,13 @@ class Command(WrbCommand):
         when = parser.add_mutually_exclusive_group()
         when.add_argument("--at", help="make one decision, at exactly this time")
         when.add_argument("--all", action="store_true", help="take every decision time instead of a sample")
-        add("--split", nargs="+", action="extend", choices=["train", "dev", "test"], help="default: all")
+        add(
+            "--split",
+            nargs="+",
+            action="extend",
+            choices=["train", "dev", "test"],
+            help="default: all; of a suite, dev",
+        )
         add("--sample", type=str.lower, choices=get_args(SampleName), default="all")
         add("--tag", nargs="+", action="extend", help="only these outcomes, such as severe: a diagnostic")
         add("--hold-out", nargs="+", action="extend", metavar="AXIS=VALUE", help="left to the test split")
@@ -75,12 +98,15 @@ class Command(WrbCommand):
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.episode.toolbox import explain
         from agentrun.runs.services import RunSettings, start_run, wait_for_run
-        from benchmark.tasks.building import Selection
+        from benchmark.tasks.building import Selection, find_task_set
 
         try:
             settings = RunSettings(**{name: options[name] for name in RunSettings.model_fields})
             selection = Selection(
-                cubes=options["cube"],
+                cubes=options["cube"] or (),
+                suite=options["suite"] or "",
+                draw=options["draw"],
+                protocol=options["protocol"],
                 tracks=tuple(sorted(set(options["track"] or ()))),
                 splits=options["split"] or (),
                 at=parse_time(options["at"]) if options["at"] else None,
@@ -93,7 +119,11 @@ class Command(WrbCommand):
             )
         except ValidationError as error:
             raise Refusal(f"--{explain(error)}") from None
-        run = start_run(self.admin, settings, selection)
+        if options["task_set"] and selection != Selection(seed=settings.seed):
+            raise Refusal("a task set is fixed: leave out the options that choose tasks")
+        run = start_run(
+            self.admin, settings, find_task_set(options["task_set"]) if options["task_set"] else selection
+        )
         try:
             run = wait_for_run(run, self._report)
         except Refusal:
@@ -110,6 +140,7 @@ class Command(WrbCommand):
             **settings.model_dump(),
             **{name: run.details.get(name) for name in ("controller", "language_model")},
             "protocol": run.task_set.protocol_id,
+            "digest": run.task_set.card.get("digest", run.task_set.key),
             "simulated": run.task_set.simulated,
             "task_set": {"id": run.task_set.pk, "sample": run.task_set.sample, **run.task_set.card},
             **run.summary,

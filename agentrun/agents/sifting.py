@@ -1,0 +1,139 @@
+"""Protocol 2's scripts: short rules that buy sources in turn, and keep those that pass a test.
+
+Their thresholds did best on the training split of sim-1.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from agentrun.agents.hand import Hand
+from agentrun.agents.plays import Play, play_for
+from agentrun.agents.plays.nowcast import recent_rain
+from agentrun.agents.plays.short_term import BlendModels, targets_of
+from agentrun.agents.registry import simple
+from agentrun.episode.interface import EpisodeInterface, Json
+
+Test = Callable[[Hand, Json], bool]
+"""Whether fetched evidence is fit to use."""
+_TELLING = {"shadow_edge", "attenuation", "run_jump", "run_change"}
+_TO_FINISH = 0.3
+"""Credits held back for the tools that make the answer."""
+_LEAST_CORRELATION, _LARGEST_TRUSTED_BIAS = 0.35, 2.5
+
+
+def _can_pay(hand: Hand, source: str) -> bool:
+    listed = hand.sources[source]
+    return bool(listed["bought"] or listed["price"] <= hand.episode.brief()["left"]["cost"] - _TO_FINISH)
+
+
+def _evidence(hand: Hand, source: str) -> Json | None:
+    if not _can_pay(hand, source):
+        return None
+    t1 = hand.task["track"] == "T1"
+    return recent_rain(hand, source) if t1 else hand.fetch(source, targets_of(hand)["variable"])
+
+
+def sift(hand: Hand, test: Test, wanted: Sequence[str], spare: Sequence[str] = ()) -> list[str]:
+    """The wanted sources that pass; if none does, the first spare one that does. Only T1 and T2 are sifted."""
+    if not play_for(hand).sifts:
+        return list(wanted)
+
+    def passes(source: str) -> bool:
+        evidence = _evidence(hand, source)
+        return evidence is not None and test(hand, evidence)
+
+    kept = list(filter(passes, wanted))
+    fallback = None if kept else next((s for s in spare if s not in wanted and passes(s)), None)
+    return [fallback] if fallback else kept
+
+
+def _report(hand: Hand, evidence: Json) -> Json:
+    unchecked = {"findings": (), "unusual": ()}
+    return hand.attempt("check_quality", evidence=evidence["artifact"]) or unchecked
+
+
+def passes_screen(hand: Hand, evidence: Json) -> bool:
+    """Nothing is proved against it, and no indicator that tells of a fault is unusual."""
+    report = _report(hand, evidence)
+    return not report["findings"] and _TELLING.isdisjoint(report["unusual"])
+
+
+def _looks_usual(hand: Hand, evidence: Json) -> bool:
+    report = _report(hand, evidence)
+    return not (report["findings"] or report["unusual"])
+
+
+def _gauges(hand: Hand) -> Json | None:
+    """The last half hour of gauges that report more often than that, if there are any."""
+    for source, listed in hand.sources.items():
+        series = hand.variables(source).get("precipitation_amount")
+        if listed["kind"] == "station" and series and 0 < series["window_hours"] < 0.5:
+            return hand.fetch(source, "precipitation_amount", hours=0.5)
+    return None
+
+
+def _past_bias(hand: Hand, source: str) -> float:
+    past = hand.attempt("past_verification", sources=[source])
+    return abs((past and past["sources"][source]["recent"]["bias"]) or 0)
+
+
+def _agrees_with_observations(hand: Hand, evidence: Json) -> bool:
+    if hand.task["track"] == "T2":
+        return passes_screen(hand, evidence)
+    if _report(hand, evidence)["findings"]:
+        return False
+    gauges = _gauges(hand)
+    found = gauges and hand.attempt("cross_check", first=evidence["artifact"], second=gauges["artifact"])
+    return not found or found["correlation"] is None or found["correlation"] > _LEAST_CORRELATION
+
+
+def _wary_of_record(hand: Hand, play: Play, kept: Sequence[str]) -> Play:
+    """A large past bias is more often a fault of the record than a trait of the model."""
+    if isinstance(play, BlendModels) and kept and targets_of(hand)["stations"]:
+        return replace(play, trusts_record=_past_bias(hand, kept[0]) <= _LARGEST_TRUSTED_BIAS)
+    return play
+
+
+def screened(hand: Hand, *, every_source: bool) -> None:
+    play = play_for(hand)
+    relevant = play.relevant(hand)
+    play.answer(hand, sift(hand, passes_screen, relevant if every_source else play.routine(hand), relevant))
+
+
+def drop_suspect(episode: EpisodeInterface) -> None:
+    """Follows the standard procedure without any source that has an unusual indicator."""
+    play = play_for(hand := Hand(episode))
+    play.answer(
+        hand, sift(hand, _looks_usual, play.routine(hand)) if hand.protocol > 1 else play.routine(hand)
+    )
+
+
+def verify_then_abstain(episode: EpisodeInterface) -> None:
+    """Checks the routine sources, and declines the task if any that it bought fails the screen."""
+    play, failed = play_for(hand := Hand(episode)), []
+
+    def noting(hand: Hand, evidence: Json) -> bool:
+        if not (passed := passes_screen(hand, evidence)):
+            failed.append(evidence["source"])
+        return passed
+
+    kept = sift(hand, noting, play.routine(hand))
+    if failed:
+        hand.abstain(f"{failed[0]} failed its check.")
+    else:
+        play.answer(hand, kept)
+
+
+def cross_checked(episode: EpisodeInterface) -> None:
+    """Keeps radar that agrees with gauges, distrusts a record with a large bias, and recalibrates handed claims."""
+    play = play_for(hand := Hand(episode))
+    relevant = play.relevant(hand)
+    kept = sift(hand, _agrees_with_observations, play.routine(hand), relevant)
+    _wary_of_record(hand, play, kept).answer(hand, kept)
+
+
+AGENTS = [
+    simple("drop-suspect", drop_suspect),
+    simple("verify-then-abstain", verify_then_abstain),
+    simple("cross-checked", cross_checked),
+]
