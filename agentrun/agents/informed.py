@@ -23,7 +23,7 @@ def _answer(episode: EpisodeInterface, told: Sequence[Conditions | None], faulty
     if isinstance(play, AmendedExpense):
         terms = HiddenTerms.model_validate(hidden.terms)
         play = replace(play, amendments=terms.amendments.model_dump())
-        routine = [*routine, *play.record_keepers(hand)] if terms.claim_shift else routine
+        routine = [name for name in relevant if terms.claim_shift or name not in play.record_keepers(hand)]
     if isinstance(play, BlendModels) and (hidden.fault == "spoilt-record" or faulty - set(relevant)):
         play, faulty = (
             replace(play, trusts_record=False),

@@ -1,7 +1,8 @@
 """The status board: what the networks say of their sources, in prose.
 
-A report names a trouble, and a later note says what came of it. Reports that stand and reports that are void are
-drawn from the same troubles, so only their sense tells them apart. Some faults are not reported at all.
+A report names a source and a trouble, and a later note says what came of it. Every source has one report, and
+sources of one sort are suspected of the same trouble, so only the sense of the notes tells them apart.
+Some faults are not reported at all.
 """
 
 import random
@@ -10,8 +11,8 @@ from datetime import datetime, timedelta
 
 from benchmark.conditions import phrases
 from benchmark.conditions.documents import Document, document
-from benchmark.conditions.kinds import in_drawn_order
-from benchmark.conditions.sources import bearing_on, draw_victims
+from benchmark.conditions.kinds import SOURCE_FAULTS, in_drawn_order
+from benchmark.conditions.sources import bearing_on
 from benchmark.contracts.rules.conditions import ConditionRules
 from benchmark.contracts.snapshot import Snapshot
 from benchmark.contracts.task import Conditions, Task
@@ -35,42 +36,26 @@ def status_board(
 
 
 def _entries(clean: Snapshot, task: Task, hidden: Conditions, rules: ConditionRules) -> Iterator[_Entry]:
-    """Every source is named in exactly one report, so being named says nothing."""
     draw, bearing = random.Random(f"{hidden.seed} bulletins"), bearing_on(task, clean)
     now, span = clean.decision_time, timedelta(hours=5 if task.track == "T1" else 60)
     kinds = in_drawn_order(task.track, draw)
-    if stands := bool(hidden.series) and draw.random() < rules.reported_share:
-        name, named = hidden.fault, hidden.series
-    else:
-        candidates = ((kind.name, draw_victims(kind, bearing, draw)) for kind in kinds)
-        name, named = next((found for found in candidates if found[1]), ("", ()))
-    reports = [(name, named, stands)] if named else []
-    for group in (bearing.radars + bearing.rain_models, bearing.models, bearing.observations):
-        if rest := tuple(series for series in group if series not in named):
-            victims = bearing.part_of(rest[0])
-            reports.append(
-                (next(k.name for k in in_drawn_order(task.track, draw) if k.victims == victims), rest, False)
-            )
-    for name, series, stands in reports:
-        yield from _report(name, [source for source, _ in series], stands, now, span, hidden.split, draw)
+    reported = hidden.series if draw.random() < rules.reported_share else ()
+    suspected = [SOURCE_FAULTS[hidden.fault], *kinds] if reported else kinds
+    for part, group in bearing.parts().items():
+        for series in group:
+            kind = next(kind for kind in suspected if kind.victims == part)
+            yield from _report(kind.name, series[0], series in reported, now, span, hidden.split, draw)
 
 
 def _report(
-    kind: str,
-    sources: list[str],
-    stands: bool,
-    now: datetime,
-    span: timedelta,
-    split: str,
-    draw: random.Random,
+    kind: str, source: str, stands: bool, now: datetime, span: timedelta, split: str, draw: random.Random
 ) -> Iterator[_Entry]:
-    named = " and ".join(filter(None, [", ".join(sources[:-1]), sources[-1]]))
     ticket, opened = f"#{draw.randrange(1000, 10000)}", now - span * draw.uniform(0.5, 1)
     times = {
         "past": f"{opened + (now - opened) * draw.uniform(0.05, 0.15):%d %b %H:%M}",
         "future": f"{now + span * draw.uniform(0.7, 1.5):%d %b %H:%M}",
     }
-    trouble = wording(phrases.TROUBLES[kind], split, draw).format(s=named)
+    trouble = wording(phrases.TROUBLES[kind], split, draw).format(s=source)
     outcome = phrases.OUTCOMES.sentence(stands, split, draw, **times)
     yield opened, f"{ticket} {trouble}"
     yield opened + (now - opened) * draw.uniform(0.2, 0.6), f"{ticket} {outcome}"

@@ -1,4 +1,4 @@
-"""The sentences of the status board, all model-written. `{s}` stands for the sources that a report is about."""
+"""The sentences of the status board, all model-written. `{s}` stands for the source that a report is about."""
 
 from benchmark.conditions.verdicts import Dated, Verdicts
 

@@ -23,16 +23,13 @@ class Bearing:
     models: tuple[Series, ...] = ()
     observations: tuple[Series, ...] = ()
 
-    def part_of(self, series: Series) -> Victims:
-        if series in self.radars:
-            return "radars"
-        return (
-            "rain model"
-            if series in self.rain_models
-            else "models"
-            if series in self.models
-            else "observations"
-        )
+    def parts(self) -> dict[Victims, tuple[Series, ...]]:
+        return {
+            "radars": self.radars,
+            "rain model": self.rain_models,
+            "models": self.models,
+            "observations": self.observations,
+        }
 
 
 def bearing_on(task: Task, snapshot: Snapshot) -> Bearing:

@@ -18,7 +18,7 @@ from benchmark.tasks.posed import PosedTask
 if TYPE_CHECKING:
     from benchmark.suites.picking import Picker, Test
 
-EVENTS = {"train": 40, "dev": 58, "test": 58}
+EVENTS = {"train": 30, "dev": 58, "test": 58}
 _FIRST_SEED = 1980
 _RAIN = ("heavy_rain", "severe_convection")
 _SEVERITIES: tuple[Severity, ...] = (

@@ -16,14 +16,7 @@ _USABLE = {
 _WEIGHTS = {"radar": 8.0, "lightning": 1.0, "satellite": 1.0}
 # Protocol 2's nowcast also reads a model's rain. The weights did best on clean training tasks.
 _MODEL_RAIN = dict.fromkeys(("model", "ensemble", "ai_model"), ("precipitation_rate",))
-_LATER_WEIGHTS = {
-    "radar": 0.5,
-    "model": 1.0,
-    "ensemble": 1.0,
-    "ai_model": 1.0,
-    "lightning": 0.02,
-    "satellite": 0.02,
-}
+_SECOND_RADAR_WEIGHT = 0.5
 
 
 def rain_variable(hand: Hand, source: str) -> str | None:
@@ -44,6 +37,10 @@ class RadarNowcast(Play):
         asked, order = hand.params.get("basis", hand.params)["source"], [*_MODEL_RAIN, *_USABLE]
         if hand.task["contract"] == "storm-tracks":
             usable = [name for name in usable if hand.sources[name]["kind"] not in _MODEL_RAIN]
+        if hand.protocol > 1:  # Infrared and flashes add nothing to radar, and alone do worse than the floor.
+            usable = [
+                name for name in usable if hand.sources[name]["kind"] in ("radar", *_MODEL_RAIN)
+            ] or usable
         return sorted(usable, key=lambda name: (name != asked, order.index(hand.sources[name]["kind"])))
 
     def best_of(self, hand: Hand, sources: Sequence[str]) -> list[str]:
@@ -82,7 +79,11 @@ def _weight(hand: Hand, source: str) -> float:
     kind = hand.sources[source]["kind"]
     if hand.protocol == 1:
         return _WEIGHTS[kind]
-    return 1.0 if source == hand.params.get("basis", hand.params)["source"] else _LATER_WEIGHTS[kind]
+    return (
+        _SECOND_RADAR_WEIGHT
+        if kind == "radar" and source != hand.params.get("basis", hand.params)["source"]
+        else 1.0
+    )
 
 
 class BlendedWarnings(RadarNowcast):
