@@ -28,12 +28,12 @@ def task_set_for(selection: Selection, progress: Progress = lambda *_: None) -> 
 def task_set_of(suite: Suite, selection: Selection, progress: Progress = lambda *_: None) -> TaskSet:
     """The selection's tasks of a suite, which are put on the server if they are not there yet."""
     chosen = suite.select(selection)
-    tasks = _stored_tasks(suite, chosen.tasks, progress)
+    tasks = stored_tasks(suite, chosen.tasks, progress)
     about = {"suite": suite.name, "digest": suite.digest, "public_truth": suite.card.public_truth}
     return make_task_set(tasks, chosen.title, selection.model_dump(mode="json"), about=about)
 
 
-def _stored_tasks(suite: Suite, wanted: Sequence[PosedTask], progress: Progress) -> list[StoredTask]:
+def stored_tasks(suite: Suite, wanted: Sequence[PosedTask], progress: Progress) -> list[StoredTask]:
     """A cube is stored once, with all the suite's tasks on it."""
     version, names = stored_protocol(suite.protocol), sorted({posed.cube_id for posed in wanted})
     stored = {}

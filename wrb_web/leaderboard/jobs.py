@@ -3,7 +3,6 @@ from pathlib import Path
 from typing import Any
 
 from agentrun.runs.models import Run
-from agentrun.runs.services import earlier_runs_finished
 from benchmark.contracts.base import canonical_json
 from benchmark.evidence.store import staging, take_blob
 from benchmark.tasks.building import Selection, build_task_set
@@ -59,11 +58,11 @@ def build_bundle(job: JobContext, version_id: str, answers_released: bool) -> di
 
 @job_handler("leaderboard.demo")
 def publish_demo(job: JobContext) -> None:
+    from agentrun.runs.demo import play_part_of_suite
     from wrb_web.leaderboard.publishing import publish, publishable_runs
 
     assert job.owner
-    demo = earlier_runs_finished(job)
-    runs = list(publishable_runs().filter(pk__in=demo, task_set__simulated=True))
+    runs = list(publishable_runs().filter(pk__in=[run.pk for run in play_part_of_suite(job)]))
     if runs and not Version.objects.filter(name="demo").exists():
         publish(
             job.owner, "demo", runs, note="A demonstration on simulated data. It says nothing of real skill."
