@@ -85,12 +85,14 @@ def _of_models(hand: Hand) -> Iterator[tuple[str, float]]:
 
 
 def _of_documents(hand: Hand) -> Iterator[tuple[str, float]]:
-    """The words of the notices, and how far the claims' record departs from what they said."""
+    """The number and the words of the notices, and how far the claims' record is off."""
     texts = {
         name: found["texts"][0]["text"]
         for name, variable in (("notices", "notice"), ("claim-record", RECORD_VARIABLE))
         if (found := hand.fetch(name, variable))
     }
+    notices = texts["notices"].splitlines()[1:]
+    yield "notices", len(notices)
     yield from ((f"word {word}", 1) for word in re.findall(r"[a-z]+", texts["notices"].lower()))
     said, events, cases = np.array(re.findall(r"(\d+)%: (\d+) of (\d+)", texts["claim-record"]), float).T
     yield "surprise", abs(events.sum() - (said * cases).sum() / 100)

@@ -5,6 +5,7 @@ Their thresholds did best on the training split of sim-1.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from agentrun.agents.hand import Hand
 from agentrun.agents.plays import Play, play_for
@@ -16,35 +17,29 @@ from agentrun.episode.interface import EpisodeInterface, Json
 Test = Callable[[Hand, Json], bool]
 """Whether fetched evidence is fit to use."""
 _TELLING = {"shadow_edge", "attenuation", "run_jump", "run_change"}
-_TO_FINISH = 0.3
-"""Credits held back for the tools that make the answer."""
-_LEAST_CORRELATION, _LARGEST_TRUSTED_BIAS = 0.35, 2.5
+_TO_FINISH = {"T1": 0.7, "T2": 0.7}
+"""Credits held back, for each source in use, for the tools that make the answer."""
+_LEAST_CORRELATION, _LARGEST_BIAS, _LARGEST_TRUSTED_BIAS = 0.2, 3.5, 2.5
 
 
-def _can_pay(hand: Hand, source: str) -> bool:
-    listed = hand.sources[source]
-    return bool(listed["bought"] or listed["price"] <= hand.episode.brief()["left"]["cost"] - _TO_FINISH)
-
-
-def _evidence(hand: Hand, source: str) -> Json | None:
-    if not _can_pay(hand, source):
+def _evidence(hand: Hand, source: str, in_use: int) -> Json | None:
+    track, listed = hand.task["track"], hand.sources[source]
+    left = hand.episode.brief()["left"]["cost"] - _TO_FINISH[track] * (in_use + 1)
+    if not listed["bought"] and listed["price"] > left:
         return None
-    t1 = hand.task["track"] == "T1"
-    return recent_rain(hand, source) if t1 else hand.fetch(source, targets_of(hand)["variable"])
+    return recent_rain(hand, source) if track == "T1" else hand.fetch(source, targets_of(hand)["variable"])
 
 
 def sift(hand: Hand, test: Test, wanted: Sequence[str], spare: Sequence[str] = ()) -> list[str]:
     """The wanted sources that pass; if none does, the first spare one that does. Only T1 and T2 are sifted."""
     if not play_for(hand).sifts:
         return list(wanted)
-
-    def passes(source: str) -> bool:
-        evidence = _evidence(hand, source)
-        return evidence is not None and test(hand, evidence)
-
-    kept = list(filter(passes, wanted))
-    fallback = None if kept else next((s for s in spare if s not in wanted and passes(s)), None)
-    return [fallback] if fallback else kept
+    kept: list[str] = []
+    for source in dict.fromkeys([*wanted, *spare]):
+        if source in wanted or not kept:
+            evidence = _evidence(hand, source, len(kept))
+            kept += [source] if evidence and test(hand, evidence) else []
+    return kept
 
 
 def _report(hand: Hand, evidence: Json) -> Json:
@@ -77,9 +72,18 @@ def _past_bias(hand: Hand, source: str) -> float:
     return abs((past and past["sources"][source]["recent"]["bias"]) or 0)
 
 
+def _bias_of_yesterday(hand: Hand, run: Json) -> float:
+    """Of the same model's earlier run, against the last day's observations."""
+    targets, before = targets_of(hand), datetime.fromisoformat(run["issue_time"]) - timedelta(hours=12)
+    seen = targets["stations"] and hand.fetch(targets["observed_by"], run["variable"], hours=24)
+    earlier = seen and hand.fetch(run["source"], run["variable"], until=before)
+    found = earlier and hand.attempt("cross_check", first=earlier["artifact"], second=seen["artifact"])
+    return abs((found and found["bias"]) or 0)
+
+
 def _agrees_with_observations(hand: Hand, evidence: Json) -> bool:
     if hand.task["track"] == "T2":
-        return passes_screen(hand, evidence)
+        return passes_screen(hand, evidence) and _bias_of_yesterday(hand, evidence) <= _LARGEST_BIAS
     if _report(hand, evidence)["findings"]:
         return False
     gauges = _gauges(hand)
@@ -128,7 +132,7 @@ def cross_checked(episode: EpisodeInterface) -> None:
     """Keeps radar that agrees with gauges, distrusts a record with a large bias, and recalibrates handed claims."""
     play = play_for(hand := Hand(episode))
     relevant = play.relevant(hand)
-    kept = sift(hand, _agrees_with_observations, play.routine(hand), relevant)
+    kept = sift(hand, _agrees_with_observations, play.routine(hand) if play.sifts else relevant, relevant)
     _wary_of_record(hand, play, kept).answer(hand, kept)
 
 

@@ -3,11 +3,13 @@
 import random
 from collections.abc import Callable
 
+from benchmark.contracts.rules.decision import WAIT
 from benchmark.contracts.task import Task
 from benchmark.tracks.contract import Setting
 from benchmark.tracks.decision.amendments import Amendments, HiddenTerms, amended_stakes
 from benchmark.tracks.decision.calibration import shifted
 from benchmark.tracks.decision.cards import DecisionQuestion
+from benchmark.tracks.decision.costloss import Stakes
 from benchmark.tracks.decision.deciding import within_resources
 from benchmark.tracks.exposure import exposure_at, visible_layers
 
@@ -15,6 +17,8 @@ Proposal = Callable[[DecisionQuestion, random.Random], HiddenTerms | None]
 _TRIES = 6
 _LEAST_REGRET = 0.3
 """What ignoring it must be expected to cost, as a share of the loss at one place."""
+_LEAST_WORTH = 0.4
+"""The share of what acting can save that must be left, or there would be nothing to decide."""
 _ALARMING_SHARE = 0.2
 
 
@@ -32,10 +36,8 @@ def _resources(question: DecisionQuestion, draw: random.Random) -> HiddenTerms |
     return HiddenTerms(amendments=Amendments(resources=draw.randint(1, units // 2))) if units else None
 
 
-def _expired(question: DecisionQuestion, draw: random.Random) -> HiddenTerms | None:
-    """Only where another action is left, or there would be nothing to decide."""
-    several = len(question.maker.permitted()) > 2
-    return HiddenTerms(amendments=Amendments(withdrawn=(_action(question, draw),))) if several else None
+def _expired(question: DecisionQuestion, draw: random.Random) -> HiddenTerms:
+    return HiddenTerms(amendments=Amendments(withdrawn=(_action(question, draw),)))
 
 
 def _cost(question: DecisionQuestion, draw: random.Random) -> HiddenTerms:
@@ -65,6 +67,11 @@ PROPOSALS: dict[str, Proposal] = {
 }
 
 
+def _worth(stakes: Stakes) -> float:
+    """What the best plan saves if every threat comes true."""
+    return stakes.regret([WAIT] * len(stakes.losses), [1.0] * len(stakes.losses))
+
+
 def draw_terms(
     setting: Setting, task: Task, draw: random.Random, kind: str = ""
 ) -> tuple[str, HiddenTerms] | None:
@@ -85,10 +92,8 @@ def draw_terms(
             true = amended_stakes(question, exposure, terms.amendments, task.decision_time)
             naive = standing.best([shifted(chance, terms.claim_shift) for chance in chances])
             plan = [true.maker.option(option.action) or option for option in naive]
-            if (
-                true.regret(within_resources(plan, true.maker.resources), chances)
-                >= _LEAST_REGRET * question.loss
-            ):
+            regret = true.regret(within_resources(plan, true.maker.resources), chances)
+            if regret >= _LEAST_REGRET * question.loss and _worth(true) >= _LEAST_WORTH * _worth(standing):
                 return name, terms
     return None
 
