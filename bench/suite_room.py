@@ -100,7 +100,7 @@ def main() -> None:
             started = time.perf_counter()
             suite = open_suite(Sim1.name, mapper=pool.map)
             print(
-                f"Building sim-1 on {pool.count} cores: {time.perf_counter() - started:.0f} s; digest {suite.digest[:16]}"
+                f"Built on {pool.count} cores in {time.perf_counter() - started:.0f} s; digest {suite.digest[:16]}"
             )
         started = time.perf_counter()
         with Workers() as pool:

@@ -1,0 +1,162 @@
+"""Protocol 2 and the suites, on the first events of sim-1."""
+
+import json
+
+import pytest
+
+from agentrun import evaluate
+from agentrun.agents.hand import Hand
+from agentrun.runs.models import Run
+from benchmark.contracts.errors import Refusal
+from benchmark.evidence.models import EventCube
+from benchmark.suites import cache, reference, sim1
+from benchmark.suites.suite import Build
+from benchmark.tasks.models import TaskSet
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("suite-home")
+
+
+@pytest.fixture
+def suite(home, monkeypatch):
+    monkeypatch.setattr(cache, "home_folder", lambda: home)
+    monkeypatch.setattr(sim1, "EVENTS", {"train": 0, "dev": 4, "test": 1})
+    return cache.get_suite("sim-1")
+
+
+def play(agent, **options):
+    return evaluate(agent, suite="sim-1", workers=1, progress=False, **options)
+
+
+def test_an_event_has_the_same_tasks_in_any_folder_and_another_draw_has_others(suite, tmp_path):
+    def built(draw):
+        events = sim1.events_of("dev", draw)[:1]
+        return sim1.contents_of(events, Build(tmp_path / str(draw), draw)).tasks
+
+    first = [task for task in suite.tasks if task.cube_id == "sim-1-dev-001"]
+    assert built(0) == first
+    assert not {task.id for task in built(7)} & {task.id for task in suite.tasks}
+
+
+def test_the_digest_follows_the_hidden_faults(suite):
+    contents = sim1.Contents(list(suite.cubes.values()), suite.tasks)
+    assert sim1.Sim1().suite(contents).digest == suite.digest
+    first, *rest = suite.tasks
+    other = first.task.model_copy(update={"hidden": first.task.hidden.model_copy(update={"fault": "other"})})
+    changed = contents._replace(tasks=[first.model_copy(update={"task": other}), *rest])
+    assert sim1.Sim1().suite(changed).digest != suite.digest
+
+
+def test_no_brief_or_listing_tells_of_a_fault(suite):
+    seen = []
+
+    def look(episode):
+        seen.append(json.dumps([episode.brief(), episode.call("list_sources")]))
+        episode.call("abstain", reason="It only looks.")
+
+    result = play(look, tracks=["T1", "T2", "T3"])
+    faults = set(result.items.fault) - {""}
+    assert len(faults) >= 5
+    assert not [
+        word for word in (*faults, '"hidden"', "look-alike", "faulty") for text in seen if word in text
+    ]
+    assert set(result.scores.gate) == {"too few answers"}
+
+
+def test_the_status_board_has_one_report_for_each_source_whatever_the_fault(suite):
+    boards = []
+
+    def read(episode):
+        hand = Hand(episode)
+        boards.append(hand.fetch("status", "bulletin")["texts"][0]["text"])
+        hand.abstain("It only reads.")
+
+    play(read, tracks=["T1"])
+    assert len(boards) >= 6
+    for board in boards:
+        assert board.startswith("INJECTED BY THE BENCHMARK")
+        assert (board.count("regional-radar"), board.count("rapid-model"), board.count("#")) == (1, 1, 6)
+
+
+def test_the_informed_agent_needs_no_fit_and_beats_the_routine_on_faults_alone(suite):
+    informed, routine = (play(agent, tracks=["T1", "T2"]).items for agent in ("oracle-health", "fixed-sop"))
+    faulty = routine.fault != ""
+    assert list(informed.utility[~faulty]) == list(routine.utility[~faulty])
+    lead = (informed.utility - routine.utility) / (routine.oracle - routine.floor)
+    assert lead[faulty].mean() > 0.1
+
+
+@pytest.mark.parametrize("agent", [*reference.SCRIPTS, "drop-suspect", "all-sources"])
+def test_every_script_plays_every_track_without_failing(suite, agent):
+    summary = play(agent).summary
+    assert (summary.failed, list(summary.tracks)) == (0, ["T0", "T1", "T2", "T3", "T4"])
+
+
+def test_check_reproduces_a_table_and_names_what_differs(suite, wrb, tmp_path, monkeypatch):
+    monkeypatch.setattr(reference, "_TABLES", tmp_path)
+    check = ("suite", "check", "sim-1", "--split", "test", "--workers", "1")
+    first = wrb(*check, "--out", table := tmp_path / "sim-1.json")
+    assert first["differences"] is None
+    scores, room = (first["table"]["splits"]["test"][part] for part in ("scores", "room"))
+    best = max(scores[script]["T2"]["score"] for script in reference.SCRIPTS)
+    assert room["T2"]["score"] == pytest.approx(scores["oracle-health"]["T2"]["score"] - best, abs=0.002)
+    assert wrb(*check, "--agent", "fixed-sop")["differences"] == []
+
+    shipped = json.loads(table.read_text())
+    shipped["splits"]["test"]["scores"]["fixed-sop"]["T2"]["score"] += 0.02
+    table.write_text(json.dumps(shipped))
+    with pytest.raises(SystemExit):
+        wrb(*check, "--agent", "fixed-sop")
+
+
+def test_the_shipped_table_has_every_script_and_the_room():
+    for table in reference.shipped_table("sim-1").splits.values():
+        assert set(table.scores) == {*reference.SCRIPTS, reference.INFORMED}
+        assert all(table.room[track].interval[0] > 0 for track in ("T1", "T2", "T3"))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"suite": "sim1"}, "there are: sim-1"),
+        ({"suite": "sim-1", "every_time": True}, "brings its own tasks"),
+        ({"suite": "sim-1", "protocol": 1}, "its own protocol"),
+        ({"simulate": 1, "draw": 2}, "only a suite has draws"),
+    ],
+)
+def test_options_that_do_not_fit_a_suite_are_refused(options, cause):
+    with pytest.raises(Refusal, match=cause):
+        evaluate("fixed-sop", workers=1, progress=False, **options)
+
+
+def test_the_server_gives_a_suite_the_figures_of_evaluate_and_keeps_its_test_split(
+    db, suite, wrb, client_as, run_jobs
+):
+    served = wrb("run", "--agent", "oracle-health", "--suite", "sim-1", "--limit", 8)
+    local = play("oracle-health", limit=8).document()
+    assert served["digest"] == local["digest"] == suite.digest
+    assert {name: track["score"] for name, track in served["tracks"].items()} == pytest.approx(
+        {name: track["score"] for name, track in local["tracks"].items()}
+    )
+    assert Run.objects.get().unranked
+    again = wrb("run", "--agent", "fixed-sop", "--task-set", served["task_set"]["id"][:8])
+    assert again["task_set"]["id"] == served["task_set"]["id"]
+
+    hidden = TaskSet.objects.get(pk=wrb("suite", "load", "sim-1", "--split", "test")["task_sets"]["test"])
+    assert hidden.hidden and hidden.card["public_truth"]
+    assert EventCube.objects.get(name="sim-1-test-001").restricted
+    assert wrb("audit")["faults"] == 0
+
+    researcher = client_as("researcher")
+    form = {"agent": "fixed-sop", "budget": "standard", "mode": "oracle", "seed": 0}
+    assert hidden.title not in researcher.get("/runs/new/").text
+    assert researcher.post("/runs/new/", form | {"tasks": f"set:{hidden.pk}"}).status_code == 200
+    started = researcher.post("/runs/new/", form | {"tasks": "sim-1", "tracks": ["T2"], "limit": 4})
+    run_jobs()
+    run = Run.objects.get(owner=researcher.user)
+    assert (run.state, run.task_set.card["splits"]) == ("finished", {"dev": 4})
+    assert researcher.get(started.url).status_code == 200
+    for episode in run.episodes.all():
+        assert researcher.get(f"/runs/episodes/{episode.pk}/").status_code == 200
