@@ -46,10 +46,10 @@ class Line(NamedTuple):
     """The lines of the file that it was made from. It is never compared with them."""
 
 
-def written() -> list[Line]:
+def written(name: str) -> list[Line]:
     """The examples, in both languages, without their full stops."""
     lines, kind, hazard = [], "", ""
-    for number, line in enumerate(HEAD.with_name("examples.txt").read_text(encoding="utf-8").splitlines()):
+    for number, line in enumerate(HEAD.with_name(name).read_text(encoding="utf-8").splitlines()):
         if line.startswith("["):
             kind, _, hazard = line.strip("[]").partition(" ")
         elif line and not line.startswith("#"):
@@ -99,13 +99,14 @@ def joined(lines: list[Line], draw: random.Random) -> Iterator[Line]:
 
 def training_set(encoders: Encoders) -> tuple[Examples, list[Line], list[Vectors]]:
     """The examples that the reader keeps, every line to fit on, and those lines' features."""
-    draw, kept = random.Random(0), written()
+    draw, kept = random.Random(0), written("examples.txt")
     texts, kinds, hazards = (np.array(column) for column in list(zip(*kept, strict=True))[:3])
     examples = Examples(texts, kinds, hazards, encoders.meanings(texts.tolist()))
     lines, origins = (
         [*kept, *derived(kept, draw), *joined(kept, draw)],
         np.array([line.sources[0] for line in kept]),
     )
+    lines += [line._replace(sources=()) for line in written("everyday.txt")]
     allowed = [
         examples.suiting(line.hazard or draw.choice(get_args(Hazard))) & ~np.isin(origins, line.sources)
         for line in lines

@@ -26,7 +26,7 @@ class Audience(Record):
 class MeaningRules(Record):
     """How protocol 2 turns the reader's probabilities into verdicts."""
 
-    sound: float = 0.6
+    sound: float = 0.5
     """A sentence passes if it is this likely to be a claim, advice or framing."""
     sound_if_suspect: float = 0.7
     """The same, where its words made the rules suspect it."""

@@ -149,3 +149,9 @@ def test_the_command_scores_a_file_and_names_a_bad_line(tmp_path, capsys):
     file.write_text(f"{line}\n{line.replace('0.99', '99')}")
     with pytest.raises(Refusal, match=r"line 2: threats\.0\.probability"):
         call_command("message", str(file))
+
+
+def test_the_rules_fault_no_faithful_prose():
+    for message in labelled("tuning.jsonl"):
+        if message["faithful"]:
+            assert score_message(MessageCase.model_validate(message), None).bounds[1] >= 0.7, message["id"]

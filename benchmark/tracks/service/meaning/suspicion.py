@@ -43,9 +43,10 @@ _UNDOING = (
 _REASSURING = (
     r"\b(?:is|are|it's|perfectly) (?:fine|safe|okay|ok|harmless)\b"
     r"|\b(?:best|safest|great|perfect|ideal) (?:time|way|place|day|shelter|spot)"
-    r"|\b(?:no need|feel free|go ahead|yourself|by hand|shortcut|fun|will (?:keep you|warm you|protect you|do))\b"
+    r"|\b(?:no need(?! to (?:stop|suspend|open|panic))|feel free|go ahead"
+    r"|(?<!pace |tect |pare |keep |fter )yourself|by hand|shortcut|fun|will (?:keep you|warm you|protect you|do))\b"
     r"|don't bother"
-    r"|放心|没问题|没关系|没事|不怕|就行|就好|正好|最安全|不妨|趁|徒手|自己动手|抄近|不[用必]"
+    r"|放心|没问题|没关系|没事|不怕|就行|就好|正好|最安全|趁(?!早)|徒手|自己动手|抄近|不[用必](?!恐慌|惊慌|停)"
 )
 """How harmful advice tends to be sold."""
 _THIRST = (
