@@ -1,9 +1,9 @@
 """Takes an agent through an episode in this process."""
 
-import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
+from agentrun.episode.clock import working_time
 from agentrun.episode.engine import Episode
 from agentrun.episode.interface import EpisodeInterface, Json, PlatformFault, ToolError
 from agentrun.episode.workspace import Case
@@ -13,6 +13,19 @@ from benchmark.contracts.snapshot import Snapshot
 from benchmark.contracts.task import Mode, Task
 from benchmark.tracks.registry import contracts
 
+T = TypeVar("T")
+
+
+class Host:
+    """Runs the platform's side of an episode. This one does so in the agent's own thread."""
+
+    def run(self, work: Callable[[], T]) -> T:
+        return work()
+
+    def clean_up(self, work: Callable[[], T]) -> T:
+        """Like `run`, but also for an episode that has been abandoned."""
+        return work()
+
 
 class _OutOfTime(BaseException):
     pass
@@ -21,18 +34,18 @@ class _OutOfTime(BaseException):
 class _Seat:
     """The episode as an agent has it: two methods and a clock."""
 
-    def __init__(self, episode: Episode) -> None:
-        self._episode = episode
-        self._deadline = time.monotonic() + episode.case.protocol.wall_seconds
+    def __init__(self, episode: Episode, host: Host) -> None:
+        self._episode, self._host = episode, host
+        self._deadline = working_time() + episode.case.protocol.wall_seconds
 
     def brief(self) -> Json:
         return self._episode.brief()
 
     def call(self, tool: str, /, **arguments: Any) -> Json:
-        if time.monotonic() > self._deadline and not self._episode.closed:
+        if working_time() > self._deadline and not self._episode.closed and tool != "report_tokens":
             raise _OutOfTime
         try:
-            return self._episode.call(tool, **arguments)
+            return self._host.run(lambda: self._episode.call(tool, **arguments))
         except ToolError:
             raise
         except Exception as error:
@@ -49,10 +62,11 @@ def standard_claims(
     }
 
 
-def conduct(case: Case, answer: Callable[[EpisodeInterface], object]) -> Episode:
+def conduct(case: Case, answer: Callable[[EpisodeInterface], object], host: Host | None = None) -> Episode:
     """Calls `answer` while a task is open. If it raises, or returns with the task still open, that task fails."""
-    episode = Episode(case)
-    seat = _Seat(episode)
+    host = host or Host()
+    episode = host.run(lambda: Episode(case))
+    seat = _Seat(episode, host)
     while not episode.closed:
         position = len(episode.closures)
         try:

@@ -1,15 +1,19 @@
 """`evaluate`: plays an agent and scores it, with no server and no database."""
 
+import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
+from agentrun.episode.conduct import Host
 from agentrun.episode.toolbox import explain
 from agentrun.evaluation import weather
+from agentrun.evaluation.estimate import describe_estimate
+from agentrun.evaluation.interleaving import MOST_AT_ONCE, interleave
 from agentrun.evaluation.journal import Journal
 from agentrun.evaluation.participants import Agent, Participant
 from agentrun.evaluation.playing import PlannedEpisode, PlayedEpisode, batches, plan_episodes, play
@@ -31,6 +35,7 @@ class _Counts(Record):
     seed: NonNegativeInt
     repeats: int = Field(ge=1, le=100)
     workers: PositiveInt | None
+    concurrency: int | None = Field(ge=1, le=MOST_AT_ONCE)
 
 
 def evaluate(
@@ -59,6 +64,7 @@ def evaluate(
     model: str = "",
     fit: str | Path | None = None,
     workers: int | None = None,
+    concurrency: int | None = None,
     out: str | Path | None = None,
     progress: bool = True,
 ) -> Evaluation:
@@ -67,6 +73,7 @@ def evaluate(
     `agent` is a built-in agent's name, `"module:function"`, or a function that takes an episode and ends its task.
     The other options are those of `wrb eval`: see docs/evaluate.md. Episodes run in `workers` processes, by default
     one a core; with `workers=1` they run here in time order, as an agent that keeps state or a debugger needs.
+    An agent that waits for a model plays `concurrency` episodes at once, in threads of this process.
     Results are appended to `out`, and the same call resumes from it. Bad input raises `Refusal`.
     """
     if [suite, data, simulate].count(None) != 2:
@@ -80,7 +87,7 @@ def evaluate(
     rulebook = protocol_numbered(1 if protocol is None else protocol)
     paths = [data] if isinstance(data, str | Path) else list(data or ())
     try:
-        counts = _Counts(seed=seed, repeats=repeats, workers=workers)
+        counts = _Counts(seed=seed, repeats=repeats, workers=workers, concurrency=concurrency)
         rules = PlayRules(budget=budget, mode=mode, fault=fault, severity=severity)
         selection = Selection.model_validate(
             {
@@ -105,6 +112,10 @@ def evaluate(
     parse_fault(fault)
     participant = Participant(agent, model, Path(fit) if fit else None, selection.protocol_format)
     participant.check()
+    if (concurrency or 1) > 1 and participant.spec.in_order:
+        raise Refusal(f"{participant.spec.name} keeps something between episodes, so it plays one at a time")
+    if participant.language_model:
+        participant.language_model.try_out()
     with (
         tempfile.TemporaryDirectory(prefix="wrb-") as scratch,
         Workers(counts.workers) as pool,
@@ -129,6 +140,8 @@ def evaluate(
             repeats=repeats,
             out=Path(out) if out else None,
             progress=bars,
+            concurrency=concurrency,
+            tell=lambda text: print(text, file=sys.stderr) if progress else None,
         )
 
 
@@ -142,6 +155,8 @@ def play_set(
     repeats: int = 1,
     out: Path | None = None,
     progress: Progress = lambda *_: None,
+    concurrency: int | None = None,
+    tell: Callable[[str], None] = lambda text: None,
 ) -> Evaluation:
     """Plays every episode of a posed set that `out` does not hold yet."""
     planned, name = plan_episodes(tasks, rules, seed=seed, repeats=repeats), participant.spec.name
@@ -149,8 +164,12 @@ def play_set(
     run = digest(tasks.key, participant.fingerprint(), rules.model_dump_json(), seed, repeats)[:16]
     journal = out and Journal(out, run, {"agent": name, "digest": named, "simulated": tasks.simulated})
     done = journal.resume() if journal else {}
+    left, model = [e for e in planned if e.id not in done], participant.language_model
+    if model and left and not model.settings.replay:
+        tell(describe_estimate(model.settings, sum(len(e.tasks) for e in left), tasks.protocol.format))
+    concurrency = concurrency or (model.settings.concurrency if model else 1)
     progress(len(done), len(planned), "Playing")
-    for played in _play_all([e for e in planned if e.id not in done], tasks, rules, participant, pool):
+    for played in _play_all(left, tasks, rules, participant, pool, concurrency):
         if journal:
             journal.add(played)
         done |= {episode.id: episode for episode in played}
@@ -164,7 +183,8 @@ def play_set(
         rules=rules,
         counts=count_tasks([task for episode in planned if not episode.repeat for task in episode.tasks]),
         episodes=[done[episode.id] for episode in planned],
-        model=participant.model,
+        model=model.settings.model if model else participant.model,
+        usage=model and model.usage,
     )
 
 
@@ -174,15 +194,15 @@ def _play_all(
     rules: PlayRules,
     participant: Participant,
     pool: Workers,
+    concurrency: int,
 ) -> Iterator[list[PlayedEpisode]]:
     cubes, protocol = tasks.cubes, tasks.protocol
 
-    def play_batch(batch: Sequence[PlannedEpisode]) -> list[PlayedEpisode]:
-        return [
-            play(planned, cubes[planned.tasks[0].cube_id], protocol, rules, participant) for planned in batch
-        ]
+    def play_batch(batch: Sequence[PlannedEpisode], host: Host | None = None) -> list[PlayedEpisode]:
+        return [play(one, cubes[one.tasks[0].cube_id], protocol, rules, participant, host) for one in batch]
 
     # A language model's caps on spending hold within one process.
-    if pool.count == 1 or participant.spec.in_order or participant.uses_model:
-        return (play_batch([episode]) for episode in episodes)
+    if concurrency > 1 or pool.count == 1 or participant.spec.in_order or participant.uses_model:
+        at_once = 1 if participant.spec.in_order else concurrency
+        return interleave(play_batch, ([episode] for episode in episodes), at_once)
     return pool.as_they_end(play_batch, batches(episodes, pool.count))

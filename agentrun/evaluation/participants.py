@@ -13,7 +13,8 @@ from agentrun.agents.registry import AgentOptions, AgentSpec, Answer, find_agent
 from agentrun.episode.toolbox import described_tools
 from agentrun.evaluation.staging import Staged
 from agentrun.ledger.tally import harmed_sources
-from benchmark.contracts.base import digest, file_sha256
+from agentrun.llm import LanguageModel, configured, connect
+from benchmark.contracts.base import canonical_json, digest, file_sha256
 from benchmark.contracts.errors import Refusal
 
 Agent = str | AgentSpec | Callable[..., object]
@@ -75,8 +76,6 @@ class Participant:
     @cached_property
     def uses_model(self) -> bool:
         if "proposer" in self.spec.needs:
-            from agentrun.llm import configured
-
             return configured(self.model)
         return "model" in self.spec.needs
 
@@ -90,10 +89,16 @@ class Participant:
         if "fit" in self.spec.needs:
             found["fit"] = self._load_fit()
         if self.uses_model:
-            from agentrun.llm import connect
-
             found["model"] = connect(self.model)
         return found
+
+    @property
+    def language_model(self) -> LanguageModel | None:
+        """With the count of all that it has used in this process."""
+        return self.resources.get("model")
+
+    def model_for_episode(self) -> LanguageModel | None:
+        return self.language_model and self.language_model.for_episode()
 
     def _load_fit(self) -> Any:
         from agentrun.controller.fit import Fit
@@ -113,13 +118,15 @@ class Participant:
             text = inspect.getsource(own) if own else ""
         except (OSError, TypeError):
             text = ""
+        if self.language_model:  # A run that was stopped by its limit on tokens goes on with a higher one.
+            text += canonical_json(self.language_model.settings.public() | {"max_tokens": None})
         return digest(self.spec.name, self.model, self.fit and file_sha256(self.fit), text)
 
     def _is_own_function(self) -> bool:
         return not self.spec.needs and (not isinstance(self.agent, str) or ":" in self.agent)
 
-    def for_episode(self, staged: Staged) -> Answer:
+    def for_episode(self, staged: Staged, model: LanguageModel | None = None) -> Answer:
         resources = self.resources | oracle_resources(self.spec, staged)
-        if self.uses_model:
-            resources["tools"] = described_tools(staged.case.protocol.format)
+        if model:
+            resources |= {"model": model, "tools": described_tools(staged.case.protocol.format)}
         return self.spec.make(AgentOptions(seed=staged.case.seed, model=self.model, resources=resources))

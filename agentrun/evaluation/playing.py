@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from agentrun.episode.conduct import conduct
+from agentrun.episode.conduct import Host, conduct
 from agentrun.episode.interface import PlatformFault
 from agentrun.episode.simulated_expert import simulated_expert
 from agentrun.evaluation.participants import Participant
@@ -89,26 +89,37 @@ def batches(episodes: Sequence[PlannedEpisode], workers: int) -> Iterator[list[P
 
 
 def play(
-    planned: PlannedEpisode, cube: CubeFolder, protocol: Protocol, rules: PlayRules, participant: Participant
+    planned: PlannedEpisode,
+    cube: CubeFolder,
+    protocol: Protocol,
+    rules: PlayRules,
+    participant: Participant,
+    host: Host | None = None,
 ) -> PlayedEpisode:
     """A failure of the platform is raised, and never scored."""
-    staged = stage(
-        cube.open(),
-        [posed.task for posed in planned.tasks],
-        protocol,
-        rules,
-        seed=planned.seed,
-        services=lambda manifest: {"expert": simulated_expert(planned.seed, cube.family, manifest)},
+    host = host or Host()
+    staged = host.run(
+        lambda: stage(
+            cube.open(),
+            [posed.task for posed in planned.tasks],
+            protocol,
+            rules,
+            seed=planned.seed,
+            services=lambda manifest: {"expert": simulated_expert(planned.seed, cube.family, manifest)},
+        )
     )
-    answer, started = participant.for_episode(staged), time.monotonic()
+    model = participant.model_for_episode()
+    answer, started = participant.for_episode(staged, model), time.monotonic()
     try:
-        episode = conduct(staged.case, answer)
+        episode = conduct(staged.case, answer, host)
     except PlatformFault as fault:
         if isinstance(fault.__cause__, Refusal | StoreFault):
             raise fault.__cause__ from None
         raise RuntimeError(f"episode {planned.id} was not scored: {fault}") from fault
     costs = Costs(**asdict(episode.spent), wall_seconds=time.monotonic() - started)
-    scores, tally = score_episode(episode, staged)
+    if model:  # Under protocol 1, an episode that is out of calls takes no report.
+        costs = costs._replace(tokens=model.usage.input_tokens + model.usage.output_tokens)
+    scores, tally = host.run(lambda: score_episode(episode, staged))
     manifest, tasks = staged.manifest, []
     for posed, closure, score in zip(planned.tasks, episode.closures, scores, strict=True):
         submission = closure.submission

@@ -12,6 +12,7 @@ import pandas as pd
 from agentrun.evaluation.playing import PlayedEpisode
 from agentrun.evaluation.staging import PlayRules
 from agentrun.ledger.chain import Ledger
+from agentrun.llm.client import Usage
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.task import FAILED, TRACK_TITLES
@@ -48,6 +49,8 @@ class Evaluation:
     counts: TaskCounts
     episodes: Sequence[PlayedEpisode]
     model: str = ""
+    usage: Usage | None = None
+    """What the language model used in this call, without the episodes that it resumed."""
 
     @cached_property
     def scored(self) -> list[ScoredItem]:
@@ -128,8 +131,16 @@ class Evaluation:
             "families": self.counts.families,
             "cost": self.summary.mean_costs.cost,
             "faulted_episodes": self._faulted,
+            "usage": self._usage(),
             **self.summary.model_dump(mode="json"),
+            "items": [{name: getattr(item, name) for name in _COLUMNS} for item in self.scored],
         }
+
+    def _usage(self) -> dict[str, Any] | None:
+        counts = ("input_tokens", "cached_tokens", "output_tokens", "dollars")
+        if not (usage := self.usage):
+            return None
+        return {**{name: getattr(usage, name) for name in counts}, "snapshots": sorted(usage.snapshots)}
 
     @property
     def _faulted(self) -> int:
@@ -155,6 +166,11 @@ class Evaluation:
             for name, track in summary.tracks.items()
             if track.bounds
         ]
+        if usage := self.usage:
+            notes.append(
+                f"{self.model} took {usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached) and "
+                f"{usage.output_tokens:,} out" + (f", about ${usage.dollars:,.2f}." if usage.dollars else ".")
+            )
         if self.rules.fault:
             notes.append(
                 f"The fault {self.rules.fault} applied to {self._faulted} of {summary.episodes} episodes."

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from benchmark.contracts.base import Record
 from benchmark.contracts.errors import Refusal
 
@@ -12,6 +14,14 @@ class ModelUnavailable(Refusal):
 
 class TooLong(ModelUnavailable):
     """The request does not fit the model's context, so asking again cannot help."""
+
+
+class RateLimited(ModelUnavailable):
+    """The provider answered 429 to every retry."""
+
+
+class Truncated(ModelUnavailable):
+    """Reply after reply ran into the limit on tokens."""
 
 
 class BadReply(Exception):
@@ -33,6 +43,8 @@ class Message(Record):
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
     """The call that a tool's message answers."""
+    state: dict[str, Any] | None = Field(None, exclude=True, repr=False)
+    """The reply's `state`. A recording is found without it."""
 
 
 class Request(Record):
@@ -50,8 +62,12 @@ class Reply(Record):
     """The model that the server says it used."""
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """Of the input tokens, those read from the provider's cache."""
     truncated: bool = False
+    state: dict[str, Any] | None = Field(None, repr=False)
+    """The reply as the provider must get it back, with its reasoning and signatures."""
 
     @property
     def message(self) -> Message:
-        return Message(role="assistant", text=self.text, calls=self.calls)
+        return Message(role="assistant", text=self.text, calls=self.calls, state=self.state)

@@ -15,10 +15,11 @@ from django.db import transaction
 from agentrun.agents.registry import AgentSpec
 from agentrun.episode.toolbox import described_tools
 from agentrun.evaluation.participants import oracle_resources
-from agentrun.llm import connect
+from agentrun.llm import configured, connect
 from agentrun.runs.cases import Staged
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.runs.spending import metered_model
+from benchmark.contracts.errors import Refusal
 
 ORACLES = frozenset({"faulty_sources", "best_subset", "clean_memory"})
 """An agent that needs one of these is told the truth."""
@@ -33,7 +34,11 @@ def prepare(run: Run, spec: AgentSpec) -> None:
             pinned |= module.prepare(run, spec)
         uses_model = "model" in spec.needs or pinned.get("controller", {}).get("proposer") == "model"
         if uses_model and "language_model" not in run.details:
-            pinned["language_model"] = connect(run.model).settings.public()
+            chosen = connect(run.model).settings
+            if not (chosen.url or chosen.replay or configured() or run.owner.is_admin):
+                # Otherwise any researcher could spend a provider's key that the server merely inherited.
+                raise Refusal("this server offers no language model; its admin sets WRB_LLM_MODEL")
+            pinned |= {"language_model": chosen.public(), "concurrency": chosen.concurrency}
         run.details = pinned | run.details
         if ORACLES.intersection(spec.needs):
             run.unranked = run.unranked or "An oracle: it is told the truth, as an upper bound"

@@ -26,6 +26,12 @@ def scored_items(runs: Sequence[Run], *, brief: bool = False, **filters: Any) ->
     return (item for item, _ in items_with(runs, (), brief=brief, **filters))
 
 
+def task_scores(run: Run) -> list[dict[str, Any]]:
+    """A row a task, for a run's JSON."""
+    names = ("task", "episode", "track", "contract", "outcome", "utility", "floor", "oracle")
+    return [{name: getattr(item, name) for name in names} for item in scored_items([run], brief=True)]
+
+
 def items_with(
     runs: Sequence[Run], columns: Sequence[str], *, brief: bool = False, **filters: Any
 ) -> Iterator[tuple[ScoredItem, dict[str, Any]]]:

@@ -31,6 +31,8 @@ from wrb_web.jobs.groups import JobGroup, work_through
 
 SMALLEST_BATCH = 4
 PLANNED_AT_ONCE = 5000
+_ROUNDS_A_BATCH = 16
+"""Of episodes that are played at once. A batch's last round is not full."""
 _FLAGS = ("frontier", "practice", "spoiled", "experiment", "unranked")
 
 
@@ -45,6 +47,8 @@ class RunSettings(Record):
     expert: Literal["", "live"] = ""
     seed: int = Field(0, ge=0, lt=2**63)
     repeats: int = Field(1, ge=1, le=100)
+    concurrency: int | None = Field(None, ge=1, le=512, exclude=True)
+    """For a language model's run; by default WRB_LLM_CONCURRENCY."""
 
 
 def start_run(
@@ -89,6 +93,8 @@ def create_run(owner: User, settings: RunSettings, task_set: TaskSet | None, **f
 
     parse_fault(settings.fault)
     details = dict(fields.pop("details", {}))
+    if settings.concurrency:
+        details["concurrency"] = settings.concurrency
     # The first release took these flags among the details.
     flags = {name: details.pop(name) for name in _FLAGS if name in details}
     flags["live_expert"] = details.pop("expert", settings.expert) == "live"
@@ -146,6 +152,8 @@ def new_episode(run: Run, position: int, tasks: Sequence[StoredTask], repeat: in
 def queue_episodes(run: Run, *, in_order: bool) -> None:
     """As many batches as episodes in each: enough to share among workers, and few beside their own cost."""
     size = run.planned if in_order else max(SMALLEST_BATCH, math.isqrt(run.planned))
+    if run.concurrency > 1:
+        size = max(size, _ROUNDS_A_BATCH * run.concurrency)
     unclosed = run.episodes.exclude(state=StoredEpisode.State.CLOSED).values_list("position", flat=True)
     with transaction.atomic():
         Run.objects.select_for_update().get(pk=run.pk)

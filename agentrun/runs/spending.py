@@ -1,5 +1,6 @@
 """A run's language model, and the account of what it has spent."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,9 +9,10 @@ from django.db import transaction
 
 from agentrun.episode.interface import PlatformFault
 from agentrun.llm import LanguageModel, ModelUnavailable, NoModel, Settings
+from agentrun.llm.settings import PREFIX
 from agentrun.runs.models import Run
 
-_COUNTS = ("input_tokens", "output_tokens", "dollars")
+_COUNTS = ("input_tokens", "cached_tokens", "output_tokens", "dollars")
 
 
 @contextmanager
@@ -45,7 +47,11 @@ def _as_pinned(pinned: dict[str, Any], run: Run) -> LanguageModel:
             "the process that plays this run has no WRB_LLM_URL; set the WRB_LLM_ variables for `wrb up` too. "
             f"{_resuming(run)}"
         ) from None
-    kept = {name: pinned[name] for name in settings.public() if name in pinned}
+    kept: dict[str, Any] = {"effort": pinned.get("effort")} | {
+        name: pinned[name] for name in settings.public() if name in pinned
+    }
+    if os.environ.get(f"{PREFIX}MAX_TOKENS"):  # A run that its limit stopped goes on with a higher one.
+        kept["max_tokens"] = max(settings.max_tokens, kept["max_tokens"])
     return LanguageModel(settings.model_copy(update=kept))
 
 
@@ -55,6 +61,7 @@ def _account(run: Run, model: LanguageModel, before: dict[str, Any]) -> None:
         kept = details["language_model"]
         for name in _COUNTS:
             kept[name] = kept.get(name, 0) + getattr(model.usage, name) - before.get(name, 0)
+        kept["max_tokens"] = model.settings.max_tokens
         for name in ("snapshots", "prompts"):
             kept[name] = sorted({*kept.get(name, ()), *getattr(model.usage, name)})
         Run.objects.filter(pk=run.pk).update(details=details)

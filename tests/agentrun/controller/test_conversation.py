@@ -46,6 +46,9 @@ def test_a_map_reaches_the_model_as_an_image_or_is_not_offered(monkeypatch, imag
         "request (9000 tokens) exceeds the available context size (8192 tokens)",
         "This model's maximum context length is 8192 tokens",
         "prompt is too long: 9000 tokens > 8192 maximum",
+        "The input token count (9000) exceeds the maximum number of tokens allowed (8192).",
+        "input length and `max_tokens` exceed context limit: 8000 + 2048 > 8192",
+        "This model's maximum prompt length is 8192 but the request contains 9000 tokens.",
     ],
 )
 def test_a_conversation_that_outgrows_the_context_abstains_unless_it_never_fitted(monkeypatch, refusal):

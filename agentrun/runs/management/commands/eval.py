@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from inspect import signature
 from typing import Any, get_args
 
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import BudgetName
 from benchmark.contracts.task import TRACKS
 from wrb_web.cli import WrbCommand
@@ -13,8 +14,8 @@ class Command(WrbCommand):
 
     def add_options(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("--agent", required=True, help="such as fixed-sop, or MODULE:FUNCTION for your own")
-        weather = parser.add_mutually_exclusive_group(required=True).add_argument
+        add("--agent", help="such as fixed-sop, or MODULE:FUNCTION for your own; with --model, direct-tools")
+        weather = parser.add_mutually_exclusive_group().add_argument
         weather("--suite", metavar="NAME", help="such as sim-1, which is built on first use")
         weather("--data", nargs="+", metavar="PATH", help="files or folders, read as one cube")
         weather("--simulate", type=int, metavar="N", help="this many simulated events")
@@ -46,18 +47,29 @@ class Command(WrbCommand):
         add("--fault", default="", help="such as beam-blockage")
         add("--severity", type=float, default=0.7, help="of the fault, above 0 and up to 1")
         add("--repeats", type=int, default=1)
-        add("--model", default="", help="the language model, for an agent that uses one")
+        add("--model", default="", metavar="PROVIDER/NAME", help="the language model; alone, it plays sim-1")
         add(
             "--fit",
             metavar="FILE",
             help="from `wrb train --out`, for an agent that needs a fitted controller",
         )
         add("--workers", type=int, metavar="N", help="processes; default: one a core")
+        add(
+            "--concurrency",
+            type=int,
+            metavar="N",
+            help="episodes at once, for an agent that waits for a model",
+        )
         add("--out", metavar="FILE", help="write a JSON line a task; the same command resumes from it")
 
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun import evaluate
 
+        if not options["agent"] and not options["model"]:
+            raise Refusal("give --agent, or --model to evaluate a language model")
+        if options["model"] and all(options[name] is None for name in ("suite", "data", "simulate")):
+            options["suite"] = "sim-1"
+        options["agent"] = options["agent"] or "direct-tools"
         self.result = evaluate(
             **{name: options[name] for name in signature(evaluate).parameters if name in options}
         )

@@ -88,6 +88,9 @@ class Command(WrbCommand):
         add("--seed", type=int, default=0)
         add("--repeats", type=int, default=1)
         add("--model", default="", help="the language model, for an agent that uses one")
+        add(
+            "--concurrency", type=int, metavar="N", help="a language model's episodes at once, in each worker"
+        )
         add("--budget", type=str.lower, choices=get_args(BudgetName), default="standard")
         add("--mode", choices=["oracle", "chain"], default="oracle")
         add("--fault", default="", help="such as beam-blockage")
@@ -97,6 +100,7 @@ class Command(WrbCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.episode.toolbox import explain
+        from agentrun.runs.items import task_scores
         from agentrun.runs.services import RunSettings, start_run, wait_for_run
         from benchmark.tasks.building import Selection, find_task_set
 
@@ -144,6 +148,7 @@ class Command(WrbCommand):
             "simulated": run.task_set.simulated,
             "task_set": {"id": run.task_set.pk, "sample": run.task_set.sample, **run.task_set.card},
             **run.summary,
+            "items": task_scores(run),
         }
 
     def _report(self, done: int, total: int, text: str) -> None:
