@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from agentrun.episode.interface import EpisodeInterface, ToolError
+    from agentrun.evaluation.environment import Environment
     from agentrun.evaluation.evaluating import evaluate
     from agentrun.evaluation.result import Evaluation
 
-__all__ = ["EpisodeInterface", "Evaluation", "ToolError", "evaluate"]
+__all__ = ["Environment", "EpisodeInterface", "Evaluation", "ToolError", "evaluate"]
 
 _HOMES = {
     "evaluate": "agentrun.evaluation.evaluating",
+    "Environment": "agentrun.evaluation.environment",
     "Evaluation": "agentrun.evaluation.result",
     "EpisodeInterface": "agentrun.episode.interface",
     "ToolError": "agentrun.episode.interface",

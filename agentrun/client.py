@@ -4,6 +4,7 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent import futures
 from typing import Any
 
 import httpx
@@ -77,7 +78,14 @@ class Client:
 
     def next_episode(self, run_id: str) -> "RemoteEpisode | None":
         """The earliest that is not closed; None when the run is finished, or between rounds of the Frontier."""
-        while (reply := self.request("POST", f"runs/{run_id}/next/"))["state"] == "preparing":
+        return self._opened(run_id, "next")
+
+    def another_episode(self, run_id: str) -> "RemoteEpisode | None":
+        """One more, to play beside those that are open. None if each that is left waits for an open one."""
+        return self._opened(run_id, "another")
+
+    def _opened(self, run_id: str, route: str) -> "RemoteEpisode | None":
+        while (reply := self.request("POST", f"runs/{run_id}/{route}/"))["state"] == "preparing":
             time.sleep(0.5)
         if reply["state"] in ("failed", "cancelled"):
             raise ApiError(f"the run is {reply['state']}. {self.run(run_id)['error']}")
@@ -100,24 +108,38 @@ class Client:
         while episode := self.next_episode(run_id):
             yield episode
 
-    def play(self, run_id: str, answer: Callable[["RemoteEpisode"], object]) -> Json:
+    def play(self, run_id: str, answer: Callable[["RemoteEpisode"], object], concurrency: int = 1) -> Json:
         """Calls `answer` for each task that is left, and returns the finished run.
 
         As for a built-in agent, a task on which it raises, or which it leaves open, counts as a crash.
+        Up to `concurrency` episodes of unrelated families are played at once, in threads.
         """
-        for episode in self.episodes(run_id):
-            brief = episode.brief()
-            while not brief["closed"]:
-                position, cause = brief["position"], "the agent returned without ending the task"
-                try:
-                    answer(episode)
-                except ApiError:
-                    raise
-                except Exception as error:
-                    cause = f"{type(error).__name__}: {error}"
-                if (brief := episode.brief())["position"] == position:
-                    brief = self.request("POST", f"episodes/{episode.id}/crash/", {"reason": cause[:2000]})
+        with futures.ThreadPoolExecutor(concurrency) as threads:
+            for first in self.episodes(run_id):
+                if concurrency == 1:
+                    self._finish(first, answer)
+                    continue
+                playing = {threads.submit(self._finish, first, answer)}
+                while playing:
+                    while len(playing) < concurrency and (episode := self.another_episode(run_id)):
+                        playing.add(threads.submit(self._finish, episode, answer))
+                    ended, playing = futures.wait(playing, return_when=futures.FIRST_COMPLETED)
+                    for future in ended:
+                        future.result()
         return self.run(run_id)
+
+    def _finish(self, episode: "RemoteEpisode", answer: Callable[["RemoteEpisode"], object]) -> None:
+        brief = episode.brief()
+        while not brief["closed"]:
+            position, cause = brief["position"], "the agent returned without ending the task"
+            try:
+                answer(episode)
+            except ApiError:
+                raise
+            except Exception as error:
+                cause = f"{type(error).__name__}: {error}"
+            if (brief := episode.brief())["position"] == position:
+                brief = self.request("POST", f"episodes/{episode.id}/crash/", {"reason": cause[:2000]})
 
 
 class RemoteEpisode:

@@ -1,4 +1,4 @@
-"""An Inspect AI task in which the model works through a run.
+"""An Inspect AI task in which the model works through a run on a server. For a suite, use agentrun/weather.
 
 Set WRB_URL and WRB_TOKEN, then: inspect eval examples/inspect_task.py --model PROVIDER/MODEL
 """
@@ -7,7 +7,7 @@ import json
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessageUser
+from inspect_ai.model import ChatMessageUser, ContentImage, ContentText
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import Tool, ToolDef
@@ -17,7 +17,7 @@ from agentrun.client import Client, RemoteEpisode, ToolError
 
 
 def episode_tool(episode: RemoteEpisode) -> Tool:
-    async def call(tool: str, arguments: str) -> str:
+    async def call(tool: str, arguments: str) -> list[ContentText | ContentImage]:
         """Runs one of the episode's tools.
 
         Args:
@@ -25,9 +25,11 @@ def episode_tool(episode: RemoteEpisode) -> Tool:
             arguments: A JSON object.
         """
         try:
-            return json.dumps(episode.call(tool, **json.loads(arguments)))
+            result = episode.call(tool, **json.loads(arguments))
         except (ToolError, ValueError, TypeError) as error:
             raise InspectToolError(str(error)) from None
+        maps = [ContentImage(image=f"data:image/png;base64,{result.pop('png')}")] if "png" in result else []
+        return [ContentText(text=json.dumps(result)), *maps]
 
     return ToolDef(call, name="call").as_tool()
 
@@ -37,10 +39,14 @@ def play_run(track: str, limit: int) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         client = Client()
         run = client.start_run("inspect-agent", tracks=[track], limit=limit, model=str(state.model))
-        state.messages.append(ChatMessageUser(content=f"The tools: {json.dumps(client.tools())}"))
         for episode in client.episodes(run):
             state.tools = [episode_tool(episode)]
-            state.messages.append(ChatMessageUser(content=json.dumps(episode.brief())))
+            opening = (
+                state.input_text,
+                f"The tools: {json.dumps(episode.tools())}",
+                json.dumps(episode.brief()),
+            )
+            state.messages = [ChatMessageUser(content=text) for text in opening]
             state = await generate(state)
             if not episode.brief()["closed"]:
                 client.request(

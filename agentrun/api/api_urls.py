@@ -8,6 +8,7 @@ urlpatterns = [
     path("runs/", views.Runs.as_view()),
     path("runs/<uuid:run_id>/", views.RunDetail.as_view()),
     path("runs/<uuid:run_id>/next/", views.NextEpisode.as_view()),
+    path("runs/<uuid:run_id>/another/", views.AnotherEpisode.as_view()),
     path("runs/<uuid:run_id>/finish/", views.FinishRun.as_view()),
     path("runs/<uuid:run_id>/feedback/", views.Feedback.as_view()),
     path("episodes/<uuid:episode_id>/", views.EpisodeBrief.as_view()),

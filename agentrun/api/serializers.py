@@ -3,6 +3,7 @@ from typing import Any, get_args
 from rest_framework import serializers
 
 from agentrun.episode.interface import ErrorCode
+from agentrun.runs.items import task_scores
 from agentrun.runs.models import Run
 from agentrun.runs.services import closed_count
 from benchmark.contracts.protocol import BudgetName
@@ -63,12 +64,14 @@ class NewRunSerializer(serializers.Serializer[Any]):
 class RunSerializer(serializers.ModelSerializer[Run]):
     closed = serializers.SerializerMethodField()
     summary = serializers.SerializerMethodField()
+    fault = serializers.SerializerMethodField()
+    items = serializers.SerializerMethodField()
 
     class Meta:
         model = Run
         fields = [
-            *("id", "agent", "task_set", "budget", "mode", "memory", "seed"),
-            *("state", "error", "planned", "closed", "summary", "created_at"),
+            *("id", "agent", "task_set", "budget", "mode", "memory", "seed", "fault", "model"),
+            *("state", "error", "planned", "closed", "summary", "items", "created_at"),
         ]
 
     def get_closed(self, run: Run) -> int:
@@ -77,6 +80,14 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     def get_summary(self, run: Run) -> dict[str, Any] | None:
         """Null until the run is finished, and on hidden tasks."""
         return None if not run.task_set or run.task_set.hidden else run.summary
+
+    def get_fault(self, run: Run) -> str | None:
+        """Null on hidden tasks."""
+        return None if run.task_set and run.task_set.hidden else run.fault
+
+    def get_items(self, run: Run) -> list[dict[str, Any]] | None:
+        """Each task's outcome, utility, floor and oracle. Null while the summary is."""
+        return task_scores(run) if self.get_summary(run) else None
 
 
 class ListedRunSerializer(serializers.ModelSerializer[Run]):

@@ -1,6 +1,6 @@
 """A participant reaches only their own runs, and of those only the episodes that have been opened."""
 
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 from uuid import UUID
 
 from django.conf import settings
@@ -30,6 +30,9 @@ from benchmark.tasks.building import Selection
 from benchmark.tasks.models import OPEN_SPLITS, TaskSet
 from wrb_web.accounts.api import HasRole, HasScope
 from wrb_web.accounts.models import Role, Scope, User
+
+if TYPE_CHECKING:
+    from agentrun.runs.live import Live
 
 
 class CallRate(UserRateThrottle):
@@ -170,13 +173,27 @@ class NextEpisode(ParticipantView):
 
         run = self.run(run_id)
         check_playable(run)
-        live = open_next(run)
-        found = (
-            {"episode": live.row.pk, "deadline": live.row.deadline, "brief": live.episode.brief()}
-            if live
-            else {}
-        )
-        return Response({"state": run.state, "episode": None, "deadline": None, "brief": None, **found})
+        return _opened(open_next(run), run)
+
+
+class AnotherEpisode(ParticipantView):
+    @extend_schema(request=None, responses=forms.NextSerializer, parameters=[KEY_PARAMETER])
+    @in_turn
+    @idempotent
+    def post(self, request: Request, run_id: UUID) -> Response:
+        """Opens one more episode, unrelated to those that are open. With none to be had, close one and ask again."""
+        from agentrun.runs.live import open_another
+
+        run = self.run(run_id)
+        check_playable(run)
+        return _opened(open_another(run), run)
+
+
+def _opened(live: "Live | None", run: Run) -> Response:
+    found = (
+        {"episode": live.row.pk, "deadline": live.row.deadline, "brief": live.episode.brief()} if live else {}
+    )
+    return Response({"state": run.state, "episode": None, "deadline": None, "brief": None, **found})
 
 
 class FinishRun(ParticipantView):

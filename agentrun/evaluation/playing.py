@@ -9,10 +9,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from agentrun.episode.conduct import Host, conduct
+from agentrun.episode.engine import Episode
 from agentrun.episode.interface import PlatformFault
 from agentrun.episode.simulated_expert import simulated_expert
 from agentrun.evaluation.participants import Participant
-from agentrun.evaluation.staging import PlayRules, score_episode, stage
+from agentrun.evaluation.staging import PlayRules, Staged, score_episode, stage
 from agentrun.ledger.chain import Entry, Ledger
 from benchmark.contracts.errors import Refusal, StoreFault
 from benchmark.contracts.protocol import Protocol
@@ -88,6 +89,17 @@ def batches(episodes: Sequence[PlannedEpisode], workers: int) -> Iterator[list[P
         yield from (own[first : first + size] for first in range(0, len(own), size))
 
 
+def stage_planned(planned: PlannedEpisode, cube: CubeFolder, protocol: Protocol, rules: PlayRules) -> Staged:
+    return stage(
+        cube.open(),
+        [posed.task for posed in planned.tasks],
+        protocol,
+        rules,
+        seed=planned.seed,
+        services=lambda manifest: {"expert": simulated_expert(planned.seed, cube.family, manifest)},
+    )
+
+
 def play(
     planned: PlannedEpisode,
     cube: CubeFolder,
@@ -97,18 +109,8 @@ def play(
     host: Host | None = None,
 ) -> PlayedEpisode:
     """A failure of the platform is raised, and never scored."""
-    host = host or Host()
-    staged = host.run(
-        lambda: stage(
-            cube.open(),
-            [posed.task for posed in planned.tasks],
-            protocol,
-            rules,
-            seed=planned.seed,
-            services=lambda manifest: {"expert": simulated_expert(planned.seed, cube.family, manifest)},
-        )
-    )
-    model = participant.model_for_episode()
+    host, model = host or Host(), participant.model_for_episode()
+    staged = host.run(lambda: stage_planned(planned, cube, protocol, rules))
     answer, started = participant.for_episode(staged, model), time.monotonic()
     try:
         episode = conduct(staged.case, answer, host)
@@ -116,10 +118,17 @@ def play(
         if isinstance(fault.__cause__, Refusal | StoreFault):
             raise fault.__cause__ from None
         raise RuntimeError(f"episode {planned.id} was not scored: {fault}") from fault
-    costs = Costs(**asdict(episode.spent), wall_seconds=time.monotonic() - started)
+    seconds = time.monotonic() - started
     if model:  # Under protocol 1, an episode that is out of calls takes no report.
-        costs = costs._replace(tokens=model.usage.input_tokens + model.usage.output_tokens)
-    scores, tally = host.run(lambda: score_episode(episode, staged))
+        episode.spent.tokens = model.usage.input_tokens + model.usage.output_tokens
+    return host.run(lambda: score_planned(planned, staged, episode, seconds))
+
+
+def score_planned(
+    planned: PlannedEpisode, staged: Staged, episode: Episode, wall_seconds: float
+) -> PlayedEpisode:
+    costs = Costs(**asdict(episode.spent), wall_seconds=wall_seconds)
+    scores, tally = score_episode(episode, staged)
     manifest, tasks = staged.manifest, []
     for posed, closure, score in zip(planned.tasks, episode.closures, scores, strict=True):
         submission = closure.submission

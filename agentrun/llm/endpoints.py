@@ -19,6 +19,13 @@ _LARGEST_UNSTREAMED = 20_000
 class _CompatibleServer(OpenAICompatibleAPI):
     """Any server in the Chat Completions format. Gemini's signature on a call goes back with that call."""
 
+    @property
+    def schema_exclude_fields(self) -> None:
+        """A small model needs a schema's bounds, or it may never end a text."""
+
+    def service_model_name(self) -> str:
+        return self.model_name
+
     def chat_choices_from_completion(self, completion: Any, tools: Any) -> Any:
         # Some servers leave these out.
         completion.model = completion.model or self.model_name
@@ -70,8 +77,11 @@ def open_model(settings: Settings) -> Model:
         rules, options = "wrb-compatible", {"service": "google", "service_base_url": _GEMINI_URL}
     elif rules == "anthropic":
         options = {"streaming": settings.max_tokens > _LARGEST_UNSTREAMED}
-    model = get_model(f"{rules}/{name}", base_url=url, api_key=key, memoize=False, **options)
+    # Under these two, Inspect would take the start of a name with a slash for a cloud service.
+    plain = name.replace("/", "-") if rules in ("openai", "anthropic") else name
+    model = get_model(f"{rules}/{plain}", base_url=url, api_key=key, memoize=False, **options)
     api = cast(Any, model.api)
+    api.model_name = name
     api.strict_tools = False  # A strict schema may have no optional argument.
     # The vendors' clients do the retries, since they heed Retry-After.
     api.client.max_retries, api.client.timeout = settings.retries, settings.timeout

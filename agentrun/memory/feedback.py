@@ -27,6 +27,11 @@ def feedback(run: Run, start: int) -> Json:
         )
     opened = run.episodes.exclude(state=StoredEpisode.State.PLANNED).order_by("position")
     now = opened.values_list("decision_time", flat=True).last()
+    unclosed = run.episodes.exclude(state=StoredEpisode.State.CLOSED).order_by("position")
+    if now and (earliest := unclosed.values_list("decision_time", flat=True).first()):
+        now = min(
+            now, earliest
+        )  # With several episodes open, the run's time is that of the one furthest behind.
     over = run.state == Run.State.FINISHED and not hidden
     found, following = [], start
     for row in opened.filter(position__gte=start).select_related("cube")[:PAGE]:

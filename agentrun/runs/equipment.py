@@ -38,7 +38,7 @@ def prepare(run: Run, spec: AgentSpec) -> None:
             if not (chosen.url or chosen.replay or configured() or run.owner.is_admin):
                 # Otherwise any researcher could spend a provider's key that the server merely inherited.
                 raise Refusal("this server offers no language model; its admin sets WRB_LLM_MODEL")
-            pinned |= {"language_model": chosen.public(), "concurrency": chosen.concurrency}
+            pinned["language_model"] = chosen.public()
         run.details = pinned | run.details
         if ORACLES.intersection(spec.needs):
             run.unranked = run.unranked or "An oracle: it is told the truth, as an upper bound"

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from agentrun.episode.engine import Episode
@@ -86,6 +87,35 @@ def open_next(run: Run) -> Live | None:
             if not live.episode.closed:
                 return live
     return None
+
+
+def open_another(run: Run) -> Live | None:
+    """Opens the earliest planned episode that waits for no related one. None if all of them do, for now."""
+    overdue = run.episodes.filter(state=StoredEpisode.State.OPEN, deadline__lt=timezone.now())
+    for episode_id in overdue.values_list("pk", flat=True):
+        with held(episode_id):
+            pass
+    earlier = run.episodes.exclude(state=StoredEpisode.State.CLOSED).filter(position__lt=OuterRef("position"))
+    if _families_stand_apart(run):
+        same_stream = Q(family__stream=OuterRef("family__stream"), family__stream__gt="")
+        earlier = earlier.filter(Q(family=OuterRef("family")) | Q(cube=OuterRef("cube")) | same_stream)
+    free = run.episodes.filter(~Exists(earlier), state=StoredEpisode.State.PLANNED).order_by("position")
+    with transaction.atomic():
+        run.state = Run.objects.select_for_update(no_key=True).values_list("state", flat=True).get(pk=run.pk)
+        if run.state == Run.State.RUNNING and (episode_id := free.values_list("pk", flat=True).first()):
+            with held(episode_id) as live:
+                return live
+    if run.state == Run.State.RUNNING:
+        finish_if_complete(run)
+    return None
+
+
+def _families_stand_apart(run: Run) -> bool:
+    """A memory joins all episodes. One real storm's record may hold another's truth, which matters if it is hidden."""
+    tasks = run.task_set
+    return bool(
+        tasks and (tasks.simulated or not tasks.hidden) and run.memory == "frozen" and not run.frontier
+    )
 
 
 def time_out_rest(run: Run, progress: Callable[[int, int], None]) -> None:

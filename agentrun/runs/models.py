@@ -98,11 +98,6 @@ class Run(models.Model):
         return f"{self.agent} on {self.task_set or 'tasks being built'}"
 
     @property
-    def concurrency(self) -> int:
-        """How many of its episodes a worker plays at once. A live expert would keep all of them waiting."""
-        return 1 if self.live_expert else int(self.details.get("concurrency", 1))
-
-    @property
     def active(self) -> bool:
         return self.state in (self.State.PREPARING, self.State.RUNNING)
 

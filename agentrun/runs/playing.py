@@ -16,6 +16,7 @@ from agentrun.runs.cases import stage
 from agentrun.runs.equipment import equip, prepare
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.runs.recording import Addition, addition, save
+from agentrun.runs.spending import episodes_at_once
 from benchmark.contracts.errors import StoreFault
 from benchmark.tasks.models import StoredTask
 from wrb_web.outages import lost_database
@@ -36,7 +37,7 @@ def play_batch(run: Run, first: int, stop: int, progress: Callable[[int, int], N
     played = interleave(
         lambda job, host: _play_with_retries(*job, spec, host),
         _unclosed(run, first, stop),
-        1 if in_order else run.concurrency,
+        1 if in_order else episodes_at_once(run),
     )
     with closing(played):
         for done, added in enumerate(played, start=1):

@@ -151,9 +151,11 @@ def new_episode(run: Run, position: int, tasks: Sequence[StoredTask], repeat: in
 
 def queue_episodes(run: Run, *, in_order: bool) -> None:
     """As many batches as episodes in each: enough to share among workers, and few beside their own cost."""
+    from agentrun.runs.spending import episodes_at_once
+
     size = run.planned if in_order else max(SMALLEST_BATCH, math.isqrt(run.planned))
-    if run.concurrency > 1:
-        size = max(size, _ROUNDS_A_BATCH * run.concurrency)
+    if (at_once := episodes_at_once(run)) > 1:
+        size = max(size, _ROUNDS_A_BATCH * at_once)
     unclosed = run.episodes.exclude(state=StoredEpisode.State.CLOSED).values_list("position", flat=True)
     with transaction.atomic():
         Run.objects.select_for_update().get(pk=run.pk)

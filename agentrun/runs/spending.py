@@ -34,6 +34,15 @@ def metered_model(run: Run) -> Iterator[LanguageModel]:
         _account(run, model, spent)
 
 
+def episodes_at_once(run: Run) -> int:
+    """The run's own choice, or else this worker's. A live expert would keep all of them waiting."""
+    if run.live_expert or "language_model" not in run.details:
+        return 1
+    return int(
+        run.details.get("concurrency") or _as_pinned(run.details["language_model"], run).settings.concurrency
+    )
+
+
 def _resuming(run: Run) -> str:
     return f"The run is stopped, and `wrb resume {run.pk}` goes on"
 

@@ -9,6 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 KEY = "sk-test-0123456789"
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -43,7 +47,7 @@ def _openai(step):
     return {
         "model": "scripted-1",
         "choices": choices,
-        "usage": {"prompt_tokens": 100, "completion_tokens": 10},
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
     }
 
 
@@ -70,7 +74,7 @@ def scripted_model(monkeypatch, script, provider="openai", **settings):
     `(tool, arguments)`, an HTTP status, a ValueError (a 400 with its text), or seconds of silence as a float.
     Each reply counts 100 + 10 tokens.
     """
-    server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+    server = _Server(("127.0.0.1", 0), _Handler)
     server.script, server.requests, server.headers = script if callable(script) else list(script), [], []
     url = f"http://127.0.0.1:{server.server_port}" + ("/v1" if provider == "openai" else "")
     for name, value in {

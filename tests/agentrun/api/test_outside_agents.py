@@ -38,10 +38,11 @@ def test_the_example_agent_is_scored(environment):
     assert float(re.search(r"T1 score (\S+)", done.stdout)[1]) > 0
 
 
-def test_the_official_mcp_client_plays_a_run(environment):
+@pytest.mark.parametrize("protocol", [1, 2])
+def test_the_official_mcp_client_plays_a_run(environment, protocol):
     async def play():
         server = mcp.StdioServerParameters(
-            command=sys.executable, args=["-m", "wrb_web", "mcp"], env=environment
+            command=sys.executable, args=["-m", "wrb_web", "mcp", f"--protocol={protocol}"], env=environment
         )
         async with mcp.Client(server) as client:
 
@@ -57,16 +58,19 @@ def test_the_official_mcp_client_plays_a_run(environment):
             await call("start_run", tracks=["T1"], limit=1)
             while (brief := await call("next_episode")).get("state") == "preparing":
                 await anyio.sleep(0.2)
+            listed = {tool.name for tool in (await client.list_tools()).tools}
+            assert ("cost_loss" in listed, "fill_gaps" in listed) == (protocol == 1, protocol == 2)
             asked = brief["task"]["params"]
             radar = await call("fetch", source=asked["source"], variable=asked["source_variable"], hours=0.5)
             picture = await client.call_tool("draw_map", {"artifact": radar["artifact"]})
-            assert picture.content[1].mime_type == "image/png"
+            assert picture.content[1].mime_type == "image/png" and picture.structured_content is None
             forecast = await call("run_nowcast", method="probabilistic", radar=radar["artifact"])
             await call("submit", answer={"forecast": forecast["artifact"]})
             return await call("next_episode")
 
     finished = anyio.run(play)
     assert finished["state"] == "finished" and finished["scores"]["T1"] > 0
+    assert [item["outcome"] for item in finished["items"]] == ["answered"]
 
 
 def test_an_inspect_task_drives_an_episode(environment, monkeypatch, tmp_path):

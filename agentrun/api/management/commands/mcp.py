@@ -14,6 +14,13 @@ class Command(WrbCommand):
     def add_options(self, parser: ArgumentParser) -> None:
         parser.add_argument("--url", help="of the running server; default: WRB_URL")
         parser.add_argument("--run", help="a run to resume")
+        parser.add_argument(
+            "--protocol",
+            type=int,
+            choices=[1, 2],
+            default=1,
+            help="of new runs, and of the tools first listed",
+        )
 
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.api.mcp_bridge import serve
@@ -24,5 +31,5 @@ class Command(WrbCommand):
             client.tools()
         except ApiError as error:
             raise Refusal(str(error)) from None
-        serve(client, options["run"])
+        serve(client, options["run"], options["protocol"])
         return {}

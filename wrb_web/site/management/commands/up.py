@@ -38,12 +38,19 @@ class Command(WrbCommand):
             help="processes for long work (default: %(default)s)",
         )
         parser.add_argument(
+            "--concurrency", type=int, metavar="N", help="a language model's episodes at once, in each worker"
+        )
+        parser.add_argument(
             "--only", choices=["web", "workers"], help="one part, where machines share a database"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["workers"] < 1:
             raise Refusal(f"--workers {options['workers']}: at least one is needed.")
+        if (at_once := options["concurrency"]) is not None:
+            if not 1 <= at_once <= 512:
+                raise Refusal(f"--concurrency {at_once}: give 1 to 512.")
+            os.environ["WRB_LLM_CONCURRENCY"] = str(at_once)
         port = None if options["only"] == "workers" else options["port"]
         with ExitStack() as held:
             held.enter_context(instance.claim(settings.WRB_HOME, port))
