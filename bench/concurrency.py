@@ -47,7 +47,7 @@ def measure(name: str, play: Callable[[], int]) -> None:
         answered = play()
         seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
     print(
-        f"{name}: {answered} episodes answered in {seconds:.0f} s, {seconds / ideal:.2f} times the ideal {ideal:.0f} s; "
+        f"{name}: {answered} answered in {seconds:.0f} s, {seconds / ideal:.2f} times the ideal {ideal:.0f} s; "
         f"requests in flight: mean {model.requests * REPLY_SECONDS / seconds:.0f}, most {model.most}; CPU {cpu:.0f} s",
         flush=True,
     )

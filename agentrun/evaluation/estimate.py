@@ -2,8 +2,8 @@
 
 from agentrun.llm import Settings
 
-_INPUT_TOKENS_A_TASK = {1: 140_000, 2: 45_000}
-"""By protocol: the bytes of `bench.agent_view`'s ten-turn episode, at 3.5 a token."""
+_INPUT_TOKENS_A_TASK = {1: 125_000, 2: 45_000}
+"""By protocol: the bytes of the benchmark agent_view's ten-turn episode, at 3.5 a token."""
 _OUTPUT_TOKENS_A_TASK = 5_000
 
 
