@@ -184,7 +184,7 @@ def play_set(
         counts=count_tasks([task for episode in planned if not episode.repeat for task in episode.tasks]),
         episodes=[done[episode.id] for episode in planned],
         model=model.settings.model if model else participant.model,
-        usage=model and model.usage,
+        usage=model.usage if model else None,
     )
 
 

@@ -117,7 +117,7 @@ def track_scores(protocol: Json) -> Metric:
         rows = (row for one in scores for row in (one.score.metadata or {})["items"])
         items = [ScoredItem(**row | {"costs": Costs(**row["costs"])}) for row in rows]
         summary = estimator.summarise(items, Protocol.model_validate(protocol))
-        found = {**{name: track.score for name, track in summary.tracks.items()}, "gwas": summary.gwas}
+        found = {str(name): track.score for name, track in summary.tracks.items()} | {"gwas": summary.gwas}
         return {name: value for name, value in found.items() if value is not None}
 
     return compute

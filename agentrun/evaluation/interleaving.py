@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 from typing import Any, TypeVar
 
 from agentrun.episode.clock import off_the_clock
@@ -25,37 +25,49 @@ class _Abandoned(BaseException):
     """Ends an episode whose result nobody will take. An agent's `except Exception` does not hide it."""
 
 
-class _SharedHost(Host):
+class _Dispatcher:
+    """Serves the oldest job first. Served in turn, the jobs would move in step, and all wait for the core at once."""
+
     def __init__(self) -> None:
-        self.requests: queue.SimpleQueue[tuple[Callable[[], Any] | None, Future[Any]]] = queue.SimpleQueue()
-        """Work with the future of its result; or no work, with the result of a whole job."""
-        self.abandoned = False
+        self.requests: queue.PriorityQueue[tuple[int, Callable[[], Any] | None, Future[Any]]] = (
+            queue.PriorityQueue()
+        )
+        """A job's number, and work with the future of its result; or no work, with the result of the whole job.
+        A job has one request at a time, so the numbers alone decide the order."""
+        self.abandoned, self._numbers = False, count()
 
-    def run(self, work: Callable[[], T]) -> T:
-        if self.abandoned:
-            raise _Abandoned
-        return self.clean_up(work)
+    def start(self, job: Callable[[Host], object]) -> None:
+        number = next(self._numbers)
 
-    def clean_up(self, work: Callable[[], T]) -> T:
-        result: Future[T] = Future()
-        self.requests.put((work, result))
-        with off_the_clock():
-            return result.result()
-
-    def start(self, job: Callable[[], object]) -> None:
         def in_thread() -> None:
             result: Future[object] = Future()
-            _settle(result, job, BaseException)
-            self.requests.put((None, result))
+            _settle(result, partial(job, _JobHost(self, number)), BaseException)
+            self.requests.put((number, None, result))
 
         threading.Thread(target=in_thread, daemon=True).start()
 
     def serve_until_a_job_ends(self) -> Future[Any]:
         while True:
-            work, result = self.requests.get()
+            _, work, result = self.requests.get()
             if work is None:
                 return result
             _settle(result, work, (Exception, PlatformFault))
+
+
+class _JobHost(Host):
+    def __init__(self, dispatcher: _Dispatcher, number: int) -> None:
+        self._dispatcher, self._number = dispatcher, number
+
+    def run(self, work: Callable[[], T]) -> T:
+        if self._dispatcher.abandoned:
+            raise _Abandoned
+        return self.clean_up(work)
+
+    def clean_up(self, work: Callable[[], T]) -> T:
+        result: Future[T] = Future()
+        self._dispatcher.requests.put((self._number, work, result))
+        with off_the_clock():
+            return result.result()
 
 
 def _settle(result: Future[T], work: Callable[[], T], caught: Any) -> None:
@@ -72,27 +84,27 @@ def interleave(
     if concurrency == 1:
         yield from (play(job, Host()) for job in jobs)
         return
-    host, waiting, running = _SharedHost(), iter(jobs), 0
+    dispatcher, waiting, running = _Dispatcher(), iter(jobs), 0
     failure: BaseException | None = None
     try:
         while True:
             for job in islice(waiting, 0 if failure else concurrency - running):
-                host.start(partial(play, job, host))
+                dispatcher.start(partial(play, job))
                 running += 1
             if not running:
                 break
-            ended = host.serve_until_a_job_ends()
+            ended = dispatcher.serve_until_a_job_ends()
             running -= 1
             if error := ended.exception():
                 failure = failure or error
             else:
                 yield ended.result()
     except (GeneratorExit, Exception):
-        host.abandoned = True
+        dispatcher.abandoned = True
         for _ in range(running):  # Each still has its spending to write down.
-            host.serve_until_a_job_ends()
+            dispatcher.serve_until_a_job_ends()
         raise
     finally:
-        host.abandoned = True
+        dispatcher.abandoned = True
     if failure:
         raise failure

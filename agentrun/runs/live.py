@@ -92,8 +92,8 @@ def open_next(run: Run) -> Live | None:
 def open_another(run: Run) -> Live | None:
     """Opens the earliest planned episode that waits for no related one. None if all of them do, for now."""
     overdue = run.episodes.filter(state=StoredEpisode.State.OPEN, deadline__lt=timezone.now())
-    for episode_id in overdue.values_list("pk", flat=True):
-        with held(episode_id):
+    for late in overdue.values_list("pk", flat=True):
+        with held(late):  # Which times it out.
             pass
     earlier = run.episodes.exclude(state=StoredEpisode.State.CLOSED).filter(position__lt=OuterRef("position"))
     if _families_stand_apart(run):
