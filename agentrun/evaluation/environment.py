@@ -134,7 +134,7 @@ class Environment:
         except ValidationError as error:
             raise Refusal(explain(error)) from None
         with Workers(1 if built(suite, draw) else None) as pool:
-            tasks = open_suite(suite, draw, mapper=pool.map).select(split, selection)
+            tasks = open_suite(suite, draw, mapper=pool.map).select(selection)
         return cls(tasks, rules, seed=seed, repeats=repeats)
 
     def __len__(self) -> int:

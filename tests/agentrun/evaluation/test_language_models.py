@@ -16,6 +16,7 @@ from agentrun.evaluation.workers import Workers
 from agentrun.llm.messages import Truncated
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import protocol_numbered
+from benchmark.suites import cache, sim1
 from benchmark.tasks.posed import pose_set
 from benchmark.tasks.selection import Selection
 from tests.support.model_server import scripted_model
@@ -152,3 +153,18 @@ def test_the_inspect_task_has_a_sample_an_episode_and_our_score(monkeypatch, pos
     assert log.status == "success", log.error
     assert [len(sample.messages) for sample in log.samples] == [8, 8]
     assert log.results.scores[0].metrics["T1"].value == pytest.approx(ours.scores.score["T1"])
+
+
+def test_a_models_name_is_enough_and_the_suite_is_an_inspect_task(monkeypatch, tmp_path, wrb, capsys):
+    from agentrun.evaluation.inspect_task import weather as inspect_task
+
+    monkeypatch.setattr(cache, "home_folder", lambda: tmp_path)
+    monkeypatch.setattr(sim1, "EVENTS", {"train": 0, "dev": 1, "test": 0})
+    prices = {"input_price": 2, "output_price": 10}
+    with strict_provider(monkeypatch, Gemini(), lambda body: ("abstain", {}), **prices):
+        done = wrb("eval", "--model", Gemini.model, "--workers", 1, "--limit", 2)
+    assert (done["agent"], done["model"], len(done["items"])) == ("direct-tools", Gemini.model, 2)
+    assert "90,000 tokens in and 10,000 out, at $0.28" in capsys.readouterr().err
+    assert [sample.id for sample in inspect_task(limit=2).dataset] == [
+        item["episode"] for item in done["items"]
+    ]
