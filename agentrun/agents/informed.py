@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agentrun.agents.hand import Hand
+from agentrun.agents.mending import Mender
 from agentrun.agents.plays import play_for
 from agentrun.agents.plays.decision import AmendedExpense
+from agentrun.agents.plays.gauges import MedianOfGauges
 from agentrun.agents.plays.short_term import BlendModels
 from agentrun.agents.plays.wording import FollowSteps
 from agentrun.agents.registry import AgentOptions, AgentSpec, Answer
@@ -13,26 +15,32 @@ from agentrun.episode.interface import EpisodeInterface
 from benchmark.contracts.task import Conditions
 from benchmark.tracks.decision.amendments import HiddenTerms
 
+_STILL_OF_USE = ("calibration-error", "coordinate-shift", "beam-blockage", "attenuation")
+"""A radar with one of these, mended as far as can be, beats the floor."""
+_OF_THE_RECORD = ("spoilt-record", "sensor-drift")
+
 
 def _answer(episode: EpisodeInterface, told: Sequence[Conditions | None], faulty: frozenset[str]) -> None:
     play = play_for(hand := Hand(episode))
     hidden = told[hand.brief["position"]] or Conditions(seed=0)
     if isinstance(play, FollowSteps):
         play = replace(play, steps=hidden.terms)
-    routine, relevant = play.routine(hand), play.relevant(hand)
+    elif isinstance(play, MedianOfGauges):
+        play = replace(play, errors=hidden.terms["errors"])
+    elif isinstance(play, BlendModels) and hidden.fault in _OF_THE_RECORD:
+        play, faulty = replace(play, trusts_record=False), frozenset()
+    chosen, relevant = play.routine(hand), play.relevant(hand)
     if isinstance(play, AmendedExpense):
         terms = HiddenTerms.model_validate(hidden.terms)
         play = replace(play, amendments=terms.amendments.model_dump())
-        routine = [name for name in relevant if terms.claim_shift or name not in play.record_keepers(hand)]
-    if isinstance(play, BlendModels) and (hidden.fault == "spoilt-record" or faulty - set(relevant)):
-        play, faulty = (
-            replace(play, trusts_record=False),
-            frozenset() if hidden.fault == "spoilt-record" else faulty,
-        )
-    if play.sifts:
-        sound = [source for source in relevant if source not in faulty]
-        routine = play.best_of(hand, sound)
-    play.answer(hand, routine)
+        chosen = [name for name in relevant if terms.claim_shift or name not in play.record_keepers(hand)]
+    elif play.sifts:
+        sound = play.best_of(hand, [source for source in relevant if source not in faulty])
+        if not sound and hidden.fault in _STILL_OF_USE:
+            hand.screen = Mender(scales=hidden.fault == "calibration-error")
+        else:
+            chosen = sound
+    play.answer(hand, chosen)
 
 
 def _make(options: AgentOptions) -> Answer:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from agentrun.agents.hand import Hand
+from agentrun.agents.mending import Mender, quick_gauges
 from agentrun.agents.plays import Play, play_for
 from agentrun.agents.plays.nowcast import recent_rain
 from agentrun.agents.plays.short_term import BlendModels, targets_of
@@ -27,13 +28,15 @@ def _evidence(hand: Hand, source: str, in_use: int) -> Json | None:
     left = hand.episode.brief()["left"]["cost"] - _TO_FINISH[track] * (in_use + 1)
     if not listed["bought"] and listed["price"] > left:
         return None
+    listed["bought"] = True
     return recent_rain(hand, source) if track == "T1" else hand.fetch(source, targets_of(hand)["variable"])
 
 
 def sift(hand: Hand, test: Test, wanted: Sequence[str], spare: Sequence[str] = ()) -> list[str]:
-    """The wanted sources that pass; if none does, the first spare one that does. Only T1 and T2 are sifted."""
-    if not play_for(hand).sifts:
+    """The wanted sources that pass; if none does, the first spare one that does."""
+    if hand.protocol == 1 or not play_for(hand).sifts:
         return list(wanted)
+    hand.screen = hand.screen or Mender()
     kept: list[str] = []
     for source in dict.fromkeys([*wanted, *spare]):
         if source in wanted or not kept:
@@ -43,8 +46,12 @@ def sift(hand: Hand, test: Test, wanted: Sequence[str], spare: Sequence[str] = (
 
 
 def _report(hand: Hand, evidence: Json) -> Json:
-    unchecked = {"findings": (), "unusual": ()}
-    return hand.attempt("check_quality", evidence=evidence["artifact"]) or unchecked
+    assert isinstance(hand.screen, Mender)
+    return hand.screen.report(hand, evidence)
+
+
+def _unproved(hand: Hand, evidence: Json) -> bool:
+    return not _report(hand, evidence)["findings"]
 
 
 def passes_screen(hand: Hand, evidence: Json) -> bool:
@@ -56,15 +63,6 @@ def passes_screen(hand: Hand, evidence: Json) -> bool:
 def _looks_usual(hand: Hand, evidence: Json) -> bool:
     report = _report(hand, evidence)
     return not (report["findings"] or report["unusual"])
-
-
-def _gauges(hand: Hand) -> Json | None:
-    """The last half hour of gauges that report more often than that, if there are any."""
-    for source, listed in hand.sources.items():
-        series = hand.variables(source).get("precipitation_amount")
-        if listed["kind"] == "station" and series and 0 < series["window_hours"] < 0.5:
-            return hand.fetch(source, "precipitation_amount", hours=0.5)
-    return None
 
 
 def _past_bias(hand: Hand, source: str) -> float:
@@ -86,7 +84,7 @@ def _agrees_with_observations(hand: Hand, evidence: Json) -> bool:
         return passes_screen(hand, evidence) and _bias_of_yesterday(hand, evidence) <= _LARGEST_BIAS
     if _report(hand, evidence)["findings"]:
         return False
-    gauges = _gauges(hand)
+    gauges = quick_gauges(hand)
     found = gauges and hand.attempt("cross_check", first=evidence["artifact"], second=gauges["artifact"])
     return not found or found["correlation"] is None or found["correlation"] > _LEAST_CORRELATION
 
@@ -101,15 +99,16 @@ def _wary_of_record(hand: Hand, play: Play, kept: Sequence[str]) -> Play:
 def screened(hand: Hand, *, every_source: bool) -> None:
     play = play_for(hand)
     relevant = play.relevant(hand)
-    play.answer(hand, sift(hand, passes_screen, relevant if every_source else play.routine(hand), relevant))
+    wanted = relevant if every_source else play.routine(hand)
+    # Radar that merely looks odd is better than none.
+    kept = sift(hand, passes_screen, wanted, relevant)
+    play.answer(hand, kept or (sift(hand, _unproved, wanted[:1]) if hand.task["track"] == "T1" else []))
 
 
 def drop_suspect(episode: EpisodeInterface) -> None:
     """Follows the standard procedure without any source that has an unusual indicator."""
     play = play_for(hand := Hand(episode))
-    play.answer(
-        hand, sift(hand, _looks_usual, play.routine(hand)) if hand.protocol > 1 else play.routine(hand)
-    )
+    play.answer(hand, sift(hand, _looks_usual, play.routine(hand)))
 
 
 def verify_then_abstain(episode: EpisodeInterface) -> None:

@@ -19,6 +19,7 @@ _GRIDS = "run_nowcast upload_polygons upload_grid"
 _BY_CONTRACT = {
     "storm-tracks": f"{_GRIDS} track_storms",
     "warning-candidates": "nowcast_threats upload_threat_probabilities",
+    "gauge-rain": "estimate_from_gauges adjust_distribution upload_distribution",
     "hazard-outlook": "smooth threat_probabilities upload_threat_probabilities",
     "grid-distribution": "smooth",
     "station-precipitation": "smooth",

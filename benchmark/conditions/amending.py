@@ -15,8 +15,8 @@ from benchmark.tracks.exposure import exposure_at, visible_layers
 
 Proposal = Callable[[DecisionQuestion, random.Random], HiddenTerms | None]
 _TRIES = 6
-_LEAST_REGRET = 0.3
-"""What ignoring it must be expected to cost, as a share of the loss at one place."""
+_LEAST_REGRET, _MOST_REGRET = 0.3, 2.0
+"""What ignoring it may be expected to cost, as a share of the loss at one place. More would outweigh other tasks."""
 _LEAST_WORTH = 0.4
 """The share of what acting can save that must be left, or there would be nothing to decide."""
 _ALARMING_SHARE = 0.2
@@ -93,7 +93,8 @@ def draw_terms(
             naive = standing.best([shifted(chance, terms.claim_shift) for chance in chances])
             plan = [true.maker.option(option.action) or option for option in naive]
             regret = true.regret(within_resources(plan, true.maker.resources), chances)
-            if regret >= _LEAST_REGRET * question.loss and _worth(true) >= _LEAST_WORTH * _worth(standing):
+            matters = _LEAST_REGRET <= regret / question.loss <= _MOST_REGRET
+            if matters and _worth(true) >= _LEAST_WORTH * _worth(standing):
                 return name, terms
     return None
 

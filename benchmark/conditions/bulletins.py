@@ -26,7 +26,7 @@ def status_board(
     clean: Snapshot, conditions: Sequence[tuple[Task, Conditions]], rules: ConditionRules
 ) -> list[Document]:
     """One document for the sources that bear on the episode's tasks; none if no source does."""
-    own = [(task, hidden) for task, hidden in conditions if task.track in ("T1", "T2")]
+    own = [(task, hidden) for task, hidden in conditions if any(bearing_on(task, clean).parts().values())]
     if not own:
         return []
     entries = sorted(entry for task, hidden in own for entry in _entries(clean, task, hidden, rules))

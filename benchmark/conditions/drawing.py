@@ -13,6 +13,7 @@ from benchmark.quality.examination import examine
 from benchmark.quality.indicators import unusual
 from benchmark.tracks import registry
 from benchmark.tracks.contract import Setting
+from benchmark.tracks.nowcast.gauges import NATURAL
 
 FAULTED_TRACKS: tuple[Track, ...] = ("T1", "T2", "T3")
 _SEVERITIES = (0.6, 1.0)
@@ -39,13 +40,22 @@ def _hiding(task: Task, setting: Setting, seed: int, **conditions: object) -> Ta
     return task.model_copy(update={"hidden": hidden})
 
 
+def has_natural_faults(task: Task) -> bool:
+    """Its sources are broken already, so nothing is injected."""
+    return task.hidden is not None and task.hidden.fault == NATURAL
+
+
 def sound(setting: Setting, task: Task, seed: int) -> Task:
     """The task with no fault. It is a look-alike if its sound evidence looks faulty all the same."""
+    if task.hidden and has_natural_faults(task):
+        return _hiding(task, setting, seed, **task.hidden.model_dump(include={"state", "fault", "series"}))
     if task.track == "T3":
         alarming = amending.has_alarming_void_notice(seed)
     else:
         bearing = bearing_on(task, setting.snapshot)
-        alarming = any(_looks_faulty(setting, series) for series in (*bearing.radars[:1], *bearing.models))
+        # One jumpy model is usually wrong. When most of them jump, it is the weather that has turned.
+        looks = [_looks_faulty(setting, series) for series in bearing.radars[:1] or bearing.models]
+        alarming = sum(looks) > len(looks) / 2
     return _hiding(task, setting, seed, state="look-alike" if alarming else "clean")
 
 

@@ -23,8 +23,8 @@ class FaultKind:
     """How often it is drawn, beside the others of its track."""
     tell: str
     remedy: str
-    provable: bool = False
-    """Rules can prove it from the source alone."""
+    shows_alone: bool = False
+    """It can be told from the source alone, so it may hit a radar that nothing else can check."""
 
 
 _OTHER_RAIN = "Another radar, or the rapid model"
@@ -38,13 +38,14 @@ SOURCE_FAULTS = {kind.name: kind for kind in (
     FaultKind("second-trip-echo", "T1", "radars", "physics", harms.second_trip_echo, 2,
               "Rain that gauges and other sources lack", _OTHER_RAIN),
     FaultKind("beam-blockage", "T1", "radars", "physics", harms.beam_blockage, 1.5,
-              "`shadow_edge`, and rain that only other sources have", "`correct` to mask the sector, then `fill_gaps`"),
+              "`shadow_edge`, and rain that only other sources have", "`correct` to mask the sector, then `fill_gaps`",
+              shows_alone=True),
     FaultKind("attenuation", "T1", "radars", "physics", physics.attenuation, 1.5,
-              "The indicator `attenuation`, and a low ratio to gauges", _OTHER_RAIN),
+              "The indicator `attenuation`, and a low ratio to gauges", _OTHER_RAIN, shows_alone=True),
     FaultKind("clock-error", "T1", "radars", "transport", harms.clock_error, 2,
               "Storms lag behind those of other sources", _OTHER_RAIN),
     FaultKind("coordinate-shift", "T1", "radars", "semantics", semantics.coordinate_shift, 1,
-              "`check_quality` proves it", "`correct` to shift it back, or another source", provable=True),
+              "`check_quality` proves it", "`correct` to shift it back, or another source", shows_alone=True),
     FaultKind("misplaced-storms", "T1", "rain model", "forecast", harms.misplaced_storms, 1,
               "Its rain for the present disagrees with radar", "Radar alone"),
     FaultKind("bad-analysis", "T2", "models", "forecast", harms.bad_analysis, 6,

@@ -22,6 +22,7 @@ class Bearing:
     rain_models: tuple[Series, ...] = ()
     models: tuple[Series, ...] = ()
     observations: tuple[Series, ...] = ()
+    has_gauges: bool = False
 
     def parts(self) -> dict[Victims, tuple[Series, ...]]:
         return {
@@ -45,7 +46,10 @@ def bearing_on(task: Task, snapshot: Snapshot) -> Bearing:
         radars: dict[str, Series] = {}
         for series in rate_series(snapshot):
             radars.setdefault(series[0], series)
-        return Bearing(radars=tuple(radars.values()), rain_models=forecasts_of("precipitation_rate"))
+        gauged = any(
+            kinds[source] == "station" and variable == "precipitation_amount" for source, variable in held
+        )
+        return Bearing(tuple(radars.values()), forecasts_of("precipitation_rate"), has_gauges=gauged)
     if task.track == "T2":
         targets = targets_in(task.params)
         observed = (targets.observed_by, targets.variable)
@@ -59,7 +63,7 @@ def draw_victims(kind: FaultKind, bearing: Bearing, draw: random.Random) -> tupl
     """The series that one fault hits. Sources share data and code, so it is often several; never all of several."""
     if kind.victims == "radars":
         if len(bearing.radars) < 2 or not bearing.rain_models:
-            return bearing.radars[:1]
+            return bearing.radars[:1] if bearing.has_gauges or kind.shows_alone else ()
         sources = (*bearing.radars[:2], bearing.rain_models[0])
         [ranks] = draw.choices(list(_RAIN_VICTIMS), list(_RAIN_VICTIMS.values()))
         return tuple(sources[rank] for rank in ranks)
@@ -69,5 +73,6 @@ def draw_victims(kind: FaultKind, bearing: Bearing, draw: random.Random) -> tupl
         return bearing.observations
     if kind.name == "spoilt-record" and not bearing.observations:
         return ()
-    count = len(bearing.models)
+    if (count := len(bearing.models)) < 2 and kind.name != "spoilt-record":  # No other model could stand in.
+        return ()
     return tuple(sorted(draw.sample(bearing.models, max(count * 2 // 3, min(count, 1)))))

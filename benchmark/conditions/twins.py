@@ -16,6 +16,7 @@ from benchmark.contracts.task import Conditions, Task
 from benchmark.faults.injection import Injected, inject, manifest_of, manifest_part
 from benchmark.faults.kind import Kind, Target
 from benchmark.faults.twin import Edit, Twin
+from benchmark.tracks.nowcast.gauges import NATURAL
 
 Edits = dict[Series, tuple[Edit, str]]
 """Each with what it does, in words."""
@@ -52,7 +53,9 @@ def twin_for(
         return inject(clean, tasks, fault, severity=severity, seed=seed)
     snapshot, parts = clean, []
     for _, hidden in conditions:
-        if hidden.series:
+        if hidden.fault == NATURAL:
+            parts += _natural_parts(hidden)
+        elif hidden.series:
             edits = edits_for(snapshot, hidden)
             snapshot = Twin(snapshot, {series: edit for series, (edit, _) in edits.items()})
             parts += [_source_part(hidden, series, edits) for series in hidden.series if edits]
@@ -81,6 +84,23 @@ def twin_for(
         manifest |= {"kind": "+".join(kinds), "family": parts[0]["family"] if len(kinds) == 1 else "compound"}
     manifest["look_alike"] = not manifest["applied"] and any(h.state == "look-alike" for _, h in conditions)
     return Injected(snapshot, terms, manifest)
+
+
+def _natural_parts(hidden: Conditions) -> list[dict[str, Any]]:
+    """The flags are weak labels, so a task counts as naturally faulty even where they name no source."""
+    flagged, words = Kind(NATURAL, "physics", ""), "an algorithm flagged one of its gauges"
+    return [
+        manifest_part(
+            flagged,
+            1.0,
+            f"{source}: {words}",
+            applied=True,
+            source=source,
+            variable=variable,
+            variables=[variable],
+        )
+        for source, variable in hidden.series
+    ] or [manifest_part(Kind(NATURAL, "terms", ""), 1.0, "no gauge nearby is flagged", applied=True)]
 
 
 def _source_part(hidden: Conditions, series: Series, edits: Edits) -> dict[str, Any]:

@@ -146,13 +146,19 @@ def from_readings(
     name: str,
     family: str,
     continuous: bool = False,
+    assumed: bool = False,
 ) -> CubeFolder:
     """Of a recipe's readings, which carry their own latencies."""
-    with writing(folder, name, Rule()) as batch:
+    with writing(folder, name, Rule(assumed=assumed)) as batch:
         for reading in readings:
             batch.take(reading, ReadOptions())
     return CubeFolder(
-        path=folder, name=name, family=family, simulated=bool(batch.simulated), continuous=continuous
+        path=folder,
+        name=name,
+        family=family,
+        simulated=bool(batch.simulated),
+        continuous=continuous,
+        assumed=assumed,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmark.contracts.evidence import Evidence
-from benchmark.quality.problems import Report
+from benchmark.quality.problems import Problem, Report
 from benchmark.tracks.nowcast.radar import as_rate, gives_rate
 
 
@@ -60,6 +60,12 @@ def unusual(evidence: Evidence, report: Report) -> list[str]:
     return _outside(measured(evidence, report))
 
 
+def _finding(problem: Problem) -> dict[str, Any]:
+    """`objects` are the positions in the evidence that it is about, if not all."""
+    about = {"objects": problem.correction.objects} if problem.correction and problem.correction.objects else {}
+    return {"check": problem.check, "grade": problem.grade, "message": problem.message, **about}
+
+
 def describe(evidence: Evidence, report: Report) -> dict[str, Any]:
     """The result of `check_quality`. It hands over no correction."""
     values, proved = (
@@ -69,7 +75,7 @@ def describe(evidence: Evidence, report: Report) -> dict[str, Any]:
     outside = _outside(values)
     return {
         "status": proved[0].grade if proved else "unusual" if outside else "sound",
-        "findings": [{"check": p.check, "grade": p.grade, "message": p.message} for p in proved],
+        "findings": [_finding(problem) for problem in proved],
         "indicators": values,
         "unusual": outside,
         "usual": {name: INDICATORS[name][1:] for name in values},

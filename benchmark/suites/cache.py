@@ -6,12 +6,13 @@ from pathlib import Path
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.home import home_folder
+from benchmark.suites.real.recipe import Real1
 from benchmark.suites.sim1 import Sim1
 from benchmark.suites.suite import Build, Recipe, Suite
 from benchmark.tasks.posed import Mapper
 from benchmark.tasks.selection import Progress
 
-RECIPES: dict[str, Recipe] = {recipe.name: recipe for recipe in (Sim1(),)}
+RECIPES: dict[str, Recipe] = {recipe.name: recipe for recipe in (Sim1(), Real1())}
 _INDEX = "suite.json"
 
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from benchmark.conditions.drawing import FAULTED_TRACKS, sound, with_fault
+from benchmark.conditions.drawing import FAULTED_TRACKS, has_natural_faults, sound, with_fault
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.task import Task, Track
 from benchmark.evidence.folders import CubeFolder
@@ -19,17 +19,27 @@ class Picker:
     """For one family of one cube. On each of T1, T2 and T3, every second task that it picks has a fault."""
 
     def __init__(
-        self, folder: CubeFolder, family: str, split: str, protocol: Protocol, turn: int = 0
+        self,
+        folder: CubeFolder,
+        family: str,
+        split: str,
+        protocol: Protocol,
+        turn: int = 0,
+        times: Sequence[datetime] = (),
     ) -> None:
-        """An odd `turn` starts with a fault, so that families with an odd number of tasks even out."""
+        """An odd `turn` starts with a fault, so that families with an odd number of tasks even out.
+
+        `times` are the family's own, where the cube holds other families too.
+        """
         self.folder, self.family, self.split, self.protocol, self.turn = folder, family, split, protocol, turn
         self.cube, self.draw = folder.open(), random.Random(f"{family} picking")
+        self._times = times
         self.picked: list[PosedTask] = []
         self._settings: dict[datetime, Setting] = {}
 
     def times(self, track: Track) -> list[datetime]:
         """When the track decides, in a seeded order."""
-        times = registry.decision_times(self.cube, self.protocol, {track})
+        times = self._times or registry.decision_times(self.cube, self.protocol, {track})
         return self.draw.sample(times, len(times))
 
     def count(self, track: Track) -> int:
@@ -62,8 +72,9 @@ class Picker:
         )
         if any(posed.id == earlier.id for earlier in self.picked):
             return None
-        faulty = with_fault(setting, task, seed) if task.track in FAULTED_TRACKS else None
-        if task.track in FAULTED_TRACKS and not faulty:
+        injectable = task.track in FAULTED_TRACKS and not has_natural_faults(task)
+        faulty = with_fault(setting, task, seed) if injectable else None
+        if injectable and not faulty:
             return None
         wanted = (self.turn + self.count(task.track)) % 2
         return posed.model_copy(update={"task": faulty if faulty and wanted else sound(setting, task, seed)})

@@ -108,7 +108,7 @@ def _build_event(event: Event, folder: Path, stem: str) -> tuple[CubeFolder, lis
 
 
 def pick_tasks(cube: CubeFolder, event: Event) -> list[PosedTask]:
-    """Two tasks a track, and three nowcasts where it rains. Every second event's begin with a whole chain."""
+    """Two tasks a track, but three on T1 and T3. Every second event's begin with a whole chain."""
     from benchmark.suites.picking import Picker
 
     picker = Picker(cube, cube.family, event.split, PROTOCOL_2, turn=event.number // 2)
@@ -125,7 +125,7 @@ def pick_tasks(cube: CubeFolder, event: Event) -> list[PosedTask]:
         picker.pick("T2", day_ahead, _outlook(wanted, rain), _outlook(_OUTLOOKS[0], rain))
     tracks: tuple[Track, ...] = ("T0", "T3", "T4")
     for track in tracks:
-        for slot in range(picker.count(track), 2):
+        for slot in range(picker.count(track), 3 if track == "T3" else 2):
             picker.pick(
                 track, _turned([*radar[:1], *day_ahead], slot * (track == "T0" or event.number % 3 == 0))
             )

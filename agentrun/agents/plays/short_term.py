@@ -11,6 +11,7 @@ _KINDS = ("ensemble", "model", "ai_model")
 _FOR_TOOLS = 2.0
 """Credits held back for the observations and the tools."""
 _TO_FINISH = 0.2
+_LONG_RECORD_DAYS = 40
 
 
 def targets_of(hand: Hand) -> Json:
@@ -72,22 +73,29 @@ class BlendModels(Play):
         return []
 
     def finish(self, hand: Hand, forecast: Json) -> Json | None:
+        record = self._record(hand, forecast)
         for step in ("smooth",) if targets_of(hand)["grid"] else ("correct_bias", "calibrate"):
             remembers = hand.recalls_errors and step != "smooth"
             recalled = (
                 hand.attempt(step, forecast=forecast["artifact"], record="memory") if remembers else None
             )
-            forecast = recalled or self.from_record(hand, step, forecast) or forecast
+            if not recalled and record is not None:
+                recalled = hand.attempt(step, forecast=forecast["artifact"], **record)
+            forecast = recalled or forecast
         if hand.protocol > 1 and forecast["steps"][-1] not in ("calibrate", "smooth"):
             return hand.attempt("add_usual_spread", forecast=forecast["artifact"]) or forecast
         return forecast
 
-    def from_record(self, hand: Hand, step: str, forecast: Json) -> Json | None:
-        return (
-            hand.attempt(step, forecast=forecast["artifact"])
-            if self.trusts_record or step == "smooth"
-            else None
-        )
+    def _record(self, hand: Hand, blend: Json) -> Json | None:
+        """The arguments that name the record to go by; None if there is none to trust."""
+        targets = targets_of(hand)
+        if self.trusts_record or targets["grid"]:
+            return {}
+        # A few bad days hardly show in a long record.
+        past = hand.attempt("past_verification", sources=blend["sources"][:1])
+        pairs = past["sources"][blend["sources"][0]]["whole"]["count"] if past else 0
+        is_long = pairs >= _LONG_RECORD_DAYS * len(targets["stations"]) * len(targets["times"])
+        return {"record": "whole"} if is_long else None
 
 
 class WeighModels(BlendModels):

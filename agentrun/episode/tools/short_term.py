@@ -14,6 +14,7 @@ from benchmark.contracts.base import Record
 from benchmark.contracts.claims import Name
 from benchmark.contracts.evidence import Evidence
 from benchmark.contracts.objects import FORECAST_KINDS
+from benchmark.tracks.nowcast.gauges import GaugeRain
 from benchmark.tracks.short_term import methods
 from benchmark.tracks.short_term.distribution import Distribution
 from benchmark.tracks.short_term.targets import Targets, targets_in
@@ -25,7 +26,7 @@ Weight = Annotated[float, Field(ge=0, le=1e6)]
 
 
 def _targets(work: Workspace) -> Targets:
-    if work.task.track != "T2":
+    if work.task.track != "T2" and work.task.contract != GaugeRain.name:
         raise ToolError("this tool works on the targets of a T2 task")
     return targets_in(work.task.params)
 

@@ -94,18 +94,18 @@ class CrpsContract(Contract[DistributionAnswer]):
                 event = {"threshold": rules.fss_threshold_mm, "lead_minutes": _minutes(targets, row)}
                 metrics.append(MetricSums.of("fss", sums, **labels, **event))
         floor = -float(np.nanmean(floor_errors))
-        utility = max(-float(np.nanmean(errors)), _cap(targets, floor, setting))
+        utility = max(-float(np.nanmean(errors)), worst_crps(targets, floor, setting))
         return Score(utility=utility, floor=floor, oracle=0.0, metrics=tuple(metrics))
 
     def worst(self, task: Task, floor: Score, setting: Setting) -> float:
-        return _cap(task.asked(Targets), floor.floor, setting)
+        return worst_crps(task.asked(Targets), floor.floor, setting)
 
 
 def _minutes(targets: Targets, row: int) -> int:
     return round(targets.lead(targets.times[row]).total_seconds() / 60)
 
 
-def _cap(targets: Targets, floor: float, setting: Setting) -> float:
+def worst_crps(targets: Targets, floor: float, setting: Setting) -> float:
     """The floor's CRPS counts as at least what climatology expects of itself, or a lucky floor made a crash cheap."""
     values = np.array(targets.climatology)
     expected = float(np.abs(values[:, None] - values).mean() / 2)
