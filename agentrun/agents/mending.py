@@ -37,7 +37,10 @@ class Mender:
         name = evidence["artifact"]
         for finding in self.report(hand, evidence)["findings"]:
             if found := _DISPLACED.search(finding["message"]):
-                mend = {"shift": [-float(part) for part in found.groups()], "objects": finding.get("objects", ())}
+                mend = {
+                    "shift": [-float(part) for part in found.groups()],
+                    "objects": finding.get("objects", ()),
+                }
                 return hand.attempt("correct", evidence=name, action="shift_coordinates", **mend) or evidence
         if self.scales and (gauges := quick_gauges(hand)):
             return hand.attempt("adjust_to_gauges", radar=name, gauges=gauges["artifact"]) or evidence

@@ -48,7 +48,14 @@ def tabulate(played: Mapping[str, Evaluation]) -> SplitTable:
         ).rows
         [row] = [row for row in rows if row.score == track]
         room[track] = Room(**dict(Figure.rounded(row.difference, row.interval)), best_script=best)
-    return SplitTable(scores=scores, costs=costs, room=room)
+    conditions = {
+        agent: {
+            name: {track: round(score, 3) for track, score in own.items() if score is not None}
+            for name, own in result.conditions.items()
+        }
+        for agent, result in played.items()
+    }
+    return SplitTable(scores=scores, costs=costs, conditions=conditions, room=room)
 
 
 def differences(measured: ReferenceTable, shipped: ReferenceTable) -> Iterator[str]:

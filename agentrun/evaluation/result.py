@@ -13,6 +13,7 @@ from agentrun.evaluation.playing import PlayedEpisode
 from agentrun.evaluation.staging import PlayRules
 from agentrun.ledger.chain import Ledger
 from agentrun.llm.client import Usage
+from benchmark.conditions.drawing import FAULTED_TRACKS
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.task import FAILED, TRACK_TITLES
@@ -20,6 +21,7 @@ from benchmark.ranking import estimator
 from benchmark.ranking.item import ScoredItem
 from benchmark.ranking.summary import Summary
 from benchmark.tasks.posed import TaskCounts
+from benchmark.tracks.nowcast.gauges import NATURAL
 
 _COLUMNS = (
     "task",
@@ -93,6 +95,21 @@ class Evaluation:
         )
         return frame.astype(dict.fromkeys(("score", "low", "high"), float)).rename_axis("track")
 
+    @cached_property
+    def conditions(self) -> dict[str, dict[str, float | None]]:
+        """Protocol 2's T1 to T3 apart: on `clean` tasks, `injected` faults and `natural` ones."""
+        parts: dict[str, list[ScoredItem]] = {"clean": [], "injected": [], "natural": []}
+        for item in self.scored if self.protocol.conditions else ():
+            if item.track in FAULTED_TRACKS:
+                parts["natural" if item.fault == NATURAL else "injected" if item.fault else "clean"].append(
+                    item
+                )
+        return {
+            name: {track: own.score for track, own in estimator.score(items, self.protocol).tracks.items()}
+            for name, items in parts.items()
+            if items
+        }
+
     def ledger(self, episode: str) -> Ledger:
         """The ledger of an episode, named by its own id or by one of its tasks'."""
         for played in self.episodes:
@@ -131,6 +148,7 @@ class Evaluation:
             "families": self.counts.families,
             "cost": self.summary.mean_costs.cost,
             "faulted_episodes": self._faulted,
+            "conditions": self.conditions,
             "usage": self._usage(),
             **self.summary.model_dump(mode="json"),
             "items": [{name: getattr(item, name) for name in _COLUMNS} for item in self.scored],
@@ -184,7 +202,10 @@ class Evaluation:
         ]
 
     def _table(self) -> pd.DataFrame:
-        return self.scores.rename(lambda track: f"{track} {TRACK_TITLES[track]}").rename_axis(None)
+        apart = pd.DataFrame(self.conditions, dtype=float)
+        return (
+            self.scores.join(apart).rename(lambda track: f"{track} {TRACK_TITLES[track]}").rename_axis(None)
+        )
 
     def __repr__(self) -> str:
         table = self._table().to_string(float_format="{:.3f}".format, na_rep="-")

@@ -2,7 +2,8 @@ from typing import Any
 
 from agentrun.runs.models import Run
 from agentrun.runs.services import finish_if_complete, plan_episodes, queue_episodes
-from agentrun.runs.suites import task_set_for
+from agentrun.runs.suites import task_set_for, task_set_of
+from benchmark.suites.cache import get_suite
 from benchmark.tasks.selection import Selection
 from wrb_web.jobs.services import JobContext, job_handler
 
@@ -17,6 +18,13 @@ def prepare(job: JobContext, run_id: str, selection: dict[str, Any] | None = Non
         plan_episodes(run)
     if run.state == Run.State.RUNNING and run.kind == Run.Kind.BUILT_IN and not finish_if_complete(run):
         queue_episodes(run, in_order=find_agent(run.agent).in_order or run.memory != "frozen")
+
+
+@job_handler("runs.load_suite")
+def load_suite(job: JobContext, name: str) -> None:
+    suite = get_suite(name, progress=job.progress)
+    for split in suite.card.splits:
+        task_set_of(suite, Selection(suite=name, splits=(split,)), job.progress)
 
 
 @job_handler("runs.play")

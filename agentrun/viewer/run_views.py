@@ -64,7 +64,11 @@ def run_list(request: SignedInRequest) -> HttpResponse:
 
 @researchers
 def new_run(request: SignedInRequest) -> HttpResponse:
-    initial = {"cubes": request.GET.getlist("cube")} if "cube" in request.GET else {"tasks": "sim-1"}
+    initial = (
+        {"cubes": request.GET.getlist("cube")}
+        if "cube" in request.GET
+        else {"tasks": request.GET.get("suite", "sim-1")}
+    )
     form = RunForm(request.user, request.POST or None, search=request.GET.get("q", ""), initial=initial)
     if form.is_valid():
         try:

@@ -1,11 +1,13 @@
 from django.urls import path
 
-from agentrun.viewer import episode_views, evidence_views, nowcast_views, run_views
+from agentrun.viewer import episode_views, evidence_views, nowcast_views, run_views, suite_views
 
 app_name = "viewer"
 _EPISODE, _RESULT = "runs/episodes/<uuid:episode_id>/", "runs/results/<uuid:result_id>/"
 urlpatterns = [
     path("runs/", run_views.run_list, name="runs"),
+    path("suites/", suite_views.suite_list, name="suites"),
+    path("suites/<slug:name>/load/", suite_views.load_suite, name="load-suite"),
     path("runs/new/", run_views.new_run, name="new-run"),
     path("runs/<uuid:run_id>/", run_views.run_page, name="run"),
     path("runs/<uuid:run_id>/progress/", run_views.progress, name="progress"),

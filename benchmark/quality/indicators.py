@@ -62,7 +62,9 @@ def unusual(evidence: Evidence, report: Report) -> list[str]:
 
 def _finding(problem: Problem) -> dict[str, Any]:
     """`objects` are the positions in the evidence that it is about, if not all."""
-    about = {"objects": problem.correction.objects} if problem.correction and problem.correction.objects else {}
+    about = (
+        {"objects": problem.correction.objects} if problem.correction and problem.correction.objects else {}
+    )
     return {"check": problem.check, "grade": problem.grade, "message": problem.message, **about}
 
 

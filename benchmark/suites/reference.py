@@ -38,6 +38,8 @@ class SplitTable(Record):
     """By agent and track."""
     costs: dict[str, float]
     """By agent: mean credits an episode."""
+    conditions: dict[str, dict[str, dict[str, float]]]
+    """By agent: its scores on clean tasks, injected faults and natural faults, by track."""
     room: dict[str, Room]
 
 

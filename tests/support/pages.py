@@ -28,7 +28,7 @@ PLAIN = """
     /cubes/?from=2001-09-01&to=2001-09-09 /cubes/new/ /experiments/ /experiments/gates/
     /experiments/new/E2/ /jobs/ /leaderboard/v1/ /leaderboard/v1/1/1/ /leaderboard/v1/1/1/?track=T3&page=2 /manage/
     /manage/frontier/ /manage/offerings/ /manage/partners/ /manage/protocols/ /manage/sources/ /manage/splits/
-    /memory/ /people/ /people/?q=ex /runs/ /runs/?q=system /runs/new/ /runs/new/?q=storm-00 /studies/ /systems/
+    /memory/ /people/ /people/?q=ex /runs/ /runs/?q=system /runs/new/ /runs/new/?q=storm-00 /studies/ /suites/ /systems/
     /manage/storage/
     /versions/new/ /api/leaderboard/ /api/offerings/ /api/runs/ /api/submissions/ /api/systems/ /api/task-sets/
     /api/tools/ /api/analyst/data-sets/ /api/analyst/notices/ /api/analyst/regions/
