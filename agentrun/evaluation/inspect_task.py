@@ -150,7 +150,8 @@ def task_of(environment: "Environment", *, images: bool = False) -> Task:
     )
 
 
-@task
+# Inspect adds the package's name only in an installed wheel, and not in a checkout.
+@task(name="weather" if "site-packages" in __file__ else "agentrun/weather")
 def weather(suite: str = "sim-1", split: str = "dev", images: bool = False, **options: Any) -> Task:
     """Any suite. The further options are those of `Environment.of_suite`; use `repeats`, not epochs."""
     from agentrun.evaluation.environment import Environment
