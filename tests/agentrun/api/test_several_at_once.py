@@ -9,6 +9,8 @@ import pytest
 from agentrun.api.mcp_bridge import Session
 from agentrun.client import Client
 from agentrun.runs.models import Run, StoredEpisode
+from agentrun.runs.services import RunSettings, start_run
+from benchmark.contracts.errors import Refusal
 from benchmark.tasks.building import Selection, build_task_set
 from benchmark.tasks.models import Family
 from tests.support import radar_files
@@ -59,6 +61,8 @@ def test_one_episode_a_family_is_open_and_each_family_keeps_its_order(remote, ta
     session = Session(remote, remote.start_run("mine", task_set=str(task_set.pk)))
     first, second, none = (session.call("another_episode", {}).structured_content for _ in range(3))
     assert none["state"] == "running" and remote.next_episode(session.run_id).id == first["episode"]
+    clock = remote.request("GET", f"runs/{session.run_id}/feedback/")["now"]
+    assert clock == first["task"]["decision_time"] < second["task"]["decision_time"]
     assert all(
         "episode" in tool.input_schema["properties"] for tool in session.tools() if tool.name == "fetch"
     )
@@ -86,3 +90,9 @@ def test_a_worker_plays_a_familys_episodes_at_once_and_counts_each_ones_tokens(w
     assert [item["outcome"] for item in done["items"]] == ["answered"] * 3
     assert done["language_model"]["input_tokens"] == 900
     assert [row.tokens for row in Run.objects.get(pk=done["run"]).episodes.all()] == [330] * 3
+
+
+def test_a_researcher_cannot_spend_a_key_that_the_server_only_inherited(task_set, make_user, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+    with pytest.raises(Refusal, match="offers no language model"):
+        start_run(make_user("researcher"), RunSettings(agent="direct-tools", model="openai/gpt-5"), task_set)
