@@ -73,9 +73,13 @@ def _past_bias(hand: Hand, source: str) -> float:
 def _bias_of_yesterday(hand: Hand, run: Json) -> float:
     """Of the same model's earlier run, against the last day's observations."""
     targets, before = targets_of(hand), datetime.fromisoformat(run["issue_time"]) - timedelta(hours=12)
-    seen = targets["stations"] and hand.fetch(targets["observed_by"], run["variable"], hours=24)
+    if not targets["stations"]:
+        return 0
+    seen = hand.fetch(targets["observed_by"], run["variable"], hours=24)
     earlier = seen and hand.fetch(run["source"], run["variable"], until=before)
-    found = earlier and hand.attempt("cross_check", first=earlier["artifact"], second=seen["artifact"])
+    found = (
+        seen and earlier and hand.attempt("cross_check", first=earlier["artifact"], second=seen["artifact"])
+    )
     return abs((found and found["bias"]) or 0)
 
 

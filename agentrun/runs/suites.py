@@ -1,6 +1,7 @@
 """Puts a suite's tasks, and the cubes that they are posed on, on the server."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from django.db import transaction
 
@@ -50,7 +51,10 @@ def _store_cube(suite: Suite, name: str, version: ProtocolVersion) -> EventCube:
         cube, added = adopt_folder(suite.cubes[name], group=suite.name)
         if not added and cube.tasks.filter(protocol=version).exists():
             return cube
-        families = {posed.family: _family(posed) for posed in {p.family: p for p in own}.values()}
+        families = {
+            name: _family(cube, [posed for posed in own if posed.family == name])
+            for name in {posed.family for posed in own}
+        }
         StoredTask.objects.bulk_create(
             StoredTask(
                 cube=cube,
@@ -70,8 +74,12 @@ def _store_cube(suite: Suite, name: str, version: ProtocolVersion) -> EventCube:
     return cube
 
 
-def _family(posed: PosedTask) -> Family:
-    family, _ = Family.objects.get_or_create(name=posed.family, defaults={"split": posed.split})
+def _family(cube: EventCube, tasks: Sequence[PosedTask]) -> Family:
+    """A family that is only a part of its cube is a block of that stream."""
+    posed, times = tasks[0], [task.decision_time for task in tasks]
+    block = {"stream": cube.family, "starts_at": min(times), "ends_at": max(times) + timedelta(minutes=1)}
+    details = {"split": posed.split, **({} if posed.family == cube.family else block)}
+    family, _ = Family.objects.get_or_create(name=posed.family, defaults=details)
     if family.split != posed.split:
         raise Refusal(
             f"the family {family} is in the split {family.split} here, and in {posed.split} in the suite"

@@ -32,7 +32,6 @@ class RunForm(forms.Form):
         choices=[(2, "2: hidden faults and scarce budgets"), (1, "1: as first released")],
         coerce=int,
         required=False,
-        empty_value=1,
         help_text="Only for tasks drawn from cubes.",
     )
     tracks = forms.MultipleChoiceField(
@@ -116,7 +115,7 @@ class RunForm(forms.Form):
         return RunSettings(**{name: given[name] for name in RunSettings.model_fields if name in given})
 
     def selection(self) -> Selection | TaskSet:
-        chosen = self.cleaned_data
+        chosen = self.cleaned_data | {"protocol": self.cleaned_data["protocol"] or 1}
         if chosen["tasks"].startswith(_SET):
             return TaskSet.objects.get(pk=chosen["tasks"].removeprefix(_SET))
         shared = (

@@ -73,7 +73,7 @@ def _sentences(
             step=f"{abs(cost - option.cost):g}",
         )
     for action, minutes in amendments.lead_minutes.items():
-        yield say(phrases.LEAD, action=named(action), time=draw.choice(phrases.DURATIONS[minutes]))
+        yield say(phrases.LEAD, action=named(action), time=draw.choice(phrases.DURATIONS[round(minutes)]))
     for action in amendments.withdrawn:
         yield say(phrases.EXPIRED, action=named(action))
     if (left := amendments.resources) is not None:

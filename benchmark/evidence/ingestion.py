@@ -77,7 +77,8 @@ def ingest(
     with store.staging() as staging, transaction.atomic():
         row = _lock_cube(cube, group)
         rule = replace(_rule(row, source, latency, assumed), arrived_at=arrived_at)
-        held = (CatalogueEntry.model_construct(**values) for values in row.contents.values())
+        stored: Iterable[Any] = row.contents.values()
+        held = (CatalogueEntry.model_construct(**values) for values in stored)
         labelled = row.simulated if row.version else None
         batch = Batch(held, rule, payloads.StoreShelf(staging), cube=cube, simulated=labelled)
         uploaded = {file: came.uploaded for file, came in (fetched or {}).items()}

@@ -88,7 +88,6 @@ def test_station_cases_equal_the_prepared_ones(inputs, real_data, case):
         known = pd.read_csv(
             real_data / "cases" / case / f"{name}.csv.gz", dtype={"station": str, "member": str}
         )
-        known = known.dropna(subset="value")
         for column in {"valid_time", "issue_time"} & set(known):
             known[column] = pd.to_datetime(known[column]).dt.tz_localize(None)
         key = ["station", "valid_time", "variable", *more]
@@ -177,3 +176,7 @@ def test_one_click_loads_real_weather_on_which_every_track_plays(
     assert gauges.RECORD in seen and not seen & {gauges.TRUTH, gauges.HINDSIGHT}
     [board] = wrb("leaderboard", "publish", "v1")["boards"]
     assert (board["axes"]["data"], board["axes"]["availability"]) == ("real", "assumed")
+    assert (
+        wrb("run", "--agent", "fixed-sop", "--cube", "real-1-uw-precipitation", "--limit", 5)["failed"] == 0
+    )
+    assert wrb("audit")["faults"] == 0

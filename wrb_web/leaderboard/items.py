@@ -22,6 +22,7 @@ from benchmark.labels.rules.places import region_of
 from benchmark.ranking.boards import Json
 from benchmark.ranking.bundle import group_of
 from benchmark.ranking.published import COSTS, Entry, PooledMetrics, PublishedItem
+from benchmark.suites.cache import RECIPES
 from benchmark.tasks.models import OPEN_SPLITS, Footprint
 from wrb_web.leaderboard.item_file import ItemFile
 
@@ -50,6 +51,7 @@ def cube_facts(cube: EventCube) -> CubeFacts:
     abroad = region == "elsewhere" or (
         box is not None and not _US_LONGITUDES[0] < (box[0] + box[2]) / 2 < _US_LONGITUDES[1]
     )
+    abroad &= cube.group not in RECIPES  # A suite is frozen as a whole, and is one board.
     tier = "partner" if is_partner_data(cube) else "international" if abroad else "core"
     axes = {"data": "simulated" if cube.simulated else "real", "tier": tier}
     return CubeFacts(

@@ -29,7 +29,8 @@ def _provenance(title: str) -> Provenance:
     return Provenance(card=SourceCard(name="radar", kind="radar", title=title, latency=_LATENCY))
 
 
-def _unplaced(rows: int, columns: int, metres: float) -> Grid:
+def _unplaced(shape: tuple[int, ...], metres: float) -> Grid:
+    rows, columns = shape[-2:]
     return Grid(crs="", x0=0, y0=(rows - 1) * metres, dx=metres, dy=-metres, nx=columns, ny=rows)
 
 
@@ -45,7 +46,7 @@ def mrms_storm(files: Files, number: int) -> Iterator[Reading]:
         rate = np.where(stored < 30, np.nan, stored / 10 - 3).astype(np.float32)
         time = start + timedelta(minutes=10 * step)
         yield frame_reading(
-            "precipitation_rate", rate, "mm h-1", _unplaced(*rate.shape, 2000), provenance, valid_time=time
+            "precipitation_rate", rate, "mm h-1", _unplaced(rate.shape, 2000), provenance, valid_time=time
         )
 
 
@@ -83,7 +84,7 @@ def episode(case: str, files: Files, window: slice) -> Iterator[Reading | TableR
         grid = Grid.of(record.assign_attrs(crs=crs))
         yield _gothenburg_gauges(files, window)
     else:
-        grid = _unplaced(*record.shape[1:], 1000)
+        grid = _unplaced(record.shape, 1000)
     rates = (record.to_numpy() * record.attrs["per_hour"]).astype(np.float32)
     for time, rate in zip(record.indexes["time"], rates, strict=True):
         if not np.isnan(rate).all():

@@ -104,14 +104,17 @@ def frankfurt(files: Files) -> Tables:
 
 
 def magdeburg(files: Files) -> Tables:
+    """Both files hold the observations, and the second has two that the first lacks."""
+    reports = []
     for name, lead in (("Magdeburg.rda", 24), ("Magdeburg48.rda", 48)):
         frame = _r_frame(files[name])
         times = pd.to_datetime(frame["date"].astype(int).astype(str), format="%Y%m%d") + 12 * _HOUR
         about = _about(times, "air_temperature", 0, "10361", frame["lat"], frame["lon"])
-        if lead == 24:
-            yield _observed(about, frame["obs"])
+        reports.append(about.assign(value=frame["obs"]).dropna(subset="value"))
         yield _forecast(about, frame[["forc.HRES"]], "ecmwf-hres", lead)
         yield _forecast(about, frame[[f"forc.{n}" for n in ("CTRL", *range(1, 51))]], "ecmwf-ens", lead)
+    observed = pd.concat(reports).drop_duplicates("valid_time").reset_index(drop=True)
+    yield _observed(observed, observed["value"])
 
 
 def innsbruck(files: Files) -> Tables:

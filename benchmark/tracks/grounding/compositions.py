@@ -52,7 +52,8 @@ class ComposedAnswer(Record):
 
 def _recent(setting: Setting, kinds: Any, variables: Sequence[str], form: str) -> list[Recent]:
     """The latest objects of each fresh series that fits, in time order: one window's, or the newest run's."""
-    snapshot, found = setting.snapshot, []
+    snapshot = setting.snapshot
+    found: list[Sequence[SourceObject]] = []
     for source, variable in snapshot.series():
         if variable in variables and snapshot.card(source).kind in kinds:
             items = snapshot.objects_of(source, variable)[-4 * _RECENT :]
