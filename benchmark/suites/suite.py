@@ -16,11 +16,12 @@ from benchmark.tasks.posed import Mapper, PosedSet, PosedTask, TaskCounts, count
 from benchmark.tasks.selection import Progress, Selection
 
 SPLITS = ("train", "dev", "test")
-SECRET_DRAWS_FROM = 10**12
+SECRET_DRAWS_FROM = 10**18
 """A smaller draw could be found by trying each in turn."""
 
 
 class SplitCard(TaskCounts):
+    by_track: dict[str, TaskCounts]
     conditions: dict[str, int]
     """Of the tasks on T1, T2 and T3: how many are clean, look-alikes and faulty."""
 
@@ -104,6 +105,8 @@ class Recipe(ABC):
     def name_of(self, draw: int) -> str:
         if draw and not self.has_draws:
             raise Refusal(f"{self.name} is real weather, and has no other draw")
+        if draw >= SECRET_DRAWS_FROM:  # Cubes, task sets and boards show the name.
+            return f"{self.name}-secret-{digest(self.name, draw)[:8]}"
         return f"{self.name}-draw-{draw}" if draw else self.name
 
     def suite(self, contents: Contents, draw: int = 0) -> Suite:
@@ -136,4 +139,6 @@ class Recipe(ABC):
 
 def _split_card(tasks: Sequence[PosedTask]) -> SplitCard:
     states = Counter(t.task.hidden.state for t in tasks if t.task.hidden and t.track in ("T1", "T2", "T3"))
-    return SplitCard(**dict(count_tasks(tasks)), conditions=dict(sorted(states.items())))
+    counts = count_tasks(tasks)
+    by_track = {track: count_tasks([t for t in tasks if t.track == track]) for track in counts.tracks}
+    return SplitCard(**dict(counts), by_track=by_track, conditions=dict(sorted(states.items())))

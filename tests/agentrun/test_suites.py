@@ -160,3 +160,12 @@ def test_the_server_gives_a_suite_the_figures_of_evaluate_and_keeps_its_test_spl
     assert researcher.get(started.url).status_code == 200
     for episode in run.episodes.all():
         assert researcher.get(f"/runs/episodes/{episode.pk}/").status_code == 200
+
+
+def test_nothing_of_a_secret_draw_names_its_number(tmp_path):
+    draw = 1234567890123456789
+    secret = sim1.Sim1().suite(
+        sim1.contents_of(sim1.events_of("test", draw)[2:3], Build(tmp_path, draw)), draw
+    )
+    assert not secret.card.public_truth
+    assert not any(str(number)[:12] in secret.model_dump_json() for number in (draw, 3 * draw))

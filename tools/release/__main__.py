@@ -1,10 +1,8 @@
 """Builds the released commit from git, fills a home with it, and opens that home with today's code."""
 
-import io
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,9 +11,9 @@ from pathlib import Path
 
 from tests.support.stack import Stack
 from tools.release.names import missing_names
+from tools.release.source import RELEASE, unpack
 from wrb_web.discovery import SOURCE_ROOT
 
-RELEASE = "45c5d46"
 _HERE = Path(__file__).parent
 _REAL_RADAR = SOURCE_ROOT.parent / "shared" / "data" / "cases" / "mrms_storm_01"
 
@@ -25,16 +23,6 @@ def _step(title: str) -> Iterator[None]:
     started = time.monotonic()
     yield
     print(f"{title} ({time.monotonic() - started:.0f} s)", flush=True)
-
-
-def _unpack(folder: Path) -> Path:
-    """The release's source. It runs on the dependencies that are installed."""
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=SOURCE_ROOT, capture_output=True)
-    if archive.returncode:
-        sys.exit(f"The release check needs a clone with commit {RELEASE}: {archive.stderr.decode().strip()}")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    return folder
 
 
 def _radar(folder: Path) -> Path:
@@ -63,7 +51,7 @@ def main() -> None:
         closing(Stack()) as restored,
     ):
         folder = Path(scratch)
-        release = _unpack(folder / "source")
+        release = unpack(folder / "source")
         with _step(f"Made a home with {RELEASE}"):
             _python(release, home, _HERE / "make_home.py", folder, _radar(folder))
         with _step("Opened it with today's code, found the same figures, and restored its backup"):

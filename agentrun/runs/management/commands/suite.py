@@ -124,14 +124,19 @@ def _check(suite: "Suite", options: dict[str, Any], pool: "Workers", bars: "Prog
 
 
 def _card_lines(document: dict[str, Any]) -> list[str]:
-    splits = (
-        f"{split:<6}{card['families']:>4} families{card['decision_times']:>5} decision times{card['tasks']:>5} tasks: "
-        + ", ".join(f"{track} {count}" for track, count in card["tracks"].items())
+    import pandas as pd
+
+    rows = {
+        split: {
+            name: "{families}, {decision_times}, {tasks}".format(**counts)
+            for name, counts in (card["by_track"] | {"all": card}).items()
+        }
         for split, card in document["splits"].items()
-    )
+    }
     return [
         document["summary"],
-        *splits,
+        "Families, decision times and tasks:",
+        pd.DataFrame.from_dict(rows, "index").to_string(na_rep="-"),
         "Limits:",
         *(f"- {limit}" for limit in document["limits"]),
         *(["Sources:", *(f"- {credit}" for credit in document["credits"])] if document["credits"] else []),
