@@ -14,7 +14,15 @@ from bench.health import print_by_kind
 from bench.measure import real_data, scratch_installation
 from bench.short_term import wrb
 
-AGENTS = ("reliability-aware", "fixed-sop", "all-sources", "static-fusion", "value-without-health")
+AGENTS = (
+    "reliability-aware",
+    "fixed-sop",
+    "all-sources",
+    "static-fusion",
+    "value-without-health",
+    "screened-sop",
+    "screened-all",
+)
 EVENTS, TRAINING_EVENTS = 150, 60
 STATIONS = ("uw_temperature", "uw_precipitation", "frankfurt_precipitation", "innsbruck")
 RADAR = {
