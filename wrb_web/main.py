@@ -1,6 +1,8 @@
 """The `wrb` entry point."""
 
+import codecs
 import difflib
+import io
 import os
 import sys
 
@@ -19,6 +21,7 @@ _NEED_TABLES = {"shell", "dumpdata", "loaddata", "changepassword", "clearsession
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "wrb_web.settings"
+    _speak_utf8()
     try:
         django.setup()
         _dispatch(sys.argv[1:])
@@ -36,6 +39,14 @@ def main() -> None:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)
+
+
+def _speak_utf8() -> None:
+    """Under an ASCII locale, neither a Chinese question nor a degree sign could pass otherwise."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            plain = codecs.lookup(stream.encoding).name == "ascii"
+            stream.reconfigure(encoding="utf-8" if plain else stream.encoding, errors="backslashreplace")
 
 
 def _dispatch(arguments: list[str]) -> None:

@@ -38,8 +38,10 @@ class DataSets(AnalystView):
     def post(self, request: Request) -> Response:
         """Uploads files as a private data set."""
         given = forms.valid(forms.DataSetUploadSerializer, request.data)
-        files = given.pop("files")
-        return self.show(sources.add_files(DataSet(**given | {"owner": request.user}), files), 201)
+        files, corrections = given.pop("files"), given.pop("corrections", None)
+        return self.show(
+            sources.add_files(DataSet(**given | {"owner": request.user}), files, corrections), 201
+        )
 
 
 class DataSetDetail(AnalystView):
@@ -64,9 +66,8 @@ class DataSetFiles(AnalystView):
     def post(self, request: Request, pk: UUID) -> Response:
         """Adds files, or replaces those of the same name."""
         data_set = self.own(DataSet, pk)
-        return self.show(
-            sources.add_files(data_set, forms.valid(forms.DataSetUploadSerializer, request.data)["files"])
-        )
+        given = forms.valid(forms.DataSetUploadSerializer, request.data)
+        return self.show(sources.add_files(data_set, given["files"], given.get("corrections")))
 
 
 @takes_files(sources.MAX_OUTLINE_MIB)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from agentrun.analyst.engine.scales import scale
 from agentrun.analyst.language.phrases import UNITS
 
 Json = dict[str, Any]
@@ -79,10 +80,53 @@ def _marks(call: Json) -> tuple[str, dict[str, list[Points]]]:
     return "year", marks
 
 
+def _shown_units(call: Json) -> tuple[str, Callable[[float], float]]:
+    """The answer's units, and the way to them from the operator's."""
+    result = call["result"]
+    if call["operator"] == "threshold_count" or "bars_units" in result:
+        return "days", float
+    if "converted" not in result or call["operator"] == "correlation":
+        return result["units"], float
+    factor, offset = scale(units := result["converted"]["units"], call["arguments"]["variable"])
+    return units, lambda value: (value - offset * (call["operator"] != "multi_model")) / factor
+
+
+def _bar_chart(call: Json, chinese: bool) -> Json:
+    """Amounts are bars from zero. Temperatures and pressures have no such zero, and are dots."""
+    units, shown = _shown_units(call)
+    bars = [(label, shown(value), marked) for label, value, marked in call["result"]["bars"]]
+    from_zero = units == "days" or "precipitation" in call["arguments"]["variable"]
+    y, up = _axis([value for _, value, _ in bars] + [0.0] * from_zero, BOTTOM, TOP)
+    width = (RIGHT - LEFT) / len(bars)
+    middles = [round(LEFT + (n + 0.5) * width, 1) for n in range(len(bars))]
+    longest = max(len(label.encode("gbk", "replace")) for label, _, _ in bars)
+    every = math.ceil((longest * 5.6 + 6) / width)
+    if every > 1 and len(bars) <= 12 and not chinese and bars[0][0][:3].isalpha() and longest < 15:
+        labels = [(x, label[:3]) for x, (label, _, _) in zip(middles, bars, strict=True)]
+    else:
+        labels = [(x, label) for x, (label, _, _) in zip(middles, bars, strict=True)][every // 2 :: every]
+    half = round(min(width * 0.4, 40), 1)
+    marks = [
+        {"x": x, "left": round(x - half, 1), "width": 2 * half, "y": y(value), "marked": marked}
+        | {"height": round(y(0) - y(value), 1), "title": f"{label}: {value:.5g}"}
+        for x, (label, value, marked) in zip(middles, bars, strict=True)
+    ]
+    return {
+        "bars" if from_zero else "points": marks,
+        "across": labels,
+        "up": [(y(tick), f"{tick:g}") for tick in up],
+        "units": UNITS.get(units, (units, units))[chinese],
+        "label": "",
+    }
+
+
 def chart_of(call: Json, chinese: bool) -> Json | None:
+    if len(call["result"].get("bars", ())) > 1:
+        return _bar_chart(call, chinese)
     if len(call["result"]["series"]) < 2 and call["operator"] != "multi_model":
         return None
-    kind, marks = _marks(call)
+    (kind, marks), (units, shown) = _marks(call), _shown_units(call)
+    marks = {name: [[(a, shown(b)) for a, b in shape] for shape in shapes] for name, shapes in marks.items()}
     points = [point for shapes in marks.values() for shape in shapes for point in shape]
     (x, across), (y, up) = (
         _axis([p[0] for p in points], LEFT, RIGHT),
@@ -95,7 +139,6 @@ def chart_of(call: Json, chinese: bool) -> Json | None:
         labels = [
             (math.log10(n), str(n)) for n in (2, 5, 10, 20, 50, 100, 200, 500) if x(math.log10(n)) <= RIGHT
         ]
-    units = "days" if call["operator"] == "threshold_count" else call["result"]["units"]
     return {
         **{
             name: [" ".join(f"{x(a)},{y(b)}" for a, b in shape) for shape in shapes]

@@ -8,6 +8,7 @@ from agentrun.analyst import sources
 from agentrun.analyst.models import Conversation, DataSet, Notice, Region, Report, Watch
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.services import visible_cubes
+from benchmark.readers.corrections import Corrections
 
 
 def valid(form: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
@@ -23,6 +24,32 @@ class DataSetUploadSerializer(serializers.Serializer[Any]):
     files = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True), help_text=sources.LIMITS
     )
+    corrections = serializers.JSONField(
+        required=False,
+        help_text="Any of sheet, header_row, encoding, columns, units, missing, dates and rain_window.",
+    )
+
+    def validate_corrections(self, given: Any) -> Corrections:
+        return Corrections.of(given)
+
+
+def corrections_of(posted: Any, file: dict[str, Any]) -> Corrections:
+    """From the page's form: what was said before, and each role or unit that differs from the one shown."""
+    earlier = file["corrections"]
+    given = {name: posted.get(name, "").strip() for name in ("sheet", "encoding", "dates", "rain_window")}
+    given |= {"header_row": posted.get("header_row") or None, "missing": posted.get("missing", "").split()}
+    moved = any(
+        str(given[name] or "") != str(earlier.get(name, "")) for name in ("sheet", "encoding", "header_row")
+    )
+    if moved:  # The columns are others now.
+        return Corrections.of(given)
+    columns = [*file["read"], {}][0].get("columns", ())
+    for plural, part in (("columns", "role"), ("units", "unit")):
+        given[plural] = dict(earlier.get(plural, {}))
+        for number, column in enumerate(columns, 1):
+            if (said := posted.get(f"{part}-{number}", column[part]).strip()) != column[part]:
+                given[plural][column.get("key", column["name"])] = said
+    return Corrections.of(given)
 
 
 class DataSetSerializer(serializers.ModelSerializer[DataSet]):

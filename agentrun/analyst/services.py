@@ -13,8 +13,8 @@ from benchmark.contracts.errors import Refusal
 
 MAX_WATCHES = 20
 _NOTICE = (
-    "“{condition}”: new days past the threshold: {new}. {answer} That is {share:.2g}% of all days with data.",
-    "“{condition}”：新增{new}天越过阈值。{answer}这类日子占有数据天数的{share:.2g}%。",
+    "{answer} New since the last check: {new}. That makes {share:.2g}% of all {periods}s with data.",
+    "{answer}自上次检查新增{new}个，占全部有数据时段的{share:.2g}%。",
 )
 logger = logging.getLogger(__name__)
 
@@ -78,14 +78,14 @@ def run_report(report: Report) -> Report:
 
 
 def add_watch(conversation: Conversation, condition: str) -> Watch:
-    """Days that are already in the data raise no notice."""
+    """Days, months or years that are already in the data raise no notice."""
     from agentrun.analyst.engine import turns
     from agentrun.analyst.engine.query import Context
 
     if Watch.objects.filter(owner=conversation.owner).count() >= MAX_WATCHES:
         raise Refusal(f"You have {MAX_WATCHES} watches, which is the limit.")
     reply = turns.ask(condition, data_of(conversation), Context(units=conversation.context.get("units", {})))
-    if not reply.calls or reply.calls[0]["operator"] != "threshold_count":
+    if not reply.calls or reply.calls[0]["operator"] not in ("threshold_count", "group_count"):
         raise Refusal(
             f"Name a variable and a threshold, such as “rain above 50 mm”. {'' if reply.calls else reply.answer}"
         )
@@ -102,14 +102,15 @@ def _check(watch: Watch) -> None:
     if not reply.calls:
         raise Refusal(reply.answer)
     result = reply.calls[0]["result"]
+    watch.context["computed"] = reply.context.computed
     with transaction.atomic():
         unchanged = Watch.objects.filter(pk=watch.pk, days_passed=watch.days_passed)
         if (
-            unchanged.update(days_passed=result["count"], fault="")
+            unchanged.update(days_passed=result["count"], fault="", context=watch.context)
             and (new := result["count"] - watch.days_passed) > 0
         ):
             facts = {
-                "condition": watch.condition,
+                "periods": reply.calls[0]["arguments"]["by"] or "day",
                 "new": new,
                 "answer": reply.answer,
                 "share": result["share_percent"],

@@ -17,6 +17,7 @@ from agentrun.analyst.models import Conversation, DataSet, Region
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence import store
 from benchmark.evidence.services import may_see, open_snapshot, record_sighting
+from benchmark.readers.corrections import Corrections
 
 if TYPE_CHECKING:
     from agentrun.analyst.data.selection import Data
@@ -58,10 +59,66 @@ def _local(sha256: str) -> Path:
     return copy
 
 
-def add_files(data_set: DataSet, uploads: Sequence[Any]) -> DataSet:
-    """Saves the data set only if every file can be read. A file replaces one of the same name."""
+def _reading(path: Path, name: str, stated: Corrections, *, lenient: bool) -> dict[str, Any]:
+    """How a file is read. If `lenient`, a fault that corrections could mend is noted, and not refused."""
     from agentrun.analyst.data import opening
 
+    try:
+        opening.check_file(path, name, stated)
+    except Refusal as refusal:
+        read = _read_so_far(path, name, stated) if lenient else []
+        if not any(shown.get("columns") for shown in read):
+            raise
+        fault = str(refusal)
+    else:
+        read, fault = _read_so_far(path, name, stated), ""
+    return {"corrections": stated.stated(), "read": read, "fault": fault}
+
+
+def _read_so_far(path: Path, name: str, stated: Corrections) -> list[dict[str, Any]]:
+    from benchmark.readers.showing import what_was_read
+
+    try:
+        return what_was_read(path, stated, name=name, series=True)
+    except Refusal:
+        return []
+
+
+def readings(data_set: DataSet) -> list[dict[str, Any]]:
+    """Its files, each with how it is read. The release did not keep that."""
+    return [
+        file
+        if "read" in file
+        else file | _reading(_local(file["sha256"]), file["name"], Corrections(), lenient=True)
+        for file in data_set.files
+    ]
+
+
+def correct(data_set: DataSet, name: str, stated: Corrections) -> None:
+    """The file stays as it was uploaded."""
+    if not (file := next((own for own in data_set.files if own["name"] == name), None)):
+        raise Refusal(f"The data set has no file {name!r}.")
+    read = _reading(_local(file["sha256"]), name, stated, lenient=True)
+    with transaction.atomic():
+        current = DataSet.objects.select_for_update().get(pk=data_set.pk)
+        current.files = [own | read if own == file else own for own in current.files]
+        current.save(update_fields=["files"])
+
+
+def add_files(
+    data_set: DataSet,
+    uploads: Sequence[Any],
+    corrections: Corrections | None = None,
+    *,
+    lenient: bool = False,
+) -> DataSet:
+    """Saves the data set only if every file can be read, or with `lenient` corrected.
+
+    A file replaces one of the same name, and takes over its corrections.
+    """
+    from agentrun.analyst.data import opening
+
+    earlier = {file["name"]: Corrections(**file.get("corrections", {})) for file in data_set.files}
     names = {upload.name for upload in uploads} | {file["name"] for file in data_set.files}
     held = sum(file["bytes"] for own in DataSet.objects.filter(owner=data_set.owner) for file in own.files)
     sizes = [upload.size for upload in uploads]
@@ -78,8 +135,10 @@ def add_files(data_set: DataSet, uploads: Sequence[Any]) -> DataSet:
         for number, upload in enumerate(uploads):
             with (path := Path(folder, str(number))).open("wb") as target:
                 target.writelines(upload.chunks())
-            opening.check_file(path, upload.name)
-            added[path] = {"name": upload.name, "sha256": opening.checksum(path), "bytes": upload.size}
+            read = _reading(
+                path, upload.name, corrections or earlier.get(upload.name, Corrections()), lenient=lenient
+            )
+            added[path] = {"name": upload.name, "sha256": opening.checksum(path), "bytes": upload.size} | read
         for path, file in added.items():
             store.current().take(path, _stored(file["sha256"]))
     with transaction.atomic():
@@ -134,7 +193,13 @@ def data_of(conversation: Conversation) -> "Data":
         if own is None:
             raise Refusal("This data set is no longer shared with you.")
         files = (
-            opening.read_file(_local(file["sha256"]), file["name"], file["sha256"]) for file in own.files
+            opening.read_file(
+                _local(file["sha256"]),
+                file["name"],
+                file["sha256"],
+                Corrections(**file.get("corrections", {})),
+            )
+            for file in own.files
         )
         return Data([field for fields in files for field in fields], regions, _cache(), own.simulated)
     at = conversation.at or timezone.now()

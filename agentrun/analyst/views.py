@@ -15,6 +15,7 @@ from agentrun.analyst.models import Conversation, DataSet, Notice, Region, Repor
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.offering import offer_cubes
 from benchmark.evidence.services import visible_cubes
+from benchmark.readers.corrections import Corrections
 from wrb_web.accounts.access import roles_required
 from wrb_web.accounts.models import Role
 from wrb_web.bodies import takes_files
@@ -35,6 +36,7 @@ _REMOVABLE = {
 }
 _EXAMPLES = (
     "Is it getting hotter here?",
+    "Which month is the wettest?",
     "What is the 50-year daily rainfall?",
     "近三十年夏季降水的趋势",
     "Was there a year like the latest year?",
@@ -106,22 +108,50 @@ def upload(request: Any) -> HttpResponse:
     given = forms.valid(
         forms.DataSetUploadSerializer, {**request.POST.dict(), "files": request.FILES.getlist("files")}
     )
-    files = given.pop("files")
-    data_set = sources.add_files(DataSet(owner=request.user, **given), files)
+    files, corrections = given.pop("files"), given.pop("corrections", None)
+    data_set = sources.add_files(DataSet(owner=request.user, **given), files, corrections, lenient=True)
+    if any(file["fault"] or any(shown.get("questions") for shown in file["read"]) for file in data_set.files):
+        return redirect("analyst:reading", data_set.pk)
     return redirect("analyst:conversation", services.start(request.user, data_set=data_set).pk)
 
 
 @takes_files(sources.MAX_USER_MIB)
 @_action("home")
-def change_data_set(request: Any, pk: UUID) -> None:
+def change_data_set(request: Any, pk: UUID) -> HttpResponse | None:
     data_set = _own(request, DataSet, pk)
     if "delete" in request.POST:
         sources.delete_data_set(data_set)
     elif "shared" in request.POST:
         DataSet.objects.filter(pk=pk).update(shared=request.POST["shared"] == "yes")
     else:
-        sources.add_files(data_set, request.FILES.getlist("files"))
+        sources.add_files(data_set, request.FILES.getlist("files"), lenient=True)
         messages.success(request, "The files were added.")
+        return redirect("analyst:reading", pk)
+    return None
+
+
+@analysts
+def reading(request: Any, pk: UUID) -> HttpResponse:
+    from benchmark.readers.tabular.roles import SERIES, VARIABLES
+
+    data_set = get_object_or_404(sources.visible_data_sets(request.user), pk=pk)
+    shown = {
+        "data_set": data_set,
+        "files": sources.readings(data_set),
+        "roles": [*VARIABLES, *SERIES, "ignore"],
+    }
+    return render(request, "analyst/reading.html", shown)
+
+
+@_action("reading")
+def correct(request: Any, pk: UUID) -> None:
+    data_set, name = _own(request, DataSet, pk), request.POST.get("file", "")
+    if not (file := next((own for own in sources.readings(data_set) if own["name"] == name), None)):
+        raise Refusal("Choose a file of this data set.")
+    sources.correct(
+        data_set, name, Corrections() if "reset" in request.POST else forms.corrections_of(request.POST, file)
+    )
+    messages.success(request, f"{name} was read again.")
 
 
 @takes_files(sources.MAX_OUTLINE_MIB)

@@ -18,6 +18,9 @@ from annotation.gold.models import ARBITRATION, Campaign, Item, Rater, Seat
 from annotation.gold.resolution import resolve
 from annotation.gold.rubric import CANNOT_JUDGE
 from benchmark.contracts.errors import Refusal
+from benchmark.readers.corrections import NONE, Corrections
+from benchmark.readers.summary import summary
+from benchmark.readers.tabular import Table, read_table, roles
 from wrb_web.accounts.models import User
 
 COLUMNS = (
@@ -110,16 +113,29 @@ def export_text(campaign: Campaign, user: User, form: str) -> str:
     return text.getvalue()
 
 
-def _read(path: Path) -> Iterator[tuple[int, Row]]:
-    from benchmark.readers.tabular import read_table
+def label_table(path: Path, corrections: Corrections = NONE) -> Table:
+    from annotation.agreement.tables import with_rating_roles
 
+    return with_rating_roles(read_table(path, ("item", "rater", "value"), corrections=corrections))
+
+
+def how_read(path: Path, corrections: Corrections = NONE) -> str:
+    if path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
+        return f"JSON Lines, with {sum(1 for _ in _read(path, corrections))} rows."
+    return "; ".join(" ".join(line.split()) for line in summary(roles.shown(label_table(path, corrections))))
+
+
+def _read(path: Path, corrections: Corrections) -> Iterator[tuple[int, Row]]:
     try:
         content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror}") from None
     if not content.lstrip().startswith(b"{"):
-        table = read_table(path, ("item", "rater", "value"))
-        for line, cells in table.cells.assign(value=table.raw("value")).to_dict("index").items():
+        table = label_table(path, corrections)
+        if corrections.missing:
+            table = table.where(~table.raw("value").isin(corrections.missing))
+        by_role = {role: table.raw(role) for role in ("item", "rater", "value", *table.roles.values())}
+        for line, cells in table.cells.assign(**by_role).to_dict("index").items():
             yield line, {key: cell.removeprefix("'") for key, cell in cells.items()}
         return
     for number, text in enumerate(content.splitlines(), 1):
@@ -135,12 +151,12 @@ def _true(value: Any) -> bool:
 
 
 @transaction.atomic
-def import_labels(campaign: Campaign, path: Path) -> dict[str, int]:
+def import_labels(campaign: Campaign, path: Path, corrections: Corrections = NONE) -> dict[str, int]:
     """Seals labels that were made elsewhere into free seats. All or nothing; a label that is there is skipped."""
     items = {str(key): item for item in campaign.items.all() for key in (item.pk, item.subject_id)}
     keys = [question.key for question in campaign.rubric.questions]
     labels: dict[tuple[bool, Item, str], Row] = defaultdict(lambda: {"answers": {}})
-    for line, row in _read(path):
+    for line, row in _read(path, corrections):
         if row.get("role") == "gold":  # It follows from the rest.
             continue
         place, name = f"{path}: line {line}", str(row.get("rater") or "")

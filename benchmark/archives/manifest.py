@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from benchmark.contracts.base import Record, UtcTime, digest
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
+from benchmark.readers.corrections import Corrections
 
 MAX_MANIFEST_BYTES = 256 * 2**20
 
@@ -38,6 +39,7 @@ class Options(Record):
     month: UtcTime | None = None
     released: UtcTime | None = None
     version: int | None = None
+    corrections: Corrections | None = Field(None, exclude_if=lambda stated: stated is None)
 
 
 class Step(Record):

@@ -104,7 +104,7 @@ def _repeat(step: Step, files: dict[Path, File], manifest: Manifest, name: str) 
         latency=None if options.latency_seconds is None else timedelta(seconds=options.latency_seconds),
         assumed=options.assumed,
         bbox=options.bbox,
-        hints=ReadOptions(stations=stations, **hints),
+        hints=ReadOptions(stations=stations, corrections=options.corrections, **hints),
         fetched={path: Fetched(file.request, file.uploaded) for path, file in files.items()},
         **manifest.model_dump(include={"family", "group", "continuous", "simulated"}),
     )

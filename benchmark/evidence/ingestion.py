@@ -166,6 +166,8 @@ def _keep_originals(
         "bbox": box and [box.west, box.south, box.east, box.north],
         **{name: str(value) for name, value in vars(hints).items() if name != "bbox" and value is not None},
     }
+    if hints.corrections:
+        options["corrections"] = hints.corrections.stated()
     rows: list[Original] = []
     for file in [*files, *filter(None, [hints.stations])]:
         sha256, size = staging.keep_original(file)

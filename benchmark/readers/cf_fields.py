@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -12,10 +12,12 @@ from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import CANONICAL_UNITS, TIMELESS, SourceCard
 from benchmark.readers import cf, cf_times, cf_variables, models
 from benchmark.readers.cf_origin import Origin
+from benchmark.readers.cf_repairs import QUESTION, RUNNING_TOTAL, WINDOW
 from benchmark.readers.cf_times import Frame
 from benchmark.readers.cf_variables import AMOUNT, RADAR_QUANTITIES, TERRAIN
+from benchmark.readers.corrections import Question
 from benchmark.readers.fields import at_level, frame_reading
-from benchmark.readers.netcdf import open_dataset
+from benchmark.readers.netcdf import as_damage, open_cf
 from benchmark.readers.reading import InputFile, Reading, ReadOptions, TableReading
 from benchmark.readers.sources import KNOWN_SOURCES
 from benchmark.readers.units import conversion
@@ -32,7 +34,7 @@ _HOUR = timedelta(hours=1)
 
 
 def read_dataset(file: InputFile, options: ReadOptions) -> Iterator[Reading | TableReading]:
-    with open_dataset(file) as dataset:
+    with closing(open_cf(file)) as dataset, as_damage():
         arrays = [v for v in dataset.variables.values() if v.ndim >= 2]
         named, origin = cf_variables.named_variables(arrays), Origin(dataset, file)
         if not named:
@@ -41,7 +43,7 @@ def read_dataset(file: InputFile, options: ReadOptions) -> Iterator[Reading | Ta
                     cf_variables.units_of(array, cf_variables.usual_name(array))
             raise Refusal(
                 f"none of its grids ({', '.join(v.name for v in arrays) or 'it has none'}) has a standard_name, "
-                "or the name and units of a weather variable"
+                "or the name and units of a weather variable; name one as in --column NAME=air_temperature"
             )
         if sites := _sites(dataset, named[0][1]):
             for name, variable in cf_variables.distinct(named):
@@ -53,6 +55,8 @@ def read_dataset(file: InputFile, options: ReadOptions) -> Iterator[Reading | Ta
 
 @contextmanager
 def _about(variable: Any) -> Iterator[None]:
+    if question := cf.text(variable, QUESTION):
+        raise Question(question)
     try:
         yield
     except Refusal as refusal:
@@ -110,7 +114,7 @@ def _frames(
         member = frame.member if several or frame.member != "c00" else ""  # cfgrib numbers single runs 0.
         member = member or origin.member() or (frame.member if origin.model == "gefs" else "")
         issue_time = None if origin.hindsight else frame.issue
-        if name == AMOUNT and issue_time and frame.end <= issue_time:
+        if name == AMOUNT and (not window or (issue_time and frame.end <= issue_time)):
             continue
         yield frame_reading(
             at_level(name, frame.level),
@@ -127,9 +131,19 @@ def _frames(
         )
 
 
+def _stated_hours(window: str, frame: Frame, first: Frame) -> float:
+    if window == "since-midnight":
+        return (frame.end.hour + frame.end.minute / 60) or 24.0
+    return (frame.end - (frame.issue or first.end)) / _HOUR if window == "since-start" else float(window)
+
+
 def _windows(
     variable: Any, name: str, frames: list[Frame], origin: Origin
 ) -> tuple[list[float], tuple[str, ...]]:
+    if stated := cf.text(variable, WINDOW) if name == AMOUNT else "":
+        return [_stated_hours(stated, frame, frames[0]) for frame in frames], (
+            RUNNING_TOTAL,
+        ) * stated.startswith("since")
     if frames[0].start is not None:
         hours = [(frame.end - (frame.start or frame.end)) / _HOUR for frame in frames]
         if min(hours) < 0 or (name == AMOUNT and max(hours) == 0):

@@ -88,7 +88,7 @@ def usual_name(array: Any) -> str:
 def units_of(variable: Any, name: str) -> str:
     units = text(variable, "units")
     if not units and name in CANONICAL_UNITS:
-        raise Refusal(f"it has no units attribute (such as {CANONICAL_UNITS[name]!r})")
+        raise Refusal(f"it has no units attribute (such as {CANONICAL_UNITS[name]!r}); give it with --unit")
     return units.replace("**", "") or "1"
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmark.contracts.errors import Refusal
+from benchmark.readers.corrections import Question
 
 TEXT_ALWAYS_ALLOWED_BYTES, MOST_TEXT_EXPANSION = 8 * 2**20, 100
 MOST_VALUES_A_BYTE = 2000
@@ -45,6 +46,6 @@ def naming(path: str | Path) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise Refusal(f"{path}: {refusal}") from refusal
+        raise (Question if isinstance(refusal, Question) else Refusal)(f"{path}: {refusal}") from refusal
     except MemoryError:
         raise Refusal(f"{path}: there is not enough memory to read it; split the file") from None

@@ -6,13 +6,14 @@ import lzma
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmark.contracts.errors import Refusal
+from benchmark.readers.corrections import NONE, Corrections
 from benchmark.readers.reading import InputFile
 
 MAX_FILE_BYTES = 8 * 2**30
@@ -21,6 +22,7 @@ MAX_DECOMPRESSED_BYTES = 2 * 2**30
 MAX_EXPANSION = 1000
 ALWAYS_ALLOWED_BYTES = 128 * 2**20
 HEAD_BYTES = 65536
+MAX_MEMBERS = 100
 
 _DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -63,10 +65,18 @@ def _is_companion(path: Path) -> bool:
     )
 
 
+def each_opened(path: Path, corrections: Corrections = NONE) -> Generator[InputFile, None, None]:
+    """The file, or in turn each data file of a zip archive."""
+    names = _zipped_files(path) if path.is_file() and _head(path).startswith(b"PK\x03\x04") else []
+    for member in names or [""]:
+        with opened(path, corrections, member) as file:
+            yield file
+
+
 @contextmanager
-def opened(path: Path) -> Iterator[InputFile]:
+def opened(path: Path, corrections: Corrections = NONE, member: str = "") -> Iterator[InputFile]:
     if path.is_dir():
-        yield InputFile(path, path.name, b"")
+        yield InputFile(path, path.name, b"", corrections=corrections)
         return
     if not path.is_file():
         raise Refusal("there is no such file")
@@ -74,36 +84,46 @@ def opened(path: Path) -> Iterator[InputFile]:
         raise Refusal(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**30} GiB")
     head = _head(path)
     decompressor = next((opener for magic, opener in _DECOMPRESSORS.items() if head.startswith(magic)), None)
-    member = _zipped_file(path) if head.startswith(b"PK\x03\x04") else None
+    if not member and head.startswith(b"PK\x03\x04") and (names := _zipped_files(path)):
+        if len(names) > 1:
+            raise Refusal(f"the zip archive holds {len(names)} files; unpack it and give one")
+        member = names[0]
     if member:
         decompressor = partial(_open_member, member)
     if decompressor is None:
-        yield InputFile(path, path.name, head, path.absolute().parent)
+        yield InputFile(path, path.name, head, path.absolute().parent, corrections=corrections)
         return
     with tempfile.TemporaryDirectory(prefix="wrb-") as folder:
         plain = Path(folder, "content")
         _decompress(decompressor, path, plain)
         name = path.stem if path.suffix.lower() in {".gz", ".xz", ".bz2"} else path.name
         name = Path(member).name if member else name
-        yield InputFile(plain, name, _head(plain), path.absolute().parent, path.stat().st_size)
+        yield InputFile(plain, name, _head(plain), path.absolute().parent, path.stat().st_size, corrections)
 
 
-def _zipped_file(path: Path) -> str | None:
-    """The name of an archive's one data file. None for a workbook, which is a zip archive too."""
+def _zipped_files(path: Path) -> list[str]:
+    """An archive's data files. None for a workbook, which is a zip archive too."""
     try:
         with zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
+            names, size = archive.namelist(), sum(member.file_size for member in archive.infolist())
     except zipfile.BadZipFile as error:
         raise Refusal(f"the zip archive is truncated or damaged ({error})") from error
     if "xl/workbook.xml" in names:
-        return None
+        return []
     names = [
         n for n in names if not n.endswith("/") and not n.startswith("__MACOSX") and Path(n).name[0] != "."
     ]
     names = [n for n in names if Path(n).stem.lower() not in _COMPANION_STEMS]
-    if len(names) != 1:
+    names = [n for n in names if Path(n).suffix.lower() not in _COMPANION_SUFFIXES] or names
+    if not 0 < len(names) <= MAX_MEMBERS:
         raise Refusal(f"the zip archive holds {len(names)} files; unpack it and give the folder")
-    return names[0]
+    if len(names) > 1 and size > _most_bytes(path):
+        raise Refusal(f"the file expands beyond its limit of {_most_bytes(path) // 2**20} MiB")
+    return names
+
+
+def _most_bytes(path: Path) -> int:
+    return min(MAX_DECOMPRESSED_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size))
 
 
 @contextmanager
@@ -127,7 +147,7 @@ def _head(path: Path) -> bytes:
 
 
 def _decompress(decompressor: Callable[[Path], Any], path: Path, target: Path) -> None:
-    limit = min(MAX_DECOMPRESSED_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size))
+    limit = _most_bytes(path)
     with decompressor(path) as stream, target.open("wb") as plain:
         while True:
             try:

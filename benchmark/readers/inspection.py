@@ -9,6 +9,7 @@ import pandas as pd
 
 from benchmark.contracts.base import iso
 from benchmark.contracts.objects import TIMELESS, ObjectHeader
+from benchmark.readers.cf_repairs import RUNNING_TOTAL
 from benchmark.readers.fields import split_level
 from benchmark.readers.reading import Reading, ReadOptions
 from benchmark.readers.registry import read
@@ -23,7 +24,11 @@ def inspect_file(path: str | Path, options: ReadOptions | None = None) -> list[d
             entries[len(entries)] = _describe(header) | undefined | _document(content)
             continue
         totals = {"min": None, "max": None, "count": 0, "missing": 0}
-        key = (header.variable, header.window_hours, header.part == "spread")
+        key = (
+            header.variable,
+            None if RUNNING_TOTAL in header.flags else header.window_hours,
+            header.part == "spread",
+        )
         entry = entries.setdefault(key, _describe(header) | totals)
         if header.source not in entry["source"].split(", "):
             entry["source"] += f", {header.source}"
@@ -107,6 +112,8 @@ def _document(payload: dict[str, Any]) -> dict[str, Any]:
 
 def _accumulate(entry: dict[str, Any], header: ObjectHeader, values: Any) -> None:
     latest = _describe(header)
+    if RUNNING_TOTAL in header.flags and latest["valid_time"] >= entry["valid_time"]:
+        entry["window_hours"] = header.window_hours
     for key in ("valid_time", "issue_time"):
         entry[key] = max(filter(None, (entry[key], latest[key])), default=None)
     entry["flags"] = sorted({*entry["flags"], *header.flags})

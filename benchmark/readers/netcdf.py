@@ -1,9 +1,9 @@
-"""Opens netCDF files and Zarr stores, both with the interface of the netCDF4 library."""
+"""Opens netCDF files and Zarr stores: CF data through xarray, and products that are not CF through netCDF4."""
 
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 
 from benchmark.contracts.errors import Refusal
 from benchmark.readers.cf import text
+from benchmark.readers.cf_repairs import masked, repaired
 from benchmark.readers.expansion import check_values, size_on_disk
 from benchmark.readers.reading import InputFile
 
@@ -40,30 +41,59 @@ def _names(path: Path, *version: int) -> frozenset[str]:
     return frozenset()
 
 
-@contextmanager
-def open_dataset(file: InputFile) -> Iterator[Any]:
-    """What the libraries raise within the block is refused as damage."""
+def _netcdf(file: InputFile) -> Any:
     import netCDF4
 
-    dataset: Any
-    if file.path.is_dir():
-        dataset = _Store(file.path)
-    else:
-        try:
-            dataset = netCDF4.Dataset(file.path)
-        except (OSError, RuntimeError) as error:
-            cause = getattr(error, "strerror", error)
-            raise Refusal(f"the netCDF file is truncated or damaged ({cause})") from error
     try:
-        _check_length(dataset, file)
-        _check_sizes(dataset, file)
-        yield dataset
+        return netCDF4.Dataset(file.path)
+    except (OSError, RuntimeError) as error:
+        cause = getattr(error, "strerror", error)
+        raise Refusal(f"the netCDF file is truncated or damaged ({cause})") from error
+
+
+def open_cf(file: InputFile) -> "CfView":
+    """The one way in for CF data, with its producer's names and the user's corrections. The caller closes it."""
+    import xarray as xr
+
+    engine = "zarr" if file.path.is_dir() else "netcdf4"
+    if engine == "netcdf4":
+        with open_dataset(file):  # Its checks come before xarray reads anything.
+            pass
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            raw = xr.open_dataset(
+                file.path, engine=engine, decode_cf=False, create_default_indexes=False, cache=False
+            )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        kind = "Zarr store" if engine == "zarr" else "netCDF file"
+        raise Refusal(f"the {kind} is damaged, or lacks dimension names ({error})") from error
+    with as_damage():
+        _check_sizes(CfView(raw), file)
+        view = CfView(repaired(raw, file))
+    view.close = raw.close
+    return view
+
+
+@contextmanager
+def as_damage() -> Iterator[None]:
+    """What the libraries raise within the block is refused as damage."""
+    try:
+        yield
     except Refusal:
         raise
-    except (OSError, RuntimeError, ValueError, LookupError) as error:
+    except (OSError, RuntimeError, ValueError, LookupError, OverflowError) as error:
         raise Refusal(f"the data is damaged or incomplete ({error})") from error
-    finally:
-        dataset.close()
+
+
+@contextmanager
+def open_dataset(file: InputFile) -> Iterator[Any]:
+    """With the interface of the netCDF4 library, for products whose groups or layout are their own."""
+    dataset = open_cf(file) if file.path.is_dir() else _netcdf(file)
+    with closing(dataset), as_damage():
+        if not file.path.is_dir():
+            _check_length(dataset, file)
+            _check_sizes(dataset, file)
+        yield dataset
 
 
 def stated_time(dataset: Any, attribute: str) -> datetime | None:
@@ -128,23 +158,15 @@ class _Array(_Attributes):
         self.ndim, self.size = variable.ndim, variable.size
 
     def __getitem__(self, index: Any) -> Any:
-        return self.variable[index].to_numpy().copy()
+        return masked(self.variable[index].to_numpy().copy(), self.attributes)
 
     def chunking(self) -> Any:
         return self.variable.encoding.get("chunks")
 
 
-class _Store(_Attributes):
-    data_model = "ZARR"
+class CfView(_Attributes):
+    """An xarray dataset, `data`, with the attribute interface of the netCDF4 library."""
 
-    def __init__(self, path: Path) -> None:
-        import xarray as xr
-
-        undecoded: Any = dict.fromkeys(("decode_times", "decode_timedelta", "decode_coords"), False)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                store = xr.open_dataset(path, engine="zarr", create_default_indexes=False, **undecoded)
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise Refusal(f"the Zarr store is damaged, or lacks dimension names ({error})") from error
-        self.attributes, self.close = store.attrs, store.close
-        self.variables = {str(name): _Array(str(name), array) for name, array in store.variables.items()}
+    def __init__(self, data: Any) -> None:
+        self.data, self.attributes, self.close = data, data.attrs, data.close
+        self.variables = {str(name): _Array(str(name), array) for name, array in data.variables.items()}

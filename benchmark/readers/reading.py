@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import ObjectHeader, Payload, SourceCard
+from benchmark.readers.corrections import NONE, Corrections
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,6 +47,7 @@ class ReadOptions:
     version: int | None = None
     released: datetime | None = None
     """A layer's version, and when it was published."""
+    corrections: Corrections | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class InputFile:
     """Where the file lies, for what only its neighbours tell."""
     packed_bytes: int | None = None
     """The size of the file as it was given, if it was compressed."""
+    corrections: Corrections = NONE
 
 
 @dataclass(frozen=True, kw_only=True)

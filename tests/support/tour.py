@@ -98,7 +98,16 @@ def _analyst():
     for question in QUESTIONS:
         analyst.ask(conversation, question)
     report = analyst.make_report(conversation)
-    yield user, ["/analyst/", f"/analyst/conversations/{conversation.pk}/", f"/analyst/reports/{report.pk}/"]
+    reading = f"/analyst/data-sets/{conversation.data_set_id}/reading/"
+    yield (
+        user,
+        [
+            "/analyst/",
+            reading,
+            f"/analyst/conversations/{conversation.pk}/",
+            f"/analyst/reports/{report.pk}/",
+        ],
+    )
 
 
 def _outsiders():

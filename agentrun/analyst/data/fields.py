@@ -1,6 +1,4 @@
-"""What every kind of file is read into, and the names and units that files use."""
-
-# ruff: noqa: E501  # Patterns and outlines stay on one line each.
+"""What every kind of file is read into."""
 
 import re
 from collections.abc import Callable
@@ -11,40 +9,13 @@ from typing import Any
 import numpy as np
 
 from benchmark.operators.series import RAIN, UNITS, Floats, Integers, Step, month_lengths, step_of
+from benchmark.readers.producers import variable_named as variable_named
 from benchmark.readers.units import conversion
 
 MAX_VALUES = 50_000_000
 """Of one variable that is held in memory whole."""
-_NAMES = {
-    "sea_surface_temperature": r"tos|sst|sea surface temp\w*|海表温度|海温",
-    "air_temperature_max": r"tasmax|t ?max|tx|mx2t\d*|max\w* (air )?temp\w*|temp\w*( 2m)? max\w*|high( temp\w*)?|最高[气]?温度?",
-    "air_temperature_min": r"tasmin|t ?min|tn|mn2t\d*|min\w* (air )?temp\w*|temp\w*( 2m)? min\w*|low( temp\w*)?|最低[气]?温度?",
-    "air_temperature": r"tas|t2m|2t|t|tg|tavg|t ?mean|air|(air |surface )?temp(erature)?( 2m)?|气温|温度",
-    RAIN[1]: r"prc|cp|convective (precip|rain)\w*( flux| amount)?|对流性?降[水雨]量?",
-    RAIN[
-        0
-    ]: r"pr|tp|prcp|prcptot|ppt|rr|prate|pre|prec(ip\w*)?( flux| amount| rate)?|rain(fall)?|降[水雨]量?|雨量",
-    "wind_speed": r"sfcwind|si10|ws|wspd|awnd|wind( ?speed)?( 10m)?|风速",
-    "air_pressure_at_sea_level": r"psl|m?slp?|prmsl|sea level pressure|(air )?pressure( at sea level| msl)?|(海平面)?气压",
-}
-_QUALIFIERS = r"\b(daily|monthly|annual|yearly|mean|average|avg|total|sum)\b|^[日月年]|平均|总"
-_SPELLINGS = {
-    "℃": "degC",
-    "摄氏度": "degC",
-    "℉": "degF",
-    "华氏度": "degF",
-    "毫米": "mm",
-    "米/秒": "m/s",
-    "百帕": "hPa",
-}
-_SPELLINGS |= {"degrees c": "degC", "degrees f": "degF", "ms": "m/s", "mm d-1": "mm/day", "英寸": "inch"}
+_SPELLINGS = {"ms": "m/s", "mm d-1": "mm/day"}
 LIMITS = {"degC": (-95.0, 65.0), "mm": (-0.1, 2000.0), "m s-1": (0.0, 120.0), "hPa": (850.0, 1100.0)}
-
-
-def variable_named(name: str) -> str | None:
-    spaced = re.sub(r"[\s_.\-]+", " ", re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2,})", " ", name)).casefold()
-    texts = (name.casefold(), " ".join(re.sub(_QUALIFIERS, " ", spaced).split()))
-    return next((key for key, known in _NAMES.items() if any(re.fullmatch(known, t) for t in texts)), None)
 
 
 def scenario_named(text: str) -> str:
@@ -68,6 +39,8 @@ class Field:
     areas: Floats | None = None
     """Set for a grid."""
     names: tuple[str, ...] = ()
+    aliases: tuple[tuple[str, str], ...] = ()
+    """Other names of stations, each with its entry in `names`."""
     calendar: str = "standard"
     model: str = ""
     scenario: str = ""
@@ -77,6 +50,8 @@ class Field:
     derived: bool = False
     """Made from other variables."""
     shape: tuple[int, ...] = ()
+    question: str = ""
+    """What must be settled before its values are used."""
 
     @cached_property
     def step(self) -> Step:

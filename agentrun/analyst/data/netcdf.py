@@ -1,8 +1,8 @@
-"""CF netCDF as CMIP, ERA5 and station archives write it."""
+"""Fields from the CF reader's datasets, on any calendar: runs, by times, by points."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,11 @@ import numpy as np
 
 from agentrun.analyst.data.fields import MAX_VALUES, Field, columns_of, scenario_named, variable_named
 from benchmark.contracts.errors import Refusal
-from benchmark.operators.series import RAIN, Integers, step_of
+from benchmark.operators.series import RAIN, Integers, stamps_of
+from benchmark.readers.cf_repairs import QUESTION, WINDOW, masked
+from benchmark.readers.files import opened
+from benchmark.readers.netcdf import as_damage, open_cf
+from benchmark.readers.reading import InputFile
 
 EAGER_VALUES = 5_000_000
 MAX_AXIS, MAX_POINTS, MAX_RUNS = 1_000_000, 10_000_000, 5_000
@@ -24,32 +28,36 @@ _ATTRIBUTES = {
     "scenario": ("driving_experiment_id", "experiment_id", "scenario", "Model scenario"),
     "run": ("variant_label", "realization"),
 }
-_WINDS = (("uas", "vas"), ("u10", "v10"))
+_WINDS = (("uas", "vas"), ("u10", "v10"), ("10m_u_component_of_wind", "10m_v_component_of_wind"))
 
 
-def _check_sizes(path: Path, lazy: bool) -> None:
-    """A few bytes can state any size, and xarray reads each axis as it opens a file."""
-    import netCDF4
-
-    with netCDF4.Dataset(path) as dataset:
-        for name, axis in dataset.dimensions.items():
-            if axis.size > MAX_AXIS:
-                raise Refusal(f"the axis {name} is longer than the limit of {MAX_AXIS:,}")
-        for name, variable in dataset.variables.items():
-            if not lazy and math.prod(variable.shape) > MAX_VALUES:
-                raise Refusal(
-                    f"{name} is over the limit of {MAX_VALUES:,} values for a packed file; unpack it"
-                )
-            chunks = variable.chunking()
-            if isinstance(chunks, list) and math.prod(chunks) > MAX_VALUES:
-                raise Refusal(f"a chunk of {name} is over the limit of {MAX_VALUES:,} values")
+def _check_sizes(dataset: Any, lazy: bool) -> None:
+    for name, size in dataset.sizes.items():
+        if size > MAX_AXIS:
+            raise Refusal(f"the axis {name} is longer than the limit of {MAX_AXIS:,}")
+    for name, variable in dataset.variables.items():
+        if not lazy and variable.size > MAX_VALUES:
+            raise Refusal(f"{name} is over the limit of {MAX_VALUES:,} values for a packed file; unpack it")
+        if math.prod(variable.encoding.get("preferred_chunks", {}).values()) > MAX_VALUES:
+            raise Refusal(f"a chunk of {name} is over the limit of {MAX_VALUES:,} values")
 
 
 def read(path: Path, *, lazy: bool) -> Iterator[Field]:
-    import xarray as xr
+    with opened(path) as file:
+        yield from fields_of(file, lazy=lazy)
 
-    _check_sizes(path, lazy)
-    dataset = xr.open_dataset(path, decode_times=False, decode_timedelta=False)
+
+def fields_of(file: InputFile, *, lazy: bool) -> Iterator[Field]:
+    view = open_cf(file)
+    with as_damage():
+        large = yield from _variables(view.data, lazy)
+    if not large:
+        view.close()
+
+
+def _variables(dataset: Any, lazy: bool) -> Generator[Field, None, bool]:
+    """Says whether the fields still read from the file."""
+    _check_sizes(dataset, lazy)
     large = lazy and any(array.size > EAGER_VALUES for array in dataset.data_vars.values())
     dataset = dataset.chunk("auto") if large else dataset
     time = next((n for n, v in dataset.variables.items() if _is_time(str(n), v)), None)
@@ -65,11 +73,35 @@ def read(path: Path, *, lazy: bool) -> Iterator[Field]:
     for name in sorted(named, key=lambda name: variable_named(str(name)) is None):
         variable, array = named[name], dataset[name]
         if variable and variable not in seen and dataset[time].dims[0] in array.dims:
-            seen.add(variable)
             array = array.transpose(dataset[time].dims[0], ...)
-            yield from _fields(dataset, array, variable=variable, stamps=stamps, calendar=calendar)
-    if not large:
-        dataset.close()
+            array = array.copy(data=masked((array if large else array.compute()).data, array.attrs))
+            own, array = _per_step(stamps, array) if variable in RAIN else (stamps, array)
+            for field in _fields(dataset, array, variable=variable, stamps=own, calendar=calendar):
+                seen.add(variable)
+                yield field
+    return large
+
+
+def _per_step(stamps: Integers, array: Any) -> tuple[Integers, Any]:
+    """Rain whose window is known, as a rate. A running total gives its increases, each dated by its start."""
+    import pandas as pd
+
+    if not (window := array.attrs.get(WINDOW)):
+        return stamps, array
+    values, hours = array.data, window
+    if isinstance(window, str):
+        ends = pd.to_datetime(stamps.astype(str), format="%Y%m%d%H%M").to_numpy()
+        starts = np.concatenate([ends[:1], ends[:-1]])
+        midnight = (ends - np.timedelta64(1, "m")).astype("M8[D]").astype(ends.dtype)
+        anew = ((midnight >= starts) | (ends == starts)) & (window == "since-midnight")
+        starts, shape = np.where(anew, midnight, starts), (-1, *[1] * (array.ndim - 1))
+        values = np.where(anew.reshape(shape), values, values - np.concatenate([values[:1], values[:-1]]))
+        hours = ((ends - starts) / np.timedelta64(1, "h")).reshape(shape)
+        # Among hours, a first value that totals the day before is of another step.
+        kept = slice(int(not hours.flat[0] or hours.flat[0] > np.median(hours)), None)
+        stamps, values, hours, array = stamps_of(starts)[kept], values[kept], hours[kept], array[kept]
+    units = array.attrs.get("units", "")
+    return stamps, array.copy(data=values / hours).assign_attrs(units=units and f"{units} hour-1")
 
 
 def _is_time(name: str, axis: Any) -> bool:
@@ -78,7 +110,9 @@ def _is_time(name: str, axis: Any) -> bool:
 
 
 def _variable(name: str, array: Any) -> str | None:
-    found = variable_named(name) or variable_named(str(array.attrs.get("standard_name", "")))
+    found = variable_named(str(array.attrs.get("standard_name", "")))
+    named = variable_named(name)
+    found = named if named and (not found or named.startswith(found)) else found
     extreme = re.search(r"time: (max|min)imum", str(array.attrs.get("cell_methods", "")))
     return f"{found}_{extreme[1]}" if found == "air_temperature" and extreme and name != "tas" else found
 
@@ -117,9 +151,9 @@ def _coordinate(dataset: Any, plane: Any, pattern: str) -> Any:
 
 def _fields(dataset: Any, array: Any, **about: Any) -> Iterator[Field]:
     roles = {d: role for d in array.dims for role, names in _ROLES.items() if re.fullmatch(names, d.lower())}
-    if "expver" in array.dims:  # ERA5 keeps its final and its early release side by side.
-        array = array.mean("expver", keep_attrs=True)
-    for level in (d for d in array.dims if re.search("lev|depth|height|pressure", d)):
+    for level in (
+        d for d in array.dims if re.search("lev|depth|height|pressure|bottom_top|timedelta|step|lead", d)
+    ):
         if array.sizes[level] > 1:
             return
         array = array.squeeze(level)
@@ -128,7 +162,7 @@ def _fields(dataset: Any, array: Any, **about: Any) -> Iterator[Field]:
     if count > MAX_POINTS or math.prod(array.sizes[d] for d in roles) > MAX_RUNS:
         raise Refusal(f"{array.name} is over the limit of {MAX_POINTS:,} points or of {MAX_RUNS:,} runs")
     longitude, latitude = (
-        _coordinate(dataset, plane, f"(nav_)?{n}") for n in ("lon(gitude)?", "lat(itude)?")
+        _coordinate(dataset, plane, f"(nav_|x)?{n}") for n in ("lon(g|gitude)?", "lat(itude)?")
     )
     if longitude is None or latitude is None:
         longitude = latitude = np.full(count, np.nan)
@@ -144,9 +178,7 @@ def _fields(dataset: Any, array: Any, **about: Any) -> Iterator[Field]:
         )
         about["names"] = tuple(map(_text, next((names for names in found if names is not None), ())))
     units = str(array.attrs.get("units", "")).strip()
-    if about["variable"] in RAIN and array.name in ("tp", "cp") and units == "m":
-        # ERA5's depths are of one hour, or of one day in its monthly means.
-        units = {"hour": "m/hour", "month": "m/day"}.get(step_of(about["stamps"]), units)
+    about["question"] = array.attrs.get(QUESTION, "")
     attributes = dataset.attrs | array.attrs
     stated = {
         r: next((_text(attributes[k]) for k in keys if k in attributes), "")

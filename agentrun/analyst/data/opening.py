@@ -1,6 +1,7 @@
 """Opens a data set's files, once for each checksum."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -11,14 +12,17 @@ import numpy as np
 from agentrun.analyst.data import netcdf, objects, tables
 from agentrun.analyst.data.fields import Field
 from agentrun.analyst.data.selection import Data
-from benchmark.contracts.base import file_sha256
+from benchmark.contracts.base import digest, file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.memo import Memo
 from benchmark.contracts.snapshot import Snapshot
 from benchmark.operators.series import Integers
-from benchmark.readers.files import find_files, opened
-from benchmark.readers.formats import ghcn_daily, grib_grid
-from benchmark.readers.reading import ReadOptions
+from benchmark.readers.corrections import NONE, Corrections
+from benchmark.readers.expansion import naming
+from benchmark.readers.files import each_opened, find_files
+from benchmark.readers.formats import ghcn_daily, grib_grid, zarr_grid
+from benchmark.readers.netcdf import is_netcdf
+from benchmark.readers.reading import InputFile, ReadOptions
 
 _files: Memo[list[Field]] = Memo(32)
 
@@ -30,23 +34,21 @@ def _checksum(path: Path, size: int, changed: int) -> str:
 
 def checksum(path: Path) -> str:
     try:
+        if path.is_dir():  # A Zarr store, which may be too large to read through.
+            files = sorted(file for file in path.resolve().rglob("*") if file.is_file())
+            return digest(*((file, file.stat().st_size, file.stat().st_mtime_ns) for file in files))
         return _checksum(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns)
     except OSError as error:
         raise Refusal(f"{path}: the file cannot be read: {error.strerror}") from error
 
 
-def _read(path: Path) -> list[Field]:
-    with opened(path) as file:
-        if file.head.startswith((b"CDF", b"\x89HDF")):
-            try:
-                return list(netcdf.read(file.path, lazy=file.path == path))
-            except (OSError, ValueError, OverflowError, RuntimeError) as error:
-                cause = str(error).replace(str(file.path), file.name)[:200]
-                raise Refusal(f"the netCDF file is damaged or not in CF form ({cause})") from error
-        for reader in (grib_grid, ghcn_daily):
-            if reader.recognises(file):
-                return list(objects.of_readings(reader.read(file, ReadOptions())))
-        return list(tables.read(file))
+def _read(file: InputFile, lazy: bool) -> list[Field]:
+    if is_netcdf(file) or zarr_grid.recognises(file):
+        return list(netcdf.fields_of(file, lazy=lazy))
+    for reader in (grib_grid, ghcn_daily):
+        if reader.recognises(file):
+            return list(objects.of_readings(reader.read(file, ReadOptions())))
+    return list(tables.read(file))
 
 
 def _midrange(high: Field, low: Field, shared: tuple[Any, ...], points: Integers) -> Any:
@@ -56,7 +58,7 @@ def _midrange(high: Field, low: Field, shared: tuple[Any, ...], points: Integers
 def _with_derived(fields: list[Field]) -> Iterator[Field]:
     """Daily extremes from hourly temperature, and a mean from the extremes where the file's own is short."""
     yield from fields
-    runs = {(field.variable, field.model, field.scenario, field.run): field for field in fields}
+    runs = {(field.variable, field.model, field.scenario, field.run, field.file): field for field in fields}
     for (variable, *run), field in runs.items():
         if variable == "air_temperature" and field.step == "hour":
             absent = (name for name in (f"{variable}_max", f"{variable}_min") if (name, *run) not in runs)
@@ -67,34 +69,41 @@ def _with_derived(fields: list[Field]) -> Iterator[Field]:
             shared = np.intersect1d(field.stamps, low.stamps, return_indices=True)
             if mean is None or len(mean.stamps) < len(shared[0]) / 2:
                 load = partial(_midrange, field, low, shared)
-                yield replace(field, variable="air_temperature", stamps=shared[0], load=load, derived=True)
+                both = {"stamps": shared[0], "load": load, "question": field.question or low.question}
+                yield replace(field, variable="air_temperature", derived=True, **both)
 
 
 def _finished(fields: Iterable[Field], name: str, key: str) -> list[Field]:
-    found = {(f.variable, f.model, f.scenario, f.run, f.units): f for f in _with_derived(list(fields))}
+    found = {
+        (f.variable, f.model, f.scenario, f.run, f.units, f.file): f for f in _with_derived(list(fields))
+    }
     return [
         replace(field, file=field.file or name, checksum=f"{key}-{number}")
         for number, field in enumerate(found.values())
     ]
 
 
-def check_file(path: Path, name: str) -> list[Field]:
+def check_file(path: Path, name: str, corrections: Corrections = NONE) -> list[Field]:
     """Reads without keeping the fields, as a file that is about to move needs."""
-    try:
-        if fields := _read(path):
-            return fields
-        raise Refusal("it holds no surface temperature, rain, wind speed or sea-level pressure in time")
-    except Refusal as refusal:
-        raise Refusal(f"{name}: {refusal}") from refusal
+    with naming(name), closing(each_opened(path, corrections)) as files:
+        members = [(file.name, _read(file, lazy=file.path == path)) for file in files]
+        if not any(fields for _, fields in members):
+            raise Refusal("it holds no surface temperature, rain, wind speed or sea-level pressure in time")
+    return [replace(field, file=own) if members[1:] else field for own, fields in members for field in fields]
 
 
-def read_file(path: Path, name: str = "", sha256: str = "") -> list[Field]:
-    key, label = sha256 or checksum(path), name or path.name
-    return _files.get((key, path, label), lambda: _finished(check_file(path, name or str(path)), label, key))
+def read_file(path: Path, name: str = "", sha256: str = "", corrections: Corrections = NONE) -> list[Field]:
+    key, label = digest(sha256 or checksum(path), corrections.model_dump_json()), name or path.name
+    return _files.get(
+        (key, path, label), lambda: _finished(check_file(path, name or str(path), corrections), label, key)
+    )
 
 
-def open_files(paths: Iterable[str | Path], cache: Path | None = None) -> Data:
-    return Data([field for path in find_files(paths) for field in read_file(path)], cache=cache)
+def open_files(
+    paths: Iterable[str | Path], cache: Path | None = None, corrections: Corrections = NONE
+) -> Data:
+    files = (read_file(path, corrections=corrections) for path in find_files(paths))
+    return Data([field for fields in files for field in fields], cache=cache)
 
 
 def snapshot_fields(snapshot: Snapshot, key: str) -> list[Field]:

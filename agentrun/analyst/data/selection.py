@@ -2,7 +2,7 @@
 
 import math
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,7 +22,7 @@ from benchmark.operators.series import RAIN, UNITS, CannotCompute, Floats, Integ
 
 FULL_DETAIL_VALUES = 200_000_000
 _STEPS = ("hour", "day", "month", "year")
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 _means: Memo[Floats] = Memo(2048)
 
 
@@ -38,6 +38,8 @@ class Selection:
     stride: int = 1
     impossible: int = 0
     derived: bool = False
+    units: str = ""
+    """Those that the values were in."""
 
     def facts(self) -> dict[str, Any]:
         first = self.members[0].series
@@ -109,6 +111,14 @@ class Data:
         return list(dict.fromkeys(name for own in self.fields for name in own.names))
 
     @cached_property
+    def aliases(self) -> dict[str, str]:
+        """ALDER CREEK stands for "ALDER CREEK, MT US", unless it could be another station too."""
+        pairs = {pair for own in self.fields for pair in own.aliases}
+        pairs |= {(name.partition(",")[0], name) for name in self.stations if "," in name}
+        uses = Counter(alias for alias, _ in pairs)
+        return {alias: name for alias, name in pairs if uses[alias] == 1}
+
+    @cached_property
     def models(self) -> list[str]:
         return sorted({own.model for own in self.fields} - {""})
 
@@ -155,7 +165,6 @@ class Data:
         key = digest(_CACHE_FORMAT, own.checksum, points.tobytes().hex())
         raw = _means.get(key, lambda: self._mean(own, points, key))
         low, high = LIMITS[UNITS[own.variable]]
-        raw = np.where(np.isin(raw, (-9999, -999, -99.9, 9999, 32766)), np.nan, raw)
         for units in filter(None, (own.units, declared)):
             try:
                 values = own.converted(raw, units)
@@ -163,7 +172,7 @@ class Data:
                 continue
             impossible = (values < low) | (values > high)
             if impossible.sum() <= 0.2 * np.isfinite(values).sum():
-                found.impossible += int(impossible.sum())
+                found.impossible, found.units = found.impossible + int(impossible.sum()), units
                 values = np.where(impossible, np.nan, values.clip(0) if own.variable in RAIN else values)
                 return Series(own.variable, own.stamps, values, own.step, own.calendar)
         raise UnknownUnits(own.variable)

@@ -1,6 +1,8 @@
 """Settles a query against the data, validates it and calls its operator."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,49 +10,23 @@ import numpy as np
 from agentrun.analyst.data.fields import Field
 from agentrun.analyst.data.places import Place, built_in
 from agentrun.analyst.data.selection import Data, Selection, UnknownUnits
-from agentrun.analyst.engine.query import Query, Unclear
-from agentrun.analyst.language import phrases
+from agentrun.analyst.engine import composed, scales
+from agentrun.analyst.engine.query import Condition, Query, Unclear
+from agentrun.analyst.language import phrases, restating
 from agentrun.analyst.language.parser import find_place
 from agentrun.analyst.language.scanning import is_chinese
 from agentrun.analyst.language.vocabulary import HIGH, LOW, MEAN, TEMPERATURE
-from agentrun.analyst.language.wording import Json, leaves
-from benchmark.contracts.errors import Refusal
+from agentrun.analyst.language.wording import Json
 from benchmark.operators import calls
-from benchmark.operators.series import RAIN, UNITS, CannotCompute
-from benchmark.readers.units import conversion
+from benchmark.operators.series import RAIN, UNITS, CannotCompute, Series
 
 _UNIT_OPTIONS = {
-    "degC": ["K", "°C", "°F"],
-    "mm": ["mm/day", "kg m-2 s-1", "mm", "inches"],
+    "degC": ["K", "°C", "°F", "0.1 °C"],
+    "mm": ["mm/day", "kg m-2 s-1", "mm", "0.1 mm", "inches"],
     "m s-1": ["m/s", "knots"],
     "hPa": ["Pa", "hPa"],
 }
-_LEVELS = {
-    "value",
-    "level",
-    "mean",
-    "highest",
-    "lowest",
-    "maximum",
-    "minimum",
-    "base_mean",
-    "early_mean",
-    "late_mean",
-    "low",
-    "high",
-}
-_DIFFERENCES = {
-    "slope_per_decade",
-    "slope_low",
-    "slope_high",
-    "anomaly",
-    "standard_deviation",
-    "base_standard_deviation",
-    "median",
-    "lower_quartile",
-    "upper_quartile",
-}
-_OF_SINGLE_VALUES = ("return_level", "quantile", "threshold_count")
+_OF_SINGLE_VALUES = ("return_level", "quantile", "threshold_count", "compare", *composed.OPERATORS)
 
 
 def variable_for(name: str | None, query: Query, data: Data) -> str:
@@ -60,27 +36,20 @@ def variable_for(name: str | None, query: Query, data: Data) -> str:
             raise Unclear("variable", held)
         name = TEMPERATURE if UNITS[held[0]] == "degC" else held[0]
     if name == TEMPERATURE:
-        counted = query.threshold is not None
-        cold = query.statistic == "min" or query.focus == "minimum" or (counted and "<" in query.comparison)
-        hot = (
-            query.statistic == "max"
-            or query.focus == "maximum"
-            or counted
-            or query.operator == "return_level"
+        of_days = query.operator not in ("group_count", "find_date") or query.by in (None, "day")
+        counted = query.threshold is not None and (of_days or query.statistic == "count")
+        focus = (
+            {"highest": "maximum", "lowest": "minimum"}.get(str(query.focus))
+            if query.by == "day"
+            else query.focus
         )
+        cold = "<" in query.comparison if counted else query.statistic == "min" or focus == "minimum"
+        hot = query.statistic == "max" or focus == "maximum" or counted or query.operator == "return_level"
         order = (LOW, MEAN, HIGH) if cold else (HIGH, MEAN, LOW) if hot else (MEAN, HIGH, LOW)
         name = next((variable for variable in (*order, "sea_surface_temperature") if variable in held), MEAN)
     if name not in held:
         raise CannotCompute("", "no_variable", variable=name, held=held)
     return name
-
-
-def _scale(units: str, variable: str) -> tuple[float, float]:
-    like = RAIN[0] if variable in RAIN else MEAN if UNITS[variable] == "degC" else variable
-    try:
-        return conversion(units.removesuffix("/day"), like)
-    except Refusal as refusal:
-        raise CannotCompute("", "wrong_units", units=units) from refusal
 
 
 def _place(name: str | None, data: Data) -> Place | None:
@@ -125,8 +94,11 @@ def _fields(query: Query, variable: str, data: Data) -> Sequence[Field]:
 def _select(
     query: Query, variable: str, place: Place | None, data: Data, units: Mapping[str, str]
 ) -> Selection:
+    fields = _fields(query, variable, data)
+    if question := next((own.question for own in fields if own.question), ""):
+        raise Unclear("reading", words=question)
     try:
-        return data.select(_fields(query, variable, data), place, units)
+        return data.select(fields, place, units)
     except UnknownUnits as error:
         raise Unclear("units", _UNIT_OPTIONS[UNITS[variable]], variable) from error
 
@@ -143,8 +115,15 @@ def _in_time(query: Query, found: Selection, variable: str, this_year: int) -> Q
         start = end - query.last_years + 1
         if operator == "analogues" and query.last_years == 1:
             start, end, target = None, None, end
+    if query.dates:
+        dates = (max(query.dates[0], first * 10**4 + 101), min(query.dates[1], last * 10**4 + 1231))
+        query = query.model_copy(update={"dates": dates})
+    elif operator in ("describe", "anomaly") and not query.future and last < (target or 0) < this_year:
+        raise CannotCompute("", "beyond", first=first, last=last)
     ahead = (target or end or 0) >= this_year or (query.future and (target or end or 0) > last)
     loose = operator in ("describe", "anomaly") or (operator == "trend" and query.vague_change)
+    if query.future and operator in ("compare", *composed.OPERATORS, "threshold_count") and not models:
+        raise CannotCompute("", "outside")
     if (query.future or operator in ("extrapolation", "multi_model")) and not (target or end or start):
         if operator == "multi_model" or loose or operator == "extrapolation":
             raise Unclear("period", "future")
@@ -196,26 +175,16 @@ def _in_time(query: Query, found: Selection, variable: str, this_year: int) -> Q
 def _require(query: Query) -> None:
     if query.operator is None:
         raise Unclear("operator", "operator")
-    if query.threshold is None and (query.operator == "threshold_count" or query.statistic == "count"):
+    tested = (
+        query.operator in ("threshold_count", "group_count", "find_date", "spell")
+        or query.statistic == "count"
+    )
+    if query.threshold is None and tested and not query.against_mean:
         raise Unclear("threshold")
     if query.operator == "quantile" and query.percentile is None:
         raise Unclear("percentile", "percentile")
     if query.operator == "return_level" and query.return_period is None and query.threshold is None:
         raise Unclear("return_period", "return_period")
-
-
-def _converted(result: Json, operator: str, units: str, variable: str) -> Json:
-    factor, offset = _scale(units, variable)
-    found: Json = {"units": units}
-    for path, value in leaves(result).items():
-        name = path.rpartition(".")[2]
-        if name in _LEVELS | _DIFFERENCES:
-            level = name in _LEVELS and not (operator == "anomaly" and name in ("low", "high"))
-            if not (operator == "correlation" and name in ("low", "high")):
-                found[path] = (
-                    value - offset * (level or (name, operator) == ("median", "quantile"))
-                ) / factor
-    return found
 
 
 def _label(place: Place | None, data: Data, chinese: bool) -> str:
@@ -224,61 +193,199 @@ def _label(place: Place | None, data: Data, chinese: bool) -> str:
     return next((name for name in place.names if is_chinese(name) == chinese), place.names[0])
 
 
+def _as_composed(query: Query) -> Query:
+    """The yearly operators know whole months, and one threshold. A description or a count can do without them."""
+    if query.operator in ("compare", *composed.OPERATORS) or not (
+        query.days or query.dates or query.conditions
+    ):
+        return query
+    if query.operator == "threshold_count":
+        return query.model_copy(update={"operator": "group_count", "by": "day"})
+    if query.operator != "describe":
+        raise CannotCompute("", "whole_months")
+    if query.focus in (None, "total"):
+        return query.model_copy(
+            update={"operator": "value", "by": "period" if query.dates else "year", "focus": None}
+        )
+    by = "day" if query.focus in ("maximum", "minimum") else "year"
+    focus = "highest" if query.focus in ("maximum", "highest") else "lowest"
+    return query.model_copy(update={"operator": "rank", "by": by, "focus": focus})
+
+
+class _Settled:
+    """A query with its variable, place, years and thresholds fixed against the data."""
+
+    def __init__(
+        self, query: Query, data: Data, units: Mapping[str, str], this_year: int, chinese: bool
+    ) -> None:
+        self.data, self.declared, self.chinese = data, units, chinese
+        self.variable, self.place = variable_for(query.variable, query, data), _place(query.place, data)
+        self.found = found = _select(query, self.variable, self.place, data, units)
+        latitude = data.fields[0].latitude[
+            self.place.points_of(data.fields[0]) if self.place else slice(None)
+        ]
+        self.southern = bool(len(latitude) and (latitude < 0).all())
+        if self.southern and query.season:
+            query = query.model_copy(update={"months": tuple((month + 5) % 12 + 1 for month in query.months)})
+        self.query = query = _in_time(query, found, self.variable, this_year)
+        if query.operator in _OF_SINGLE_VALUES or query.focus in ("maximum", "minimum"):
+            found.members = [max(found.members, key=lambda member: len(member.series.stamps))]
+        self.own_units = scales.usual_units(found.units, self.variable)
+        named = query.threshold_units or (query.answer_units if query.threshold is not None else "")
+        self.stated_units = named or scales.likely_units(query.threshold, self.own_units)
+        self.threshold = scales.canonical(query.threshold, self.stated_units, self.variable)
+        self.conditions = [self._condition(condition) for condition in query.conditions]
+
+    def series_of(self, variable: str) -> tuple[Series, str]:
+        found = _select(self.query, variable, self.place, self.data, self.declared)
+        return found.members[0].series, scales.usual_units(found.units, variable)
+
+    def _condition(self, condition: Condition) -> tuple[Json, Series]:
+        like = Query(threshold=condition.threshold, comparison=condition.comparison)
+        variable = variable_for(condition.variable, like, self.data)
+        if condition.variable == TEMPERATURE == self.query.variable and self.query.threshold is not None:
+            variable = self.variable  # Both ends of a range are of one temperature.
+        series, own_units = self.series_of(variable)
+        units = condition.units or scales.likely_units(condition.threshold, own_units)
+        stated = {"variable": variable, "comparison": condition.comparison, "stated": condition.threshold}
+        return stated | {
+            "stated_units": units,
+            "threshold": scales.canonical(condition.threshold, units, variable),
+        }, series
+
+    def source(self) -> composed.Source:
+        query, series = self.query, self.found.members[0].series
+        tests = [(own, condition["comparison"], condition["threshold"]) for condition, own in self.conditions]
+        of_groups = query.operator in ("group_count", "find_date") and query.by not in (None, "day")
+        if self.threshold is not None and (query.statistic == "count" or not of_groups):
+            tests.insert(0, (series, query.comparison, self.threshold))
+        return composed.Source(query, series, tests, self.threshold, self.chinese, self.southern)
+
+
+def _yearly(own: _Settled) -> tuple[Json, Json]:
+    """The result of an operator of `benchmark.operators.calls`, and what it adds to the arguments."""
+    query, data, members = own.query, own.data, own.found.members
+    other_variable, other_place, others = None, _place(query.other_place, data), []
+    if query.operator in ("correlation", "analogues") and (query.other_variable or other_place):
+        other_variable = variable_for(query.other_variable or own.variable, query, data)
+        others = _select(query, other_variable, other_place or own.place, data, own.declared).members
+    elif query.operator == "correlation":
+        raise Unclear("second", [name for name in data.variables if name != own.variable])
+    given: dict[str, Any] = query.model_dump(include=set(calls.Arguments.model_fields))
+    if (
+        query.operator == "return_level"
+        and members[0].series.step == "year"
+        and query.statistic in (None, "max")
+    ):
+        if not query.given_maxima:
+            raise Unclear("yearly values", "yearly values")
+        given["statistic"] = (
+            "total" if own.variable in RAIN else "mean"
+        )  # Either leaves a year's value as it is.
+    args = calls.Arguments(**given | {"threshold": own.threshold})
+    result = calls.run(args, members, others).model_dump(mode="json")
+    statistic = args.statistic_of(own.variable)
+    if len(members) == 1 and query.operator in ("describe", "threshold_count"):
+        source = replace(own.source(), query=query.model_copy(update={"statistic": statistic}))
+        if query.focus in ("maximum", "minimum"):
+            result["bars"] = composed.extremes_chart(source) if result["years"] else []
+        elif result["start_year"] == result["end_year"] and members[0].series.daily().stamps.size:
+            result["bars"] = (
+                composed.detail(source) if np.isfinite(members[0].series.daily().values).any() else []
+            )
+        if statistic == "total" and result["years"]:
+            result |= {
+                "total": result["mean"] * result["years"],
+                "missing_days": composed.value(source)["missing_days"],
+            }
+    return result, args.model_dump(mode="json", exclude={"operator"}) | {
+        "statistic": "max" if query.given_maxima and query.operator == "return_level" else statistic,
+        "of_years": bool(query.statistic and result["years"]),
+        "other_variable": other_variable,
+        "other_place_name": _label(other_place, data, own.chinese) if other_place else None,
+    }
+
+
+def _side_label(side: _Settled, said: Json) -> str:
+    if said.get("place"):
+        return _label(side.place, side.data, side.chinese)
+    period = side.query.model_dump()
+    if not said.keys() & {"start_year", "end_year", "target_year", "last_years"}:
+        period["start_year"] = None
+    elif not period["dates"]:
+        years = side.found.members[0].series.year
+        period |= {
+            "start_year": period["start_year"] or int(years[0]),
+            "end_year": period["end_year"] or int(years[-1]),
+        }
+    return restating.period_label(period, side.chinese, side.southern)
+
+
+def _compared(query: Query, *settings: Any) -> tuple[_Settled, Json]:
+    sides, sources = [side.model_dump(exclude_defaults=True) for side in query.sides], []
+    if len(sides) < 2:
+        raise Unclear("period", "past")
+    for said in sides:
+        own = _Settled(
+            query.model_copy(update=said | {"by": "period" if said.get("dates") else "year"}), *settings
+        )
+        sources.append(replace(own.source(), label=_side_label(own, said)))
+    own.query = _in_time(query, own.found, own.variable, settings[2])
+    return own, composed.compare(sources)
+
+
+def _composed(own: _Settled) -> Json:
+    query, result = own.query, composed.OPERATORS[str(own.query.operator)](own.source())
+    one_day = query.operator == "value" and result["days_with_data"] == 1 and query.days
+    if one_day and query.variable != MEAN == own.variable and {HIGH, LOW} <= {*own.data.variables}:
+        high, low = (replace(own.source(), series=own.series_of(name)[0]) for name in (HIGH, LOW))
+        with suppress(CannotCompute):
+            result |= {"maximum": composed.value(high)["value"], "minimum": composed.value(low)["value"]}
+    return result
+
+
 def run(query: Query, data: Data, units: Mapping[str, str], this_year: int, chinese: bool) -> Json:
     """The call: `operator`, `arguments`, `result`, and `data`, which says what was read."""
     _require(query)
-    variable, place = variable_for(query.variable, query, data), _place(query.place, data)
-    found = _select(query, variable, place, data, units)
-    latitudes = [own.latitude[place.points_of(own)] if place else own.latitude for own in data.fields[:1]]
-    southern = bool(len(latitudes[0]) and (latitudes[0] < 0).all())
-    if southern and query.season:
-        query = query.model_copy(update={"months": tuple((month + 5) % 12 + 1 for month in query.months)})
-    query = _in_time(query, found, variable, this_year)
-    if query.operator in _OF_SINGLE_VALUES or query.focus in ("maximum", "minimum"):
-        found.members = [max(found.members, key=lambda member: len(member.series.stamps))]
-    other_variable, other_place, others = None, _place(query.other_place, data), []
-    if query.operator in ("correlation", "analogues") and (query.other_variable or other_place):
-        other_variable = variable_for(query.other_variable or variable, query, data)
-        others = _select(query, other_variable, other_place or place, data, units).members
-    elif query.operator == "correlation":
-        raise Unclear("second", [name for name in data.variables if name != variable])
-    given: dict[str, Any] = query.model_dump(include=set(calls.Arguments.model_fields))
-    stated_units = (
-        query.threshold_units
-        or (query.answer_units if query.threshold is not None else "")
-        or UNITS[variable]
-    )
-    if query.threshold is not None:
-        factor, offset = _scale(stated_units, variable)
-        given["threshold"] = round(query.threshold * factor + offset, 6)
-        if not query.threshold_units and stated_units == "degC" and query.threshold > 60:
-            raise Unclear("threshold", [f"{query.threshold:g} °F"])
-    args = calls.Arguments(**given)
-    result = calls.run(args, found.members, others).model_dump(mode="json")
-    wanted = query.answer_units or stated_units
-    if result["units"] == UNITS[variable] and _scale(wanted, variable) != (1.0, 0.0):
-        result["converted"] = _converted(result, args.operator, wanted, variable)
-    member = found.members[0]
-    scenarios = {m.scenario for m in found.members} - {"", "historical"}
-    arguments = args.model_dump(mode="json", exclude={"operator"}) | {
-        **query.model_dump(include={"place", "other_place", "model", "scenario", "focus"}),
+    query, added = _as_composed(query), {"other_variable": None, "other_place_name": None}
+    if query.operator == "compare":
+        own, result = _compared(query, data, units, this_year, chinese)
+    elif (own := _Settled(query, data, units, this_year, chinese)).query.operator in composed.OPERATORS:
+        result = _composed(own)
+    else:
+        result, added = _yearly(own)
+        if result["units"] == "mm/day" and query.operator == "describe" and query.focus in (None, "total"):
+            # With no complete year, rain is the sum of the days that there are.
+            own.query = own.query.model_copy(update={"operator": "value", "by": "period", "focus": None})
+            result = _composed(own)
+    query, variable, found = own.query, own.variable, own.found
+    wanted = query.answer_units or (own.stated_units if query.threshold is not None else own.own_units)
+    if result["units"] == UNITS[variable] and scales.scale(wanted, variable) != (1.0, 0.0):
+        result["converted"] = scales.converted(result, str(query.operator), wanted, variable)
+    unused = {"operator", "last_years", "season", "threshold_units", "answer_units", "vague_change", "future"}
+    arguments = query.model_dump(mode="json", exclude=unused) | {
         "variable": variable,
-        "other_variable": other_variable,
-        "statistic": args.statistic_of(variable),
-        "place_name": _label(place, data, chinese),
-        "other_place_name": _label(other_place, data, chinese) if other_place else None,
+        "threshold": own.threshold,
+        "conditions": [condition for condition, _ in own.conditions],
+        "statistic": query.statistic or ("total" if variable in RAIN else "mean"),
+        "place_name": _label(own.place, data, chinese),
         "stated_threshold": query.threshold,
-        "stated_units": stated_units,
+        "stated_units": own.stated_units,
+        "years_asked": bool(query.start_year or query.end_year)
+        and not (query.operator == "extrapolation" or "subject" in result),
+        **added,
     }
-    if args.operator not in ("analogues", "extrapolation"):
+    if query.operator not in ("analogues", "extrapolation"):
         arguments |= {key: arguments[key] or result[key] for key in ("start_year", "end_year")}
-    facts = found.facts()
+    member, facts = found.members[0], found.facts()
+    scenarios = {m.scenario for m in found.members} - {"", "historical"}
     facts |= {
         "origin": " ".join([member.model if facts["models"] == 1 else "", *sorted(scenarios)]).strip(),
-        "projection": args.operator == "extrapolation"
+        "projection": query.operator == "extrapolation"
         or bool(member.model and result["end_year"] > (2005 if scenarios else this_year)),
-        "outline": bool(place and len(place.outline) > 2 and place in built_in()),
-        "southern": southern,
+        "outline": bool(own.place and len(own.place.outline) > 2 and own.place in built_in()),
+        "southern": own.southern,
         "simulated": data.simulated,
     }
-    return {"operator": args.operator, "arguments": arguments, "result": result, "data": facts}
+    call = {"operator": query.operator, "arguments": arguments, "result": result, "data": facts}
+    return call | {"computed": restating.restatement(call, chinese)}

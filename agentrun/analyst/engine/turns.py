@@ -21,17 +21,20 @@ from benchmark.operators.series import CannotCompute
 
 MAX_QUESTION = 500
 _STICKY = {"variable", "place", "model", "scenario"}
-_WHEN = {"start_year", "end_year", "last_years", "months", "season"}
+_WHEN = {"start_year", "end_year", "last_years", "months", "season", "days", "dates"}
 _OWN_TO_OPERATOR = {
     "statistic",
     "focus",
-    "threshold",
-    "threshold_units",
-    "comparison",
     "percentile",
     "return_period",
     "vague_change",
+    "by",
+    "length",
+    "typical",
 }
+_OWN_TO_OPERATOR |= {"ranks", "day_count", "against_mean", "sides", "other_variable", "other_place"}
+_THRESHOLD = {"threshold", "threshold_units", "comparison", "conditions"}
+_SKIPPABLE = ("words", "unused", "unknown_place")
 _BARE_NUMBER = {"threshold": "above {}", "percentile": "p{}", "return_period": "{}-year"}
 _calls: Memo[Json] = Memo(512)
 
@@ -50,29 +53,58 @@ def _refused(reason: str, context: Context, **facts: Any) -> Reply:
     )
 
 
+def _invalid(error: ValidationError, context: Context) -> Reply:
+    fault = error.errors()[0]
+    return _refused("invalid", context, cause=" ".join([*map(str, fault["loc"][:1]), fault["msg"]]))
+
+
 def _clarify(doubt: Unclear, query: Query, context: Context, data: Data) -> Reply:
     zh, options = context.chinese, doubt.options
     options = phrases.OPTIONS[options][zh] if isinstance(options, str) else _names(options, zh)
     if "place" in doubt.kind and not options:
         options = [*data.stations[:8], phrases.NAMES["everywhere"][zh]]
+    if doubt.kind in _SKIPPABLE and query.operator:
+        options = [*options, *phrases.OPTIONS["go on"][zh]]
     answer = phrases.QUESTIONS[doubt.kind][zh].format(words=_names([doubt.words], zh)[0])
     pending = f"units:{doubt.words}" if doubt.kind == "units" else doubt.kind
     context = context.model_copy(update={"query": query, "pending": pending})
     return Reply(status="clarify", answer=answer, options=options[:50], context=context)
 
 
+def _other_end(slots: dict[str, Any], earlier: dict[str, Any]) -> None:
+    """After "the wettest month", "and the driest?" is of months too."""
+    if earlier["focus"] in ("highest", "lowest") and slots.get("focus") in ("maximum", "minimum"):
+        slots |= {
+            "operator": earlier["operator"],
+            "focus": "highest" if slots["focus"] == "maximum" else "lowest",
+        }
+
+
 def _merged(heard: Heard, context: Context) -> Query:
     """A follow-up keeps everything. A new question keeps the variable, the place, the model and the scenario."""
     slots, scan = dict(heard.slots), heard.scan
     earlier = context.query.model_dump() if context.query else {}
-    follows = "operator" not in slots or scan.has(words.FOLLOW_UP) or context.pending == "operator"
+    whole = bool(heard.variables and (scan.peek("time") or "threshold" in slots) and not context.pending)
+    follows = (
+        ("operator" not in slots and not whole) or scan.has(words.FOLLOW_UP) or context.pending == "operator"
+    )
+    if follows and earlier.get("operator") in ("rank", "describe") and not scan.peek("noun"):
+        _other_end(slots, earlier)
     follows = follows or bool(
         context.pending and slots["operator"] == earlier.get("operator") and not heard.variables
     )
     follows = follows or slots.keys() == {"operator", "base_start_year", "base_end_year"}
     keep = set(earlier) if follows else _STICKY | (_WHEN if scan.has(words.REFERS_BACK) else set())
     if slots.get("operator", earlier.get("operator")) != earlier.get("operator"):
-        keep -= _OWN_TO_OPERATOR | {"other_variable", "other_place"}
+        keep -= _OWN_TO_OPERATOR | _THRESHOLD
+    elif (
+        earlier.get("operator") == "compare"
+        and "sides" not in slots
+        and slots.keys() & {"target_year", "months"}
+    ):
+        slots["sides"] = tuple({k: v for k, v in side.items() if k not in slots} for side in earlier["sides"])
+    if context.pending in _SKIPPABLE and "operator" in slots and not scan.has(words.FOLLOW_UP):
+        keep &= _STICKY
     if "unknown_place" in context.pending and not follows:
         keep -= {"place"}
     if slots.get("operator") == "analogues" and earlier.get("target_year") and not earlier.get("future"):
@@ -90,29 +122,29 @@ def _merged(heard: Heard, context: Context) -> Query:
         )
     if heard.places:
         slots |= {"place": heard.places[0], "other_place": (*heard.places, None)[1]}
-    if scan.has(words.FUTURE) or heard.slots.keys() & {"start_year"}:
-        slots["future"] = scan.has(words.FUTURE) or bool(context.pending and earlier.get("future"))
+    if scan.peek("future") or heard.slots.keys() & {"start_year"}:
+        slots["future"] = bool(scan.peek("future")) or bool(context.pending and earlier.get("future"))
     if slots.get("operator") == "extrapolation" and scan.has(words.REFERS_BACK) and slots.get("target_year"):
         slots = {key: value for key, value in slots.items() if value is not None or key not in _WHEN}
     merged = {key: value for key, value in earlier.items() if key in keep} | slots
     if not merged.get("operator"):
-        dated = merged.get("target_year") or merged.get("future")
+        dated = scan.peek("time") or merged.get("target_year") or merged.get("future")
         merged["operator"] = "threshold_count" if "threshold" in slots else "describe" if dated else None
     return Query(**merged)
 
 
 def _doubts(heard: Heard, query: Query, data: Data) -> None:
     if heard.doubt:
-        raise Unclear(heard.doubt[0], heard.doubt[2], heard.doubt[1])
+        raise Unclear(
+            heard.doubt[0], "past" if heard.doubt[0] == "period" else heard.doubt[2], heard.doubt[1]
+        )
     paired = query.operator in ("correlation", "analogues")
     if len(heard.places) > 1 + paired:
         raise Unclear("place", heard.places)
     if len(heard.variables) > 1 + paired:
         raise Unclear("variable", [running.variable_for(name, query, data) for name in heard.variables])
-    if query.place is None and heard.scan.has(words.VAGUE_PLACE) and len(data.stations) > 1:
+    if query.place is None and heard.scan.peek("vague place") and len(data.stations) > 1 and not query.sides:
         raise Unclear("place")
-    if "start_year" not in heard.slots and heard.scan.has(words.VAGUE_TIME):
-        raise Unclear("period", "past")
 
 
 def _answered(call: Json, context: Context, layer: str = "") -> Reply:
@@ -124,7 +156,7 @@ def _answered(call: Json, context: Context, layer: str = "") -> Reply:
     )
     if faults := checker.objections(text_of(pieces), call, whole_answer=not layer):
         return _refused("invalid", context, cause="; ".join(faults))
-    context = context.model_copy(update={"call": call, "pending": ""})
+    context = context.model_copy(update={"call": call, "pending": "", "computed": wording.heading})
     return Reply(
         status="answered", answer=text_of(pieces), pieces=pieces, calls=[call], layers=layers, context=context
     )
@@ -143,8 +175,7 @@ def answer_query(
     except CannotCompute as refusal:
         return _refused(refusal.reason, context.model_copy(update={"pending": ""}), **refusal.facts)
     except ValidationError as error:
-        fault = error.errors()[0]
-        return _refused("invalid", context, cause=" ".join([*map(str, fault["loc"][:1]), fault["msg"]]))
+        return _invalid(error, context)
     return _answered(call, context.model_copy(update={"query": query}))
 
 
@@ -152,13 +183,19 @@ def _by_rules(heard: Heard, data: Data, context: Context, this_year: int) -> Rep
     if not (heard.slots or heard.variables or heard.places or heard.units):
         if not (heard.doubt and (context.pending or heard.scan.has(words.FOLLOW_UP)) and context.query):
             return _refused("outside", context)
-    elif not (heard.variables or heard.places or context.query) and heard.slots.get("operator") == "describe":
+    elif (
+        not (heard.variables or heard.places or heard.scan.peek("time") or context.query)
+        and heard.slots.get("operator") == "describe"
+    ):
         about_data = (
             r"data|average|mean|summar|describe|overview|statistic|est\b|max|min|数据|平均|概|描述|最"
         )
         if len(heard.slots) == 1 and not heard.scan.has(about_data):
             return _refused("outside", context)
-    query = _merged(heard, context)
+    try:
+        query = _merged(heard, context)
+    except ValidationError as error:
+        return _invalid(error, context)
     declares = heard.scan.has(
         r"\bunits? (is|are)|(data|values|file) (is|are) in|单位[是为]"
     ) or heard.units in ("K", "kg m-2 s-1", "mm/day")
@@ -192,6 +229,11 @@ def ask(
     if context.pending in _BARE_NUMBER and re.fullmatch(r"-?[\d.]+", question):
         sign = context.query.comparison if context.query else ">"
         question = _BARE_NUMBER[context.pending].replace("above", sign).format(question)
+    if context.pending in _SKIPPABLE and context.query and re.search(words.GO_ON, question, re.I):
+        return answer_query(context.query, data, context, this_year)
+    if context.pending.startswith("units") and context.query and re.fullmatch(r"0\.1 ?\D{1,9}", question):
+        units = context.units | {context.pending.partition(":")[2]: question}
+        return answer_query(context.query, data, context.model_copy(update={"units": units}), this_year)
     heard = hear(question, data, this_year)
     layer = next((name for name, pattern in words.LAYERS.items() if heard.scan.has(pattern)), "")
     if layer and not (heard.variables or heard.places or heard.slots.keys() - {"operator", "vague_change"}):
@@ -208,19 +250,24 @@ def _with_model(
 ) -> Reply:
     from agentrun.llm import BadReply
 
+    reply, faults = _by_rules(heard, data, context, this_year), []
     try:
         query = None if context.pending else modelled.choose(model, question, data, context, this_year)
-    except (BadReply, Refusal):
-        query = None
-    reply = answer_query(query, data, context, this_year) if query and query.operator else None
-    if reply is None or reply.status == "refused":
-        reply = _by_rules(heard, data, context, this_year)
+        if query and query.operator:
+            if lost := modelled.dropped(query, _merged(heard, Context()), not heard.doubt):
+                faults = [f"its query leaves out or changes the question's {', '.join(lost)}"]
+            elif (own := answer_query(query, data, context, this_year)).status != "refused":
+                reply = own
+    except (BadReply, Refusal, ValidationError) as error:
+        return reply.model_copy(update={"objections": [f"the language model failed: {error}"]})
+    if faults:
+        return reply.model_copy(update={"objections": faults})
     if reply.status != "answered":
         return reply
     try:
         text, faults = modelled.word(model, question, reply.calls[0], reply.pieces)
-    except (BadReply, Refusal):
-        text, faults = "", ["the language model did not answer"]
+    except (BadReply, Refusal) as error:
+        text, faults = "", [f"the language model failed: {error}"]
     if faults:
         return reply.model_copy(update={"objections": faults})
     return reply.model_copy(

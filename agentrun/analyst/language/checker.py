@@ -47,7 +47,7 @@ def _fits(path: str, before: str, after: str, call: Json) -> bool:
     if _has(r"\bp ?[=<] ?$", before):
         return "p_value" in path
     if _has(r"^[ -]?(complete )?years?\b|^个?(完整)?年", after):
-        return _has("year|period", path)
+        return _has("year|period|label", path)
     unit = next((name for name, pattern in _UNITS.items() if _has(rf"^ ?({pattern})", after)), None)
     if unit is None:
         return True
@@ -56,6 +56,7 @@ def _fits(path: str, before: str, after: str, call: Json) -> bool:
     result = call["result"]
     own = result["converted"]["units"] if ".converted." in path else result["units"]
     own = call["arguments"]["stated_units"] if "stated" in path else own
+    own = "" if ".conditions." in path else own
     return str(own).startswith(unit) and not _has(_NO_UNIT, path)
 
 
@@ -67,6 +68,7 @@ def _numbers(text: str, call: Json) -> Iterator[tuple[re.Match[str], str]]:
         for p, v in fields.items()
         if isinstance(v, int | float) and not isinstance(v, bool) and ".months." not in p
     }
+    numeric |= {path: int(v) for path, v in fields.items() if path.endswith("label") and v.isdigit()}
     for name in sorted(
         (v for v in fields.values() if isinstance(v, str) and re.search(r"\d", v) and not v.isdigit()),
         key=len,
@@ -116,6 +118,8 @@ def _claims(text: str, call: Json) -> Iterator[str]:
 
 
 def objections(text: str, call: Json, *, whole_answer: bool = True) -> list[str]:
+    if "computed" in call:  # The heading is the query in words, and claims nothing.
+        text = re.sub(rf"^{re.escape(call['computed'])}|^[^：]*…[^：]*：", "", text)
     found = [f"the number {number[0]} is in no field" for number, path in _numbers(text, call) if not path]
     names = [call["arguments"]["place_name"], call["arguments"]["other_place_name"], *call["data"]["files"]]
     for name in filter(None, names):

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from agentrun.analyst.language import phrases
-from agentrun.analyst.language.times import MONTHS
+from agentrun.analyst.language import phrases, restating
 from benchmark.contracts.base import Record
 
 CHINESE_LIMIT = 100
+MOST_LISTED = 12
 LAYERS = ("source", "method", "uncertainty", "comparison")
 Json = dict[str, Any]
 
@@ -29,17 +29,17 @@ def leaves(value: Any, path: str = "") -> Json:
         inner = (
             leaves(item, f"{path}.{key}".lstrip("."))
             for key, item in items
-            if key not in ("series", "curve", "pairs")
+            if key not in ("series", "curve", "pairs", "bars")
         )
         return {key: leaf for found in inner for key, leaf in found.items()}
     return {} if value is None else {path: value}
 
 
 def figure(value: float, name: str = "") -> str:
-    if value == int(value):
-        return str(int(value))
+    if abs(value - round(value)) < 1e-9:
+        return str(round(value))
     size = abs(value)
-    digits = 0 if size >= 2000 else 1 if size >= 10 or "percent" in name else 2 if size >= 0.1 else 3
+    digits = 0 if size >= 20000 else 1 if size >= 10 or "percent" in name else 2 if size >= 0.1 else 3
     return f"{value:.{digits}f}"
 
 
@@ -47,6 +47,8 @@ class Wording:
     def __init__(self, call: Json, chinese: bool) -> None:
         self.call, self.chinese, self.fields = call, chinese, leaves(call)
         self.args, self.result, self.data = call["arguments"], call["result"], call["data"]
+        self.heading = call.get("computed") or restating.restatement(call, chinese)
+        self.listed = MOST_LISTED
 
     def name(self, key: str) -> str:
         return phrases.NAMES[key][self.chinese]
@@ -54,23 +56,36 @@ class Wording:
     def _unit(self, units: str) -> str:
         return phrases.UNITS.get(units, (units, units))[self.chinese]
 
-    def _subject(self) -> str:
-        months, what = self.args["months"], self.name(self.args["variable"])
-        if self.args["statistic"] == "count" and self.call["operator"] != "threshold_count":
-            what = self.name("count").format(what + ("{condition}" if self.chinese else " {condition}"))
-        elif self.args["statistic"] in ("max", "min") and self.call["operator"] != "return_level":
-            what = self.name(self.args["statistic"]).format(what)
-        names = phrases.CHINESE_MONTHS if self.chinese else MONTHS
-        season = (
-            "–".join(dict.fromkeys((names[months[0] - 1], names[months[-1] - 1]))) if len(months) < 12 else ""
-        )
-        if len(months) == 3 and months[0] in phrases.SEASONS:
-            season = phrases.SEASONS[months[0]][self.chinese] if not self.data["southern"] else season
-        if self.chinese:
-            return "{place_name}" + season + what
+    def _part(self, key: str, applies: Any = True) -> str:
+        return phrases.PARTS[key][self.chinese] if applies else ""
+
+    def _entries(self) -> str:
+        count = len(self.result["groups"])
+        one = self._part("entry" if count == 1 else "listed entry")
+        if self.call["operator"] == "spell":
+            return ", ".join(
+                self._part("run").replace("#", f"groups.{n}") for n in range(min(count, max(self.listed, 1)))
+            )
+        if self.chinese and count > 1:
+            one = (
+                "{#.label}"
+                + "为" * self.result["groups"][0]["label"][-1].isascii()
+                + "{#.value}"
+                + "{u}" * (count < 4)
+            )
+        shown = [one.replace("#", f"groups.{n}") for n in range(min(count, max(self.listed, 3)))]
         return (
-            f"{what} in {season}" if season and what.startswith("the ") else f"{season} {what}".strip()
-        ) + " for {place_name}"
+            ("、" if self.chinese else ", ").join(shown)
+            + "{u}" * (self.chinese and count > 3)
+            + "…" * (count > len(shown))
+        )
+
+    def _labels(self) -> str:
+        count = len(self.result["groups"])
+        count = 0 if self.args["conditions"] and count > MOST_LISTED else count
+        shown = [f"{{groups.{n}.label}}" for n in range(min(count, self.listed))]
+        text = ("、" if self.chinese else ", ").join(shown) + "…" * (count > len(shown))
+        return (f"（{text}）" if self.chinese else f" ({text})") if shown else ""
 
     def _medians(self) -> str:
         count = len(self.result["scenarios"])
@@ -85,8 +100,31 @@ class Wording:
     def _phrase(self, key: str) -> str | None:
         args, result, zh = self.args, self.result, self.chinese
         match key:
-            case "subject":
-                return self._subject()
+            case "entries":
+                return self._entries()
+            case "labels":
+                return self._labels()
+            case "periods":
+                return {"days": "windows", "period": "periods"}.get(args["by"], f"{args['by'] or 'year'}s")
+            case "averaged":
+                return self._part(
+                    key,
+                    args["statistic"] not in ("max", "min") and result["groups_used"] > len(result["groups"]),
+                )
+            case "in_year":
+                return self._part(key, len(args["months"]) == 12)
+            case "days":
+                return "day" if result["count"] == 1 else "days"
+            case "share":
+                return self._part(key, args["focus"] == "share")
+            case "a_year":
+                return self._part(key, result["per_year"] is not None)
+            case "from_rank":
+                return self._part(key, result["first_rank"] > 1)
+            case "ties":
+                return self._part(key, result["tie_count"])
+            case "season_date":
+                return self._part(f"{args['focus']} {key}", "other" in result)
             case "u":
                 return self._unit(result.get("converted", result)["units"])
             case "direction":
@@ -104,24 +142,6 @@ class Wording:
                     if result["anomaly_percent"] is None
                     else (" ({anomaly_percent}%)", "（{anomaly_percent}%）")[zh]
                 )
-            case "condition":
-                parts = (
-                    self.name(args["comparison"]),
-                    "{stated_threshold}",
-                    self._unit(args["stated_units"]),
-                )
-                return ("" if zh else " ").join(parts)
-            case "other":
-                elsewhere = "{other_place_name}" if "arguments.other_place_name" in self.fields else ""
-                what = self.name(args["other_variable"] or args["variable"])
-                return elsewhere + what if zh else what + (f" for {elsewhere}" if elsewhere else "")
-            case "also":
-                return (" and {other}", "和{other}")[zh] if args["other_variable"] else ""
-            case "a_year":
-                total = args["statistic"] == "total"
-                return ((" a year", "年均") if len(args["months"]) == 12 else (" in total", "平均总量"))[
-                    zh
-                ] * total
             case "medians":
                 return self._medians()
             case "under":
@@ -136,6 +156,8 @@ class Wording:
             pick, end = (min, "lower_quartile") if key.startswith("low") else (max, "upper_quartile")
             spreads = self.result["scenarios"]
             name = f"scenarios.{spreads.index(pick(spreads, key=lambda spread: spread[end]))}.{end}"
+        if key == "heading":
+            return [Piece(text=self.heading)]
         if key == "files":
             return [Piece(text=", ".join(self.data["files"][:6]) + "…" * (len(self.data["files"]) > 6))]
         path = next(
@@ -145,7 +167,7 @@ class Wording:
         )
         value = self.fields[path]
         if isinstance(value, str):
-            return [Piece(text=value, field=path if "date" in name else "")]
+            return [Piece(text=value, field=path if re.search("date|label", name) else "")]
         if name.startswith("p_value"):
             sign, text = ("<", "0.001") if value < 0.001 else ("=", f"{value:.3f}")
             return [Piece(text=sign if self.chinese else f"{sign} "), Piece(text=text, field=path)]
@@ -166,8 +188,29 @@ class Wording:
                 pieces += self._field(part) if (phrase := self._phrase(part)) is None else self.fill(phrase)
         return pieces
 
+    def _composed_kind(self) -> str:
+        operator, args, result = self.call["operator"], self.args, self.result
+        variants = {
+            "value": {
+                " of a day": "maximum" in result,
+                " incomplete": not result.get("complete"),
+                " of many": result["groups_used"] > 1,
+            },
+            "breakdown": {" long": len(result.get("groups", ())) > self.listed},
+            "rank": {" of one": "subject" in result},
+            "group_count": {" of days": args["by"] == "day"},
+            "compare": {" equal": result.get("difference", 1) < 1e-4, " low": args["focus"] == "lowest"},
+            "find_date": {" typical": args["typical"]},
+            "spell": {"s": args["day_count"]},
+        }[operator]
+        if operator in ("find_date", "spell") and not result["groups"]:
+            return "none"
+        return str(operator + next((suffix for suffix, applies in variants.items() if applies), ""))
+
     def _kind(self) -> str:
         operator, years = self.call["operator"], self.result["years"]
+        if "groups_used" in self.result:
+            return self._composed_kind()
         if operator == "describe":
             focus = self.args["focus"]
             if focus in ("maximum", "minimum"):
@@ -181,6 +224,12 @@ class Wording:
 
     def _sentences(self) -> list[str]:
         first, basis, doubt = (pair[self.chinese] for pair in phrases.ANSWERS[self._kind()])
+        if self.call["operator"] == "rank" and "other" in self.result:
+            doubt = self._part("other single" if self.args["typical"] else "other typical")
+        whole = self.args["focus"] not in ("maximum", "minimum") and self.result.get("complete", True)
+        basis += self._part(
+            "scaled", self.args["statistic"] == "total" and self.result.get("missing_days") and whole
+        )
         pooled = self.data["models"] > 1 and self.call["operator"] != "multi_model"
         for note, applies in (
             ("model_mean", pooled),
@@ -192,7 +241,7 @@ class Wording:
             basis += " ({origin})"
         if self.data["projection"]:
             doubt = re.sub("; this is a stat.*|，并非预报", "", doubt) + phrases.PROJECTION[self.chinese]
-        return [first, basis, doubt]
+        return [("{heading}：" if self.chinese else "{heading}: ") + first, basis, doubt]
 
     def _prose(self, sentences: list[str]) -> list[Piece]:
         pieces = self.fill("。".join(sentences) + "。" if self.chinese else ". ".join(sentences) + ".")
@@ -202,27 +251,37 @@ class Wording:
         ]
 
     def answer(self) -> list[Piece]:
-        sentences = self._sentences()
-        for long, short in (
-            ("", ""),
-            ("，剔除{years_left_out}年", ""),
-            ("的{years}个完整年", ""),
-            ("（p{p_value}）", ""),
-        ):
-            sentences = [sentence.replace(long, short) for sentence in sentences]
-            pieces = self._prose(sentences)
-            if not self.chinese or (excess := len(text_of(pieces)) - CHINESE_LIMIT) <= 0:
-                return pieces
-        place = self.args["place_name"]
-        cut = Piece(text=place[: max(len(place) - excess - 1, 2)].rstrip("0123456789.- ") + "…")
-        return [cut if piece.text.casefold() == place.casefold() else piece for piece in pieces]
+        """In Chinese, the lists and then the lesser details give way until it is short enough."""
+        cuts = (
+            "",
+            "，剔除{years_left_out}年",
+            "的{years}个完整年",
+            "（p{p_value}）",
+            "的{groups_used}个完整时段",
+        )
+        for self.listed in (MOST_LISTED, 5, 3, 0):
+            sentences = self._sentences()
+            for cut in cuts:
+                sentences = [sentence.replace(cut, "") for sentence in sentences]
+                pieces = self._prose(sentences)
+                if not self.chinese or len(text_of(pieces)) <= CHINESE_LIMIT:
+                    return pieces
+            if "groups_used" in self.result and not self.data["projection"]:
+                pieces = self._prose(sentences[:2])
+                if len(text_of(pieces)) <= CHINESE_LIMIT:
+                    return pieces
+        place, excess = self.args["place_name"], len(text_of(pieces)) - CHINESE_LIMIT
+        short = place[: max(len(place) - excess - 1, 2)].rstrip("0123456789.- ") + "…"
+        return [Piece(text=pieces[0].text.replace(place, short, 1)), *pieces[1:]]
 
     def layers(self) -> dict[str, list[Piece]]:
         zh, operator, result = self.chinese, self.call["operator"], self.result
         optional = {key: self.data[key] for key in ("models", "derived", "outline")}
         source = "".join(pair[zh] for key, pair in phrases.SOURCE.items() if optional.get(key, True))
         compared = {key: pair[zh] for key, pair in phrases.COMPARISONS.items()}
-        if operator == "multi_model":
+        if grouped := "groups_used" in result:
+            comparison = compared["groups"]
+        elif operator == "multi_model":
             comparison = "".join(
                 compared["scenario"].replace("#", f"scenarios.{n}") for n in range(len(result["scenarios"]))
             )
@@ -235,8 +294,10 @@ class Wording:
             )
         return {
             "source": self.fill(source),
-            "method": self.fill(phrases.METHODS[operator][zh] + phrases.COMPLETENESS[zh]),
+            "method": self.fill(
+                phrases.GROUPED[zh] if grouped else phrases.METHODS[operator][zh] + phrases.COMPLETENESS[zh]
+            ),
             "uncertainty": self._prose(self._sentences()[2:])
-            + self.fill(" " * (not zh) + phrases.CAVEATS[operator][zh]),
+            + self.fill(" " * (not zh) + phrases.CAVEATS["describe" if grouped else operator][zh]),
             "comparison": self.fill(comparison),
         }

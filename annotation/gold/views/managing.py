@@ -19,6 +19,7 @@ from annotation.gold.models import Campaign, Item, Pass, Rater
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.services import record_sighting
 from benchmark.labels.models import PRECEDENCE, Label, Tier
+from benchmark.readers.corrections import Corrections
 from benchmark.tasks.models import ProtocolVersion
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.bodies import takes_files
@@ -130,10 +131,19 @@ def import_file(request: SignedInRequest, campaign_id: UUID) -> HttpResponse:
     campaign = get_object_or_404(Campaign, pk=campaign_id)
     if not (upload := request.FILES.get("file")):
         raise Refusal("Choose a file.")
+    posted = {name: str(text).strip() for name, text in request.POST.items() if str(text).strip()}
+    stated = Corrections.of(
+        {name: posted[name] for name in ("sheet", "header_row", "encoding") if name in posted}
+        | {"columns": {posted[role]: role for role in ("item", "rater", "value") if role in posted}}
+        | {"missing": posted.get("missing", "").split()}
+    )
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "labels").write_bytes(upload.read())
         try:
-            counts = exchange.import_labels(campaign, path)
+            if "check" in request.POST:
+                messages.info(request, f"Nothing was imported. {exchange.how_read(path, stated)}")
+                return redirect("gold:campaign", campaign.pk)
+            counts = exchange.import_labels(campaign, path, stated)
         except Refusal as refusal:
             raise Refusal(str(refusal).replace(str(path), upload.name or "The file")) from None
     messages.success(request, "Labels added: {added}. Already there: {skipped}.".format(**counts))

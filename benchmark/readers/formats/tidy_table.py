@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import CANONICAL_UNITS, SourceCard
+from benchmark.readers.codes import stated_codes
 from benchmark.readers.reading import InputFile, Provenance, ReadOptions, TableReading
 from benchmark.readers.stations.positions import checked_positions
 from benchmark.readers.tabular import Table, column_key, has_columns, table_of
+from benchmark.readers.tabular.roles import FORECASTS, expected, with_roles
+from benchmark.readers.tabular.series import DATED
 from benchmark.readers.units import conversion
 
 if TYPE_CHECKING:
@@ -16,18 +19,20 @@ if TYPE_CHECKING:
 NAME = "tidy station table"
 ORDER = 70
 
-_STATION, _VALID, _ISSUE, _UNITS = (
-    "station|station_id",
-    "valid_time|validtime",
-    "issue_time|issuetime",
-    "units|unit",
-)
+_STATION, _VALID, _ISSUE, _UNITS = "station", "valid_time", "issue_time", "units"
 _WINDOWED = ("precipitation_amount", "air_temperature_max", "air_temperature_min")
 
 
 def recognises(file: InputFile) -> bool:
     """Loosely, so that a table that lacks a column is told which."""
-    return has_columns(file, "variable", "value") or has_columns(file, _STATION, _VALID)
+    if has_columns(file, expected(FORECASTS, _STATION), expected(FORECASTS, _VALID)):
+        return True
+    return has_columns(file, "variable", "value") and not has_columns(file, DATED.replace("|valid_time", ""))
+
+
+def table_in(file: InputFile) -> Table:
+    expect = (expected(FORECASTS, "variable", _STATION), expected(FORECASTS, "value", _VALID))
+    return with_roles(table_of(file, expect), FORECASTS)
 
 
 def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
@@ -35,7 +40,7 @@ def read(file: InputFile, options: ReadOptions) -> Iterator[TableReading]:
 
     from benchmark.readers.stations.limits import flag_suspects
 
-    table = table_of(file, ("variable|station|station_id", f"value|{_VALID}"))
+    table = table_in(file)
     if table.cells.empty:
         raise Refusal("the table has a header and no rows")
     rows = pd.DataFrame(
@@ -79,12 +84,21 @@ def _card(source: str, rows: "pd.DataFrame", forecast: bool) -> SourceCard:
     )
 
 
+def _units(table: Table) -> "pd.Series":
+    """A unit given for the column of values holds for every row."""
+    stated = {table.key_of(name): unit for name, unit in table.corrections.units.items()}.get(
+        str(table.find("value"))
+    )
+    return table.raw("value").map(lambda _: stated) if stated else table.texts(_UNITS)
+
+
 def _values(table: Table) -> dict[str, "pd.Series"]:
-    names, units = table.labels("variable", required=True), table.texts(_UNITS)
+    names, units = table.labels("variable", required=True), _units(table)
     variables = names.map({name: column_key(name) for name in names.unique()})
     trace = table.raw("value").str.lower().isin(("t", "trace")) & (variables == "precipitation_amount")
     values = table.where(~trace).numbers("value").reindex(names.index).mask(trace, 0.0)
     values = values.mask(values.isin((-9999, -999, -999.9, -9999.9)) & variables.isin(list(CANONICAL_UNITS)))
+    values = values.mask(values.isin(stated_codes(table.corrections.missing)))
     for (variable, unit), lines in values.groupby([variables, units]).groups.items():
         if variable not in CANONICAL_UNITS:
             continue
@@ -95,7 +109,7 @@ def _values(table: Table) -> dict[str, "pd.Series"]:
                 factor, offset = conversion(unit, variable)
             except Refusal:
                 cause = f"cannot be converted to {CANONICAL_UNITS[variable]}, the unit of {variable}"
-                table.refuse(_UNITS, (units == unit) & (variables == variable), cause)
+                table.refuse(f"{_UNITS}|variable", (units == unit) & (variables == variable), cause)
         values[lines] = (values[lines] * factor + offset).round(6)
     canonical = variables.map(CANONICAL_UNITS).fillna(units)
     flags = table.texts("flag") if table.find("flag") else trace.map({True: "trace", False: ""})

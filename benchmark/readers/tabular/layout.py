@@ -7,13 +7,15 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterator
-from datetime import date
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from datetime import date, time
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmark.contracts.errors import Refusal
+from benchmark.readers.corrections import Question
 from benchmark.readers.expansion import check_text
 from benchmark.readers.reading import InputFile
 
@@ -23,6 +25,9 @@ MAX_COLUMNS = 5000
 SEARCHED_LINES = 60
 SPACES = " "
 _SEPARATORS = ("\t", ";", ",", "|", SPACES)
+_HALF_WIDTH = {
+    ord(wide): unicodedata.normalize("NFKC", wide) for wide in "０１２３４５６７８９．－＋：／（）\u3000"
+}
 
 
 class Layout(NamedTuple):
@@ -37,15 +42,21 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
-def decoded(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
+    """The first that fits. In GB2312 both bytes of a character are high, which Western text rarely has."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16", "replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            cut_short = error.reason == "unexpected end of data"
-            text = data.decode("utf-8-sig" if cut_short else "cp1252", "replace")
+        return "utf-32" if data.startswith(codecs.BOM_UTF32_LE) else "utf-16"
+    for encoding in ("utf-8", "gb2312"):
+        with suppress(UnicodeDecodeError):
+            codecs.getincrementaldecoder(encoding)().decode(
+                data
+            )  # A character cut off at the end is no fault.
+            return encoding
+    return "cp1252"
+
+
+def decoded(data: bytes, encoding: str = "") -> str:
+    text = data.decode(encoding or encoding_of(data), "replace").removeprefix("\ufeff")
     text = text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
 
@@ -54,25 +65,54 @@ def whole_text(file: InputFile, limit: int = MAX_TEXT_BYTES) -> str:
     if (size := file.path.stat().st_size) > limit:
         raise Refusal(f"the text is larger than the limit of {limit // 2**20} MiB; split the file")
     check_text(size, file.packed_bytes or size, "unpack the file first")
-    return decoded(file.path.read_bytes())
+    return decoded(file.path.read_bytes(), file.corrections.encoding)
 
 
 def is_workbook(file: InputFile) -> bool:
     return file.head.startswith(b"PK\x03\x04")
 
 
-def table_text(file: InputFile, expect: Collection[str] = (), rows: int | None = None) -> str:
-    """A workbook gives its one sheet with content, or its one sheet with the expected columns."""
+def sheet_texts(file: InputFile, rows: int | None = None) -> dict[str, str]:
+    """A workbook's sheets with content, or the one that was chosen. A text file is one sheet without a name."""
     if file.head.startswith(b"\xd0\xcf\x11\xe0"):
         raise Refusal("this is an old or encrypted Excel file; save it as .xlsx or CSV")
     if not is_workbook(file):
-        return decoded(file.head) if rows else whole_text(file)
-    sheets = {name: text for name, text in _sheets(file.path, rows) if text.strip(',"\n')}
+        sheets = {"": decoded(file.head, file.corrections.encoding) if rows else whole_text(file)}
+    else:
+        sheets = {name: text for name, text in _sheets(file.path, rows) if text.strip(',"\n')}
+        if chosen := file.corrections.sheet:
+            if not (
+                found := {name: text for name, text in sheets.items() if name.casefold() == chosen.casefold()}
+            ):
+                raise Refusal(f"there is no sheet {chosen!r}; the workbook has {', '.join(sheets)}")
+            sheets = found
+    return {name: text if text.isascii() else text.translate(_HALF_WIDTH) for name, text in sheets.items()}
+
+
+def _is_table(text: str) -> bool:
+    """Unlike a sheet of notes."""
+    rows = islice(csv.reader(io.StringIO(text)), SEARCHED_LINES)
+    return sum(sum(map(bool, row)) > 1 for row in rows) > 1
+
+
+def chosen_sheet(file: InputFile, expect: Collection[str] = (), rows: int | None = None) -> tuple[str, str]:
+    """The name and text of the one sheet with content, with the expected columns, or with a table."""
+    sheets = sheet_texts(file, rows)
     if len(sheets) > 1:
-        sheets = {name: text for name, text in sheets.items() if find_layout(text, expect, strict=True)}
+        stated = file.corrections.columns
+        expected = {
+            name: text
+            for name, text in sheets.items()
+            if find_layout(text, expect, strict=True, roles=stated)
+        }
+        sheets = expected or {name: text for name, text in sheets.items() if _is_table(text)}
     if len(sheets) > 1 and not rows:
-        raise Refusal(f"the sheets {', '.join(sheets)} all hold tables; save the one you mean by itself")
-    return next(iter(sheets.values()), "")
+        raise Question(f"the sheets {', '.join(sheets)} all hold tables; choose one with --sheet")
+    return next(iter(sheets.items()), ("", ""))
+
+
+def table_text(file: InputFile, expect: Collection[str] = (), rows: int | None = None) -> str:
+    return chosen_sheet(file, expect, rows)[1]
 
 
 def _sheets(path: Path, rows: int | None) -> Iterator[tuple[str, str]]:
@@ -89,8 +129,12 @@ def _sheets(path: Path, rows: int | None) -> Iterator[tuple[str, str]]:
             for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
                 text = io.StringIO()
-                cells = islice(sheet.iter_rows(values_only=True), rows)
-                csv.writer(text, lineterminator="\n").writerows(map(_spelled, row) for row in cells)
+                cells = [list(map(_spelled, row)) for row in islice(sheet.iter_rows(values_only=True), rows)]
+                width = min(max(map(len, cells), default=0), MAX_COLUMNS + 1)
+                check_text(width * len(cells), path.stat().st_size, "save it as CSV")
+                csv.writer(text, lineterminator="\n").writerows(
+                    row + [""] * (width - len(row)) for row in cells
+                )
                 yield sheet.title, text.getvalue()
     except Refusal:
         raise
@@ -99,27 +143,57 @@ def _sheets(path: Path, rows: int | None) -> Iterator[tuple[str, str]]:
 
 
 def _spelled(cell: Any) -> Any:
-    return cell.isoformat() if isinstance(cell, date) else cell
+    return (
+        cell.isoformat()
+        if isinstance(cell, date | time)
+        else cell.replace("\n", " ")
+        if isinstance(cell, str)
+        else cell
+    )
+
+
+def is_text(file: InputFile) -> bool:
+    return (
+        b"\0" not in file.head[:4096]
+        or file.head[:1] in (b"\xff", b"\xfe")
+        or bool(file.corrections.encoding)
+    )
 
 
 def has_columns(file: InputFile, *names: str) -> bool:
     """Whether a line near the top names all these columns. `a|b` stands for either."""
-    if not is_workbook(file) and b"\0" in file.head[:4096] and file.head[:1] not in (b"\xff", b"\xfe"):
+    if not is_workbook(file) and not is_text(file):
         return False
-    text = table_text(file, names, SEARCHED_LINES)
-    words = column_key(text[:20000])
+    text, stated = table_text(file, names, SEARCHED_LINES), file.corrections.columns
+    words = column_key(" ".join([text[:20000], *stated.values()]))
     mentioned = all(any(choice in words for choice in name.split("|")) for name in names)
-    return mentioned and find_layout(text, names, strict=True) is not None
+    return mentioned and find_layout(text, names, strict=True, roles=stated) is not None
 
 
-def find_layout(text: str, expect: Collection[str] = (), *, strict: bool = False) -> Layout | None:
-    """The first line with the expected names; failing that, the first that is as full as the rows below."""
+def layout_at(text: str, row: int) -> Layout | None:
+    """With the header on this line, counted from 1. For 0, the first line with content is data."""
+    lines = text[: 2**22].split("\n")
+    line = row - 1 if row else next((n for n, own in enumerate(lines) if own.strip(' \t,;|"')), 0)
+    if line >= len(lines) or not (found := find_layout("\n".join(lines[line : line + SEARCHED_LINES]))):
+        return None
+    return Layout(found.separator, line, _fields(lines[line], found.separator))
+
+
+def find_layout(
+    text: str, expect: Collection[str] = (), *, strict: bool = False, roles: Mapping[str, str] | None = None
+) -> Layout | None:
+    """The first line with the expected names; failing that, the first that is as full as the rows below.
+
+    `roles` are other names that the user gave to columns.
+    """
+    stated = {column_key(name): role for name, role in (roles or {}).items()}
     lines = text[: 2**20].split("\n", SEARCHED_LINES)[:SEARCHED_LINES]
     split = {separator: [_fields(line, separator) for line in lines] for separator in _SEPARATORS}
     if expect:
         for separator, rows in split.items():
             for number, row in enumerate(rows):
                 keys = set(map(column_key, row))
+                keys |= {stated[key] for key in keys & stated.keys()}
                 if len(row) > 1 and all(keys.intersection(name.split("|")) for name in expect):
                     return Layout(separator, number, row)
         if strict:

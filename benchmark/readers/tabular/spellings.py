@@ -15,9 +15,21 @@ ZONE_HOURS = {
     **{"CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8},
     **{"HST": -10, "HDT": -9, "SST": -11, "CHST": 10, "GST": 10},
 }
+UNIT = (
+    r"(?:0\.0?1 ?)?(?:(?:°|deg(?:rees?)?)?[ _]?(?:celsius|fahrenheit|kelvin|[CFK])|℃|℉|"
+    r"mm(?:[/_](?:day|hour|month))?|cm|"
+    r"inch(?:es)?|in|m/?s|mph|km/?h|knots|kt|h?Pa|mb|毫米|摄氏度)"
+)
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+
+
+def without_unit(heading: str) -> tuple[str, str]:
+    """`Tmax (°F)` and `tmax_f` are a name and a unit."""
+    bracketed = re.fullmatch(r"(.+?)\s*[(\[]\s*(?:in )?(.+?)\s*[)\]]", heading)
+    parts = bracketed or re.fullmatch(rf"(.+?)(?:[\s_,/]+(?:in )?|(?=[℃℉°]))({UNIT})", heading, re.I)
+    return (parts[1], parts[2].replace("_day", "/day")) if parts else (heading, "")
 
 
 def _tidy(cell: str) -> str:

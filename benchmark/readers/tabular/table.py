@@ -4,16 +4,17 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from benchmark.contracts.errors import Refusal
+from benchmark.readers.corrections import IGNORE, NONE, Corrections, Question
 from benchmark.readers.expansion import naming
 from benchmark.readers.files import opened
 from benchmark.readers.reading import InputFile
-from benchmark.readers.tabular import layout, spellings
+from benchmark.readers.tabular import layout, margins, spellings
 from benchmark.readers.tabular.layout import column_key
 
 if TYPE_CHECKING:
@@ -32,20 +33,45 @@ class Table:
     """The lines above the header."""
     origin: str = ""
     """What a refusal starts with."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """By column: at first those that the user stated, and the rest after `roles.with_roles`."""
+    units: dict[str, str] = field(default_factory=dict)
+    """By column, as the user or a row of units states them."""
+    corrections: Corrections = NONE
+    found: dict[str, Any] = field(default_factory=dict)
+    """The sheet, the header row, the encoding and the lines that were skipped."""
 
     @property
     def columns(self) -> list[str]:
         return list(self.headings)
 
     def find(self, name: str) -> str | None:
-        """The column of this name. `a|b` stands for `a`, or else `b`."""
-        return next((key for key in map(column_key, name.split("|")) if key in self.headings), None)
+        """The column of this role or name. `a|b` stands for `a`, or else `b`."""
+        keys = list(map(column_key, name.split("|")))
+        by_role = (own for key in keys for own, role in self.roles.items() if role == key)
+        return next(by_role, None) or next(
+            (k for k in keys if k in self.headings and self.roles.get(k) != IGNORE), None
+        )
+
+    def key_of(self, name: str) -> str:
+        """The column that the user means: by its heading, with or without its unit, or by its number."""
+        bare = {
+            column_key(spellings.without_unit(heading)[0]): key
+            for key, heading in reversed(self.headings.items())
+        }
+        if (key := column_key(name)) in self.headings or key in bare:
+            return key if key in self.headings else bare[key]
+        if name.isdigit() and 0 < int(name) <= len(self.headings):
+            return self.columns[int(name) - 1]
+        raise Refusal(
+            f"{self.origin}there is no column {name!r}; the header has {', '.join(self.headings.values())[:300]}"
+        )
 
     def where(self, keep: Any) -> "Table":
-        return Table(self.cells[keep], self.headings, self.preamble, self.origin)
+        return replace(self, cells=self.cells[keep])
 
     def raw(self, name: str) -> "pd.Series":
-        key = self.find(name)
+        key = name if name in self.headings and name not in self.roles.values() else self.find(name)
         if key is None:
             names = ", ".join(self.headings.values())[:300]
             raise Refusal(f"{self.origin}there is no column {name.split('|')[0]!r}; the header has {names}")
@@ -53,7 +79,8 @@ class Table:
 
     def texts(self, name: str, missing: Collection[str] = ()) -> "pd.Series":
         """Empty where the cell is blank, a usual spelling of NA, or one of `missing`."""
-        column, absent = self.raw(name), {*spellings.MISSING, *map(str.casefold, missing)}
+        stated = (code for code in self.corrections.missing if code != "none")
+        column, absent = self.raw(name), {*spellings.MISSING, *map(str.casefold, (*missing, *stated))}
         return column.mask(column.isin([cell for cell in column.unique() if cell.casefold() in absent]), "")
 
     def labels(self, name: str, *, required: bool = False) -> "pd.Series":
@@ -116,7 +143,8 @@ class Table:
         """Names the first line for which `faulty` is true."""
         line, column = faulty.idxmax(), self.raw(name)
         heading = self.headings[str(column.name)]
-        raise Refusal(f"{self.origin}line {line}, column {heading!r}: {column[line][:80]!r} {cause}")
+        kind = Question if " --" in cause else Refusal
+        raise kind(f"{self.origin}line {line}, column {heading!r}: {column[line][:80]!r} {cause}")
 
     def _filled(self, name: str, missing: Collection[str], required: bool) -> "pd.Series":
         column = self.texts(name, missing)
@@ -155,6 +183,8 @@ class Table:
         return "."
 
     def _day_first(self, name: str, distinct: list[str], usual: bool | None) -> bool:
+        if self.corrections.dates:
+            return self.corrections.dates == "day-first"
         orders = set(map(spellings.shows_day_first, distinct)) - {None}
         doubtful = list(filter(spellings.needs_order, distinct))
         if doubtful and not orders:
@@ -163,24 +193,45 @@ class Table:
             odd = [cell for cell in distinct if spellings.shows_day_first(cell)] or doubtful
             self.refuse(name, self.raw(name).isin(odd), "is among dates of both orders; write YYYY-MM-DD")
         if doubtful and not orders and usual is None:
-            cause = "is ambiguous: it could be day/month or month/day; write dates as YYYY-MM-DD"
+            cause = "is ambiguous: it could be day/month or month/day; say which with --dates day-first or month-first"
             self.refuse(name, self.raw(name).isin(doubtful), cause)
         return True in orders if orders else bool(usual)
 
 
-def read_table(path: str | Path, expect: Collection[str] = (), *, header: bool = True) -> Table:
+def read_table(
+    path: str | Path, expect: Collection[str] = (), *, header: bool = True, corrections: Corrections = NONE
+) -> Table:
     """`expect` names columns that help to find the header. With `header=False` the columns are `1`, `2`..."""
-    with naming(path), opened(Path(path)) as file:
-        table = table_of(file, expect, header=header)
-    return Table(table.cells, table.headings, table.preamble, f"{path}: ")
+    with naming(path), opened(Path(path), corrections) as file:
+        return replace(table_of(file, expect, header=header), origin=f"{path}: ")
 
 
 def table_of(file: InputFile, expect: Collection[str] = (), *, header: bool = True) -> Table:
     """For a format's reader, whose refusals get the file's name from the registry."""
-    text = layout.table_text(file, expect)
+    return _table(file, *layout.chosen_sheet(file, expect), expect, header)
+
+
+def tables_of(file: InputFile, expect: Collection[str]) -> Iterator[Table]:
+    """Each sheet that has the expected columns; if none has, the one table."""
+    sheets, stated = layout.sheet_texts(file), file.corrections.columns
+    if len(sheets) > 1:
+        sheets = {
+            n: text
+            for n, text in sheets.items()
+            if layout.find_layout(text, expect, strict=True, roles=stated)
+        }
+    for name, text in sheets.items() or [layout.chosen_sheet(file)]:
+        yield _table(file, name, text, expect, True)
+
+
+def _table(file: InputFile, sheet: str, text: str, expect: Collection[str], header: bool) -> Table:
+    stated = file.corrections
     if "\0" in text:
         raise Refusal("the content is not a table: it holds binary data")
-    found = layout.find_layout(text, expect)
+    if stated.header_row is None:
+        found = layout.find_layout(text, expect, roles=stated.columns)
+    else:
+        found, header = layout.layout_at(text, stated.header_row), stated.header_row > 0
     if found is None:
         raise Refusal("there is no table in it")
     if len(found.names) > layout.MAX_COLUMNS:
@@ -198,7 +249,16 @@ def table_of(file: InputFile, expect: Collection[str] = (), *, header: bool = Tr
         raise _too_many_cells(beyond.idxmax(), found)
     used = [n for n, name in enumerate(names) if name or filled[n].any()]
     headings = _headings([names[n] or str(n + 1) for n in used])
-    return Table(cells[used].set_axis(list(headings), axis=1), headings, tuple(above))
+    cells, units, skipped = margins.trimmed(cells[used].set_axis(list(headings), axis=1))
+    encoding = (
+        "" if layout.is_workbook(file) else stated.encoding or layout.encoding_of(file.path.read_bytes())
+    )
+    facts = {"sheet": sheet, "header_row": found.line + 1 if header else 0, "encoding": encoding}
+    table = Table(cells, headings, tuple(above), corrections=stated, found=facts | {"skipped_lines": skipped})
+    roles = {table.key_of(name): column_key(role) for name, role in stated.columns.items()}
+    return replace(
+        table, roles=roles, units=units | {table.key_of(name): u for name, u in stated.units.items()}
+    )
 
 
 def _split(body: str, found: layout.Layout) -> "pd.DataFrame":

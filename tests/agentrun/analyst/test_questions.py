@@ -119,8 +119,8 @@ def is_right(reply, kind, *details):
     return found == pytest.approx(value, rel=1e-3 if kind == "level" else 1e-5)
 
 
-@pytest.mark.parametrize(("name", "count", "least"), [("questions", 100, 95), ("further_questions", 20, 19)])
-def test_questions_are_answered_with_supported_numbers(files, name, count, least):
+@pytest.mark.parametrize("name", ["questions", "further_questions"])
+def test_questions_are_answered_with_supported_numbers(files, name):
     lines = [
         line.split("|")
         for line in Path(__file__).with_name(f"{name}.txt").read_text("utf-8").splitlines()[1:]
@@ -136,15 +136,13 @@ def test_questions_are_answered_with_supported_numbers(files, name, count, least
             context = reply.context
             wrong += [] if is_right(reply, *line[2].split()) else [f"{line[language]} -> {reply.answer}"]
             for call in reply.calls:
-                assert len(call["result"]["series"]) == 1 or chart_of(call, bool(language))["dots"]
+                assert chart_of(call, bool(language))["up"]
                 texts = [reply.answer, *("".join(p.text for p in layer) for layer in reply.layers.values())]
                 assert not [
                     fault for text in texts for fault in objections(text, call, whole_answer=False)
                 ], texts
                 assert not language or len(reply.answer) <= 100 or line[2].startswith("says")
-    print(f"{count - len(wrong)} of {count}", *wrong, sep="\n")
-    assert 2 * len(lines) == count
-    assert count - len(wrong) >= least
+    assert not wrong, "\n".join(wrong)
 
 
 @pytest.mark.parametrize(

@@ -28,4 +28,4 @@ class Command(WrbCommand):
         lines = [f"{event}, window {document['window']} cells, frames {document['frames']}", scores]
         if gaps := document["forecast_gaps"]:
             lines.append(f"The forecast has no value at {gaps:,} observed cells; they count as no event.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *document["warnings"]])

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from benchmark.readers import corrections
+from benchmark.readers.summary import summary
 from wrb_web.cli import WrbCommand
 from wrb_web.formatting import number
 
@@ -15,16 +17,21 @@ class Command(WrbCommand):
         add("--level", required=True, type=str.lower, choices=["nominal", "ordinal", "interval", "ratio"])
         add("--order", nargs="+", default=[], metavar="WORD", help="the scale's words, lowest first")
         add("--question", default="", help="in a campaign's export; default: the first")
+        corrections.add_options(parser, ratings=True)
 
     def run(self, **options: Any) -> dict[str, Any]:
         from annotation.agreement.report import report
-        from annotation.agreement.tables import read_ratings
+        from annotation.agreement.tables import ratings_in
 
-        level = options["level"]
-        ratings, names = read_ratings(
-            options["file"], level, order=options["order"], question=options["question"]
+        level, stated = options["level"], corrections.from_options(options)
+        ratings, names, read = ratings_in(
+            options["file"], level, order=options["order"], question=options["question"], corrections=stated
         )
-        return report(ratings, level, names)
+        found = report(ratings, level, names) | {"read": read}
+        if read["layout"] == "counts":  # These need to know who rated.
+            icc = {form: value if form.startswith("1") else None for form, value in found["icc"].items()}
+            found |= {"weighted_kappa": None, "severity": {}, "icc": icc}
+        return found
 
     def describe(self, document: dict[str, Any]) -> str:
         bounds = " to ".join(number(bound, 3) for bound in document["interval"] or ())
@@ -42,6 +49,8 @@ class Command(WrbCommand):
         }
         return "\n".join(
             [
+                *summary(document["read"]),
+                "",
                 "Items {items} ({paired_items} rated twice or more), raters {raters}, ratings {ratings}".format(
                     **document
                 ),

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.contracts.errors import Refusal
+from benchmark.readers import corrections
 from wrb_web.cli import WrbCommand
 
 
@@ -13,6 +14,7 @@ class Command(WrbCommand):
         parser.add_argument("action", choices=["export", "import"])
         parser.add_argument("name", help="the campaign's")
         parser.add_argument("file", type=Path, help="CSV, or JSON Lines if it ends in .jsonl")
+        corrections.add_options(parser, ratings=True)
 
     def run(self, **options: Any) -> dict[str, Any]:
         from annotation.gold import blindness, exchange
@@ -24,7 +26,7 @@ class Command(WrbCommand):
         if blindness.is_blinded(self.admin):
             raise Refusal(blindness.CLOSED)
         if options["action"] == "import":
-            return exchange.import_labels(campaign, path)
+            return exchange.import_labels(campaign, path, corrections.from_options(options))
         text = exchange.export_text(campaign, self.admin, "jsonl" if path.suffix == ".jsonl" else "csv")
         try:
             path.write_text(text, "utf-8" if path.suffix == ".jsonl" else "utf-8-sig", newline="")

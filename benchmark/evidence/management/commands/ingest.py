@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from benchmark.readers import corrections
 from benchmark.readers.options import parse_duration, parse_month, parse_time
 from benchmark.readers.reading import ReadOptions
 from wrb_web.cli import WrbCommand
@@ -32,6 +33,7 @@ class Command(WrbCommand):
         parser.add_argument("--stations", metavar="FILE", help="a station list, for files without positions")
         parser.add_argument("--layer-version", type=int, metavar="N", help="a higher one replaces a lower")
         parser.add_argument("--released", metavar="TIME", help="when a map layer was published")
+        corrections.add_options(parser)
 
     def run(self, **options: Any) -> dict[str, Any]:
         from benchmark.evidence.ingestion import ingest
@@ -46,6 +48,7 @@ class Command(WrbCommand):
                 month=parse_month(options["month"]) if options["month"] else None,
                 stations=Path(options["stations"]) if options["stations"] else None,
                 version=options["layer_version"],
+                corrections=stated if (stated := corrections.from_options(options)).stated() else None,
                 **times,
             ),
             **{
