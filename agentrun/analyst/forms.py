@@ -43,7 +43,7 @@ def corrections_of(posted: Any, file: dict[str, Any]) -> Corrections:
     )
     if moved:  # The columns are others now.
         return Corrections.of(given)
-    columns = [*file["read"], {}][0].get("columns", ())
+    columns = file["read"][0].get("columns", ()) if file["read"] else ()
     for plural, part in (("columns", "role"), ("units", "unit")):
         given[plural] = dict(earlier.get(plural, {}))
         for number, column in enumerate(columns, 1):

@@ -15,7 +15,7 @@ from benchmark.readers import codes
 from benchmark.readers.corrections import IGNORE, NONE, Corrections, Question
 from benchmark.readers.tabular import Table, read_table, roles
 
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d{1,2})?")
 _MOST_COUNTED = 2_000_000
 _NO_RATING = ("*", "**", "skip", "skipped")
 _REMARKS = re.compile(
@@ -91,7 +91,8 @@ def ratings_in(
     question: str = "",
     corrections: Corrections = NONE,
 ) -> Ratings:
-    table = read_table(path, corrections=corrections)
+    expect = [roles.expected(roles.RATINGS, role) for role in ("item", "rater")]
+    table = read_table(path, expect, corrections=corrections)
     headings = list(table.headings.values())
     if all(map(_NUMBER.fullmatch, headings)) and headings != [str(n + 1) for n in range(len(headings))]:
         table = read_table(path, header=False, corrections=corrections)
@@ -100,7 +101,7 @@ def ratings_in(
         table = table.where(table.raw("question") == (question or next(iter(table.raw("question")), "")))
     if table.find("role"):  # An export: an arbitrator or a reviewer is no independent rater.
         table = table.where(~table.raw("role").isin(["arbitrator", "reviewer", "gold"]))
-    layout = corrections.layout or ("long" if _is_long(table) else "")
+    layout: str = corrections.layout or ("long" if _is_long(table) else "")
     if layout == "long":
         names = {role: table.labels(role, required=True) for role in ("item", "rater")}
         groups = {key: table.texts(key) for key in ("stratum", "institution") if table.find(key)}

@@ -159,7 +159,7 @@ def _keep_originals(
     box, latency = hints.bbox, rule.latency
     if latency is None and rule.named_card and rule.source not in KNOWN_SOURCES:
         latency = rule.named_card.latency
-    options = {
+    options: dict[str, object] = {
         "source": rule.source,
         "latency_seconds": None if latency is None else latency.total_seconds(),
         "assumed": rule.assumed,

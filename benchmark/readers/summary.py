@@ -26,5 +26,5 @@ def summary(shown: dict[str, Any]) -> Iterator[str]:
     if shown.get("period"):
         yield f"{'period':<14}{' to '.join(shown['period'])}"
     for own in (own for own in shown.get("ranges", ()) if own["min"] is not None):
-        yield f"{'range':<14}{own['variable']}: {own['min']:g} to {own['max']:g} {own['units']}"
+        yield f"{'range':<14}{own['variable']}: {own['min']:g} to {own['max']:g} ({own['units'] or 'no unit stated'})"
     yield from (f"{'question':<14}{question}" for question in shown.get("questions", ()))

@@ -69,7 +69,11 @@ def _with_derived(fields: list[Field]) -> Iterator[Field]:
             shared = np.intersect1d(field.stamps, low.stamps, return_indices=True)
             if mean is None or len(mean.stamps) < len(shared[0]) / 2:
                 load = partial(_midrange, field, low, shared)
-                both = {"stamps": shared[0], "load": load, "question": field.question or low.question}
+                both: dict[str, Any] = {
+                    "stamps": shared[0],
+                    "load": load,
+                    "question": field.question or low.question,
+                }
                 yield replace(field, variable="air_temperature", derived=True, **both)
 
 

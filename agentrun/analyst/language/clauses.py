@@ -29,6 +29,12 @@ class Clauses:
             self.slots[slot], token.used = token.value, True
 
     def _variables(self) -> list[str]:
+        if self.scan.peek("limit") and not self.scan.peek("variable"):  # "The minimum was below zero."
+            for token in self.scan.peek("extreme"):
+                if re.match(
+                    r"m(ax|in)(imum)?\b(?! number| run| length| stre)", self.scan.whole[token.start :], re.I
+                ):
+                    token.kind, token.value = "variable", HIGH if token.value[1] > 0 else LOW
         named = [token.value for token in self.scan.use("variable")]
         if self.scan.use("night") and not {HIGH, LOW} & {*named}:
             named.append(LOW)

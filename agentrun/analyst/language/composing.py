@@ -119,9 +119,8 @@ class Composer(Clauses):
             token.used = True
         self.slots |= {"operator": "find_date", "focus": edge}
         single = len(self.whens) == 1 and self.whens[0].year
-        frost = any(test[0] in (LOW, TEMPERATURE) and "<" in test[1] for test in self.tests)
         yearly = self._use_nouns("year", roles=("per", "each"))
-        if not single and (scan.peek("mean") or yearly or (early and (edges or frost))):
+        if not single and (scan.peek("mean") or yearly or early):
             self.slots["typical"] = True
         scan.use("when", "mean")
         self._use_nouns("day")
@@ -139,12 +138,11 @@ class Composer(Clauses):
         coarse = self._nouns("month", "season", "quarter", "year", "decade")
         asked = [token for token in coarse if token.value[1] in ("count", "which")]
         daily = self._nouns("day") or scan.peek("night")
-        seasonal = scan.has(r"(how many|which|number of) [a-z]+s\b|(多少|几|哪些)个?[春夏秋冬]")
-        seasonal = (
-            seasonal and not asked and not self._nouns("day", roles=("count", "which")) and bool(self.whens)
-        )
-        seasonal = (
-            seasonal and bool(self.whens[0].months) and not scan.has(r"(many|which|of) (times|nights|frosts)")
+        counter = r"(how many|which|number of|(多少|几|哪些)个?) ?$"
+        seasonal = not asked and any(
+            re.search(r"s$|^[春夏秋冬]", token.text) and re.search(counter, scan.whole[: token.start], re.I)
+            for token in scan.peek("time")
+            if token.value.months
         )
         usual = scan.peek("usual")
         if scan.peek("extreme", "change") or len(self.whens) > 1:
@@ -240,6 +238,9 @@ class Composer(Clauses):
         sign = self._sign()
         single = self._nouns("day") or scan.peek("night") or scan.has(r"(high|low)est temp|最[高低][气温]")
         self._reduce((sign if single else 0) or self._implied_extreme())
+        scan.use(*["count"] * (not self.tests))
+        for token in scan.peek("total"):  # A sum of the sides is no comparison.
+            token.used = not re.fullmatch(times.COMBINED, token.text, re.I) or scan.has(times.COMPARING)
         self.places = self.places[: 0 if places else 1]
         return True
 
@@ -278,10 +279,13 @@ class Composer(Clauses):
             mention = next(token for token in scan.peek("time") if token.value.partial)
             before, after = scan.whole[: mention.start], scan.whole[mention.end :]
             ranked = re.search(r"(est|which|what|最.{1,2}的(一|\d+)?个?|哪一?[个年]的?) ?$", before, re.I)
+            ranked = ranked or re.search(r"s$", mention.text)
             by = "year" if ranked or re.match(r" (total|rain|precip)", after) or counted else None
         hot_day = scan.has(r"(high|low)est (ever |recorded )?temperature\b") and not scan.peek("mean")
         if by == "year" and hot_day:
             by = "day"
+        if counted and subject and by is None:
+            return False
         by = by or ("year" if counted or (subject and scan.peek("rank")) else "day")
         for token in nouns:
             token.used = True
@@ -385,7 +389,7 @@ class Composer(Clauses):
     def _counted(self) -> bool:
         scan = self.scan
         one_day = bool(
-            self.whens and self.whens[0].year and (days := self.whens[0].days) and days[0] == days[1]
+            self.whens and self.whens[0].year and (ends := self.whens[0].days) and ends[0] == ends[1]
         )
         days = self._nouns("day", roles=("which", "plain")) or scan.peek("night", "when")
         tested = {FAMILIES.get(test[0] or "") for test in self.tests}
@@ -421,7 +425,7 @@ class Composer(Clauses):
         yearly = self._use_nouns("year", roles=("per", "plain"))
         daily = self._use_nouns("day", roles=("per", "plain"))
         single = bool(self.whens and self.whens[0].year)
-        one_day = bool(self.whens and (days := self.whens[0].days) and days[0] == days[1])
+        one_day = bool(self.whens and (ends := self.whens[0].days) and ends[0] == ends[1])
         if not daily:
             scan.use("spread")
         if (

@@ -152,10 +152,13 @@ ANSWERS = {
         _INTERVAL,
     ),
     "anomaly": (
-        ("{value} {u}, an anomaly of {anomaly} {u}{percent}", "{value}{u}，距平{anomaly}{u}{percent}"),
         (
-            f"The base period is {_BASE[0]}, with a mean of {{base_mean}} {{u}}",
-            f"基准期{_BASE[1]}均值{{base_mean}}",
+            "{value} {u} against {base_mean} {u}, an anomaly of {anomaly} {u}{percent}",
+            "{value}{u}，基准{base_mean}{u}，距平{anomaly}{u}{percent}",
+        ),
+        (
+            f"The base period is {_BASE[0]}",
+            f"基准期{_BASE[1]}",
         ),
         _INTERVAL,
     ),
@@ -336,8 +339,8 @@ PARTS = {
         "按多年平均则是{other.label}（{other.value}）",
     ),
     "scaled": (
-        ", and totals are scaled up for {missing_days} missing days",
-        "，总量已按缺测{missing_days}天折算",
+        ", and totals are scaled up for the days missing",
+        "，总量已按缺测日折算",
     ),
 }
 PROJECTION = ("; this is a projection, not a forecast", "，是预估而非预报")

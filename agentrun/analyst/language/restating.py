@@ -142,7 +142,10 @@ class _Restatement:
         elif operator == "spell":
             parts["tests"] = self.tests()
             if args["day_count"]:
-                key, parts["length"] = "spells", _test("", *args["day_count"], "days", zh)
+                key, parts["length"] = (
+                    "spells",
+                    _test("", args["day_count"][0], args["day_count"][1], "days", zh),
+                )
         if focus in ("highest", "maximum", "lowest", "minimum"):
             counted = args["statistic"] == "count" or (zh and "precipitation" in args["variable"])
             ends = ("most", "fewest") if counted and zh and focus.endswith("est") else ("highest", "lowest")
@@ -152,7 +155,7 @@ class _Restatement:
     def passing(self) -> str:
         args, zh = self.args, self.zh
         if args["day_count"]:
-            limit = _test("", *args["day_count"], "", zh)
+            limit = _test("", args["day_count"][0], args["day_count"][1], "", zh)
         elif args["against_mean"]:
             limit = name(args["comparison"], zh) + self.phrase("their mean")
         else:

@@ -44,7 +44,8 @@ _COUNT = r" ?(\d{1,3})?[- ]?(years|(?<=\d )year|(?<=\d)年|decades?|half[- ]cent
 _BESIDE = r"(?:'s)?[ ,的]*(?:(?:of|in|during|for) )?(?:the )?(?:years? )?"
 _AGAINST = r"(?:relative to|compared? (?:to|with)|against|versus|vs\.?|than(?: in| during)?|base(?:line| period)?(?: of| is)?|相对于?|相比于?|相较于?|较|比|与|跟|以|基准期?[为是]?) ?(?:the |a )?$"
 _BASE = r" ?(?:base ?line|base period|normals?|climatology|为基准|基准|气候态|常年)"
-COMPARING = r"\b(?:than|versus|vs|or|compar\w+|differ\w*)\b|[比较]|还是|相差|差[别异多]|哪[个一]?[个年月]?更"
+COMPARING = r"\b(?:than|versus|vs|or|compar\w+|differ\w*)\b|[比较]|还是|相差|差[别异多]|哪[个一]?[个年月]?更|哪个.{0,5}(?<!最)[多少高低热冷]$|分别|respectively"
+COMBINED = r"combined|altogether|in all|[总一]共|合计"
 Span = tuple[int | None, int | None]
 
 
@@ -186,6 +187,11 @@ def _rules(this_year: int) -> Iterator[tuple[str, When | Callable[[re.Match[str]
         r"(?:second|2nd|last|latter) (?:half(?: of the year|[- ]year)?(?![- ]century)|6 months(?= of))|\bh2\b|下半年|后半年",
         When(months=_run(7, 12)),
     )
+    yield (
+        r"(?:last|final) ([2-9]) months(?= of)|最?后([2-9])个月",
+        lambda m: When(months=_run(13 - int(m[1] or m[2]), 12)),
+    )
+    yield r"入秋[以之]?[后来]", When(months=_run(9, 12))
     yield r"first ([2-9]) months|前([2-9])个月", lambda m: When(months=_run(1, int(m[1] or m[2])))
     yield rf"({'|'.join(_ORDINALS)}|last|final) quarter|\bq([1-4])\b|第?([1-4])个?季度", _quarter
     yield (
@@ -298,6 +304,7 @@ def _range(first: When, second: When, gap: str, before: str) -> When | None:
 def _listed(first: When, second: When, gap: str, before: str) -> When | None:
     """June, July and August."""
     follows = first.months and second.months and second.months[0] == first.months[-1] % 12 + 1
+    follows = follows and len({*(first.months or ()), *(second.months or ())}) < 12
     if (
         not follows
         or (first.dated and second.dated)
@@ -305,6 +312,12 @@ def _listed(first: When, second: When, gap: str, before: str) -> When | None:
     ):
         return None
     return replace(first.completed_by(second), months=(*first.months, *second.months), season=False)  # type: ignore[misc]
+
+
+def _summed(first: When, second: When, gap: str, before: str) -> When | None:
+    """2001 and 2002 combined."""
+    follows = first.years and second.year and first.years[1] == second.year - 1 and not second.partial
+    return replace(first, years=(first.years[0], second.year)) if follows and first.years else None
 
 
 def _joined(scan: Scan, whens: list[When], join: Callable[[When, When, str, str], When | None]) -> list[When]:
@@ -355,6 +368,7 @@ def periods(scan: Scan, this_year: int) -> list[When]:
     whens = _joined(scan, _joined(scan, _mentions(scan, this_year), _beside), _range)
     if not scan.has(COMPARING):
         whens = _joined(scan, whens, _listed)
+        whens = _joined(scan, whens, _summed) if scan.has(COMBINED) else whens
     whens = [_opened(scan, when) for when in whens]
     for when in whens:
         scan.add("time", when, (when.start, when.end))
@@ -412,7 +426,7 @@ def two_periods(scan: Scan) -> dict[str, Any]:
     if (
         len(spans) != 2
         or not scan.has(COMPARING)
-        or scan.has(r"\bthan\b|compared (to|with)|relative to|相对|基准")
+        or scan.has(r"\bthan\b|compared (to|with)|relative to|相对|基准|(?<![对相])比(?!较)")
     ):
         return {}
     later = period(Scan(f"{spans[1][0]}-{spans[1][1]}"), 0)

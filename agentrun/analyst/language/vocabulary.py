@@ -96,7 +96,7 @@ FAMILIES = {
 }
 """The quantity that a unit or a variable belongs to."""
 RAINY, DRY = (WET, ">=", MEASURABLE_MM, "mm"), (WET, "<", MEASURABLE_MM, "mm")
-_ANY_RAIN = r"(?:any |measurable |a drop of )*(?:rain(?:fall)?|precip\w*)"
+_ANY_RAIN = r"(?:any |measurable |a drop of )*(?:rain(?:fall|ing)?|precip\w*)"
 _NOUNS = {
     "quarter": ("quarters?", "季度"),
     "decade": ("decades?", "年代|10年|十年"),
@@ -235,7 +235,7 @@ LEXICON: list[tuple[str, Any, str]] = [
     (
         "extreme",
         (None, 1),
-        r"\b(high|heavi|larg|bigg|strong|great)est\b|\bmost\b|\bpeak(ed)?\b|\bmax(imum)?\b|\brecord(?= (¦|daily|monthly|annual|for))|最[高大多强]值?|极大值|峰值|冠军",
+        r"\b(high|heavi|larg|bigg|strong|great)est\b|\bmost\b|\bpeak(ed)?\b|\bmax(imum)?\b|\brecord(?= (¦|daily|monthly|annual|for))|最[高大多强]值?|最(?:集中|丰沛|充沛|频繁)|极大值|峰值|冠军",
     ),
     ("extreme", (None, -1), r"\b(low|small|weak|few)est\b|\bleast\b|\bmin(imum)?\b|最[低小少弱]值?|极小值"),
     (
@@ -346,7 +346,7 @@ PLAIN_ENGLISH = frozenset(
     reached reading readings really receive received receives record records registered report reported roughly run s same saw say see seen
     series set show shows since single site so span station still such tell term terms thanks that the their them then there these they
     this those through throughout time to took unit units us use using value values was we weather went were what whats where whether
-    which whole window with within work would you chart graph far wondering exact precisely across""".split()  # noqa: SIM905
+    which whole window with within work would you chart graph far gone going managed reckon kindly actual observation logs table spreadsheet wondering exact precisely across""".split()  # noqa: SIM905
 )
 PLAIN_BESIDE = {
     "limit": r"dip\w*|drop\w*|down|up|ris(e|es|en)|rose|climb\w*|falls?|exceeded|soar\w*|sank|mark|threshold|[降升跌]|算作?|为止",

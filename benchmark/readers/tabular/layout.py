@@ -86,6 +86,9 @@ def sheet_texts(file: InputFile, rows: int | None = None) -> dict[str, str]:
             ):
                 raise Refusal(f"there is no sheet {chosen!r}; the workbook has {', '.join(sheets)}")
             sheets = found
+    sheets = {
+        name: re.sub(r"(?m)^```\w*$", "", text) if "```" in text else text for name, text in sheets.items()
+    }
     return {name: text if text.isascii() else text.translate(_HALF_WIDTH) for name, text in sheets.items()}
 
 

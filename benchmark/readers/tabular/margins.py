@@ -24,7 +24,7 @@ def _is_units(row: list[str], below: list[str]) -> bool:
     marked = [bool(_MEASURE.fullmatch(cell)) for cell in row]
     over_numbers = [spellings.number(under.replace(",", "."), ".") is not None for under in below]
     letters = any(cell in ("C", "F", "K") and over for cell, over in zip(row, over_numbers, strict=True))
-    if all(mark or not cell for cell, mark in zip(row, marked, strict=True)):
+    if all(mark or cell in spellings.MISSING for cell, mark in zip(row, marked, strict=True)):
         return True
     pairs = zip(marked, over_numbers, strict=True)
     return letters or any(mark and over for mark, over in pairs)

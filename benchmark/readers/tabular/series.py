@@ -114,7 +114,8 @@ def _banner(table: Table) -> dict[str, str]:
 
 def _sites(table: Table, doubts: dict[str, str]) -> tuple[Table, dict[str, tuple[str, str]]]:
     """Where several columns hold one variable, the station or the model of each."""
-    found, labels = dict(table.roles), {}
+    found = dict(table.roles)
+    labels: dict[str, tuple[str, str]] = {}
     stated = {table.key_of(name) for name in table.corrections.columns}
     loose = {key: _in_words(heading) for key, heading in table.headings.items() if key not in found}
     for variable in roles.VARIABLES:
@@ -165,6 +166,17 @@ def _numbers(sheet: Sheet, table: Table, key: str, variable: str, units: str) ->
     return values
 
 
+def _units_from_cells(table: Table) -> Table:
+    """For a column that is written like "3.5 mm" throughout."""
+    for key in (key for key, role in table.roles.items() if role in roles.VARIABLES):
+        if re.search(r"\d ?[^\d\s.,]+$", next(filter(None, table.cells[key]), "")):
+            parts = table.cells[key].str.extract(rf"^(.*?\d) ?({UNIT})$", flags=re.I)
+            if parts[1].nunique() == 1:
+                cells = table.cells.assign(**{key: parts[0].fillna(table.cells[key])})
+                table = replace(table, cells=cells, units=table.units | {key: parts[1].dropna().iloc[0]})
+    return table
+
+
 def _keys(table: Table, station: str) -> "pd.DataFrame":
     import pandas as pd
 
@@ -196,7 +208,7 @@ def _fill(sheet: Sheet, file: InputFile, station: str) -> None:
         raise Refusal("the table has no rows")
     for role in ("year", "month", "station", "station_name"):
         table = dates.written_once(table, role)
-    table, labels = _sites(table, sheet.doubts)
+    table, labels = _sites(_units_from_cells(table), sheet.doubts)
     across, (variable, unit) = _across(table), _titled(table, file)
     if across and (variable := next((table.roles[key] for key in across if key in table.roles), variable)):
         unit = next(filter(None, map(table.units.get, across)), unit)

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -84,7 +85,7 @@ class Table:
         return column.mask(column.isin([cell for cell in column.unique() if cell.casefold() in absent]), "")
 
     def labels(self, name: str, *, required: bool = False) -> "pd.Series":
-        """Names and codes, without a spreadsheet's number format. Letter case follows the commonest spelling."""
+        """Names and codes, without a spreadsheet's number format. Case and width follow the commonest spelling."""
         column = self.raw(name) if required else self.texts(name)
         if required and (column == "").any():
             self.refuse(name, column == "", "is missing, and every row needs it")
@@ -95,7 +96,9 @@ class Table:
         for cell in distinct:
             grouped = not floats and re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", cell)
             label = re.sub(r"\D", "", cell) if grouped else re.split("[.,]", cell)[0] if floats else cell
-            spelled[cell] = usual.setdefault(label.casefold(), label)
+            spelled[cell] = usual.setdefault(
+                unicodedata.normalize("NFKC", label).casefold().rstrip("."), label
+            )
         return column.map(spelled).astype("str")
 
     def counts(self, name: str) -> "pd.Series":

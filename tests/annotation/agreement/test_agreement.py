@@ -100,3 +100,21 @@ def test_a_judge_needs_items_correlation_and_no_biased_group():
     assert "-1.00" in calibrate(pairs.assign(judge=0.7 - pairs.gold)).faults[0]
     biased = calibrate(pairs.assign(judge=pairs.gold + 0.3 * (pairs.hazard == "heat")))
     assert biased.faults == ["its bias is +0.30 on hazard heat, beyond 0.15"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Details,,Values\nitem,rater,value\n,,-\nx,a,1\nx,b,1\ny,ａ,2\ny,b,2\nz,a,1\nz,b,2\nTotal,,9", []),
+        ("item,text,p,q\nx,one,1,1\ny,two,2,2\nz,six,1,2\nw,ten,*,1", []),
+        ("Fall,Wer,Was\nx,a,1\nx,b,1\ny,a,2\ny,b,2\nz,a,1\nz,b,2", ["--column=1=item", "--column=Wer=rater"]),
+        ("item,yes,no\nx,2,0\ny,0,2\nz,1,1", ["--layout=counts"]),
+    ],
+    ids=["margins", "text and stars", "named by the user", "counts"],
+)
+def test_one_set_of_ratings_in_several_layouts(wrb, tmp_path, text, options):
+    (path := tmp_path / "t.csv").write_text(text, "utf-8")
+    # Two of six values disagree, where chance would have 18 of 30 pairs.
+    assert wrb("agreement", path, "--level=nominal", *options)["alpha"] == pytest.approx(
+        1 - (2 / 6) / (18 / 30)
+    )
