@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +34,9 @@ def _served(stack: Stack, fill: Sequence[object]) -> tuple[float, Any]:
 
 
 def _compare(title: str, release: Path, fill: Sequence[object], weather: Sequence[object]) -> None:
-    then, released = _served(
-        Stack((sys.executable, str(release / "manage.py")), PYTHONPATH=str(release)), fill
-    )
+    with chdir(release):  # Celery's workers import from the working folder first.
+        program = (sys.executable, str(release / "manage.py"))
+        then, released = _served(Stack(program, PYTHONPATH=str(release)), fill)
     now, served = _served(Stack(), fill)
     with closing(Stack()) as stack:
         alone, evaluated = _timed(stack, "eval", "--workers", 2, *weather)
