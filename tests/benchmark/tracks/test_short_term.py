@@ -77,6 +77,21 @@ def test_another_day_of_verification_reads_only_that_day():
     assert counts <= 2
 
 
+def test_another_blend_of_the_same_sources_reads_nothing():
+    truths = np.arange(100.0)[:, None]
+    cube = station_cube(truths, {"warm": truths + 3, "cold": truths - 1}).build()
+    setting, _, targets = asked(cube, 90)
+
+    def bias(warm):
+        blend = [Contribution("warm", warm), Contribution("cold", 1 - warm)]
+        past = past_moments(setting.snapshot, targets, targets.times[0], blend, 0.05)["whole"]
+        return past.error[0] / past.pairs[0]
+
+    assert bias(0.5) == pytest.approx(1)
+    cube.loader = None
+    assert bias(0.25) == pytest.approx(0)
+
+
 def test_the_floor_is_the_stations_own_season_then_all_stations_then_the_prior():
     truths = np.tile([[0.0, 10, 20, 30]], (400, 1))
     cube = station_cube(truths, {"model": truths}).build()
