@@ -78,7 +78,7 @@ def test_another_day_of_verification_reads_only_that_day():
 
 
 def test_another_blend_of_the_same_sources_reads_nothing():
-    truths = np.arange(100.0)[:, None]
+    truths = np.arange(400.0).reshape(100, 4)
     cube = station_cube(truths, {"warm": truths + 3, "cold": truths - 1}).build()
     setting, _, targets = asked(cube, 90)
 
