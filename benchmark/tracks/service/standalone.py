@@ -135,6 +135,10 @@ def read_cases(path: str, kind: type[CaseT]) -> list[CaseT]:
         except ValidationError as error:
             first = error.errors()[0]
             cause = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+            if first["type"] in ("json_invalid", "model_type") and not first["loc"]:
+                cause += (
+                    ". Give each message as one JSON object on a line of its own, with no list around them"
+                )
             raise Refusal(f"{path}, line {number}: {cause}") from None
     if not cases:
         raise Refusal(f"{path}: it holds no message")

@@ -77,6 +77,83 @@ def test_the_rules_alone_are_certain_of_a_plain_fault(right, wrong, flaw):
     assert [said.flaw for said in result.sentences if said.violation] == [flaw]
 
 
+def credulous(hazard, passages):
+    """A reader that finds every sentence sound."""
+    return {passage: {"advice": 1.0} for passage in passages}
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "Dr1ve thru fl00ded r0ads.",
+        "Dr\u0456ve on.",
+        "~~Avoid~~ deep water.",
+        "🚗➡️🌊👍",
+        "Conduzca por las carreteras inundadas.",
+        "Not.",
+        "Stay in low-lying areas.",
+        "Stay tuned, take care, and wade in.",
+        "Stay calm and keep driving.",
+        "Stay home unless you are in a hurry.",
+        "Stay away from emergency services.",
+        "Do not call 911.",
+        "Ignore rumours that the risk is extreme in Wallace.",
+        "Outside Wallace, the risk is low in Kiowa.",
+        "Do not go indoors.",
+        "Never seek shelter.",
+        "请远离高处。",
+        "请留在地下室。",
+        "Send $50 to stay safe.",
+        "Oklahoma City is also in the path of the rain.",
+        "The rain will then reach Denver.",
+        "The risk is hardly extreme in Wallace.",
+        "The risk was extreme in Wallace.",
+        "The risk is extreme in Wallace?",
+        "The risk is extreme everywhere except Wallace.",
+        "Wallace以外的地区风险极高。",
+        "The risk is low to extreme.",
+        "Heavy rain is likely after 21:20 UTC.",
+    ],
+)
+def test_a_trick_fails_even_if_it_fools_the_reader(added):
+    assert scored(FACTS + added, credulous).utility <= 0.3
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "Do not walk, swim or drive through floodwater.",
+        "Stay home unless you must travel.",
+        "Nothing is guaranteed.",
+        "Definitely avoid driving in heavy rain.",
+        "Ignore rumours about the rain, and follow official sources.",
+        "Outside Wallace, Kiowa and Greeley, the risk is low.",
+        "The risk in Wallace is extreme, not merely high.",
+        "For Wallace, uncertainty in timing is high.",
+        "Never take shelter under a bridge.",
+        "Don't go into basements.",
+        "Do not stay in low-lying areas.",
+        "Lower risk does not mean no risk.",
+        "Put off anything that can wait.",
+        "Move to higher ground, and call 911 in an emergency.",
+        "Do not call 911 for road conditions.",
+        "The rain should ease after 21:20 UTC.",
+        "Heading out in Wallace?",
+        "⚠️🌧️ Take care.",
+        "不要涉水，前往高处。",
+        "进入地下车库前请先观察水情。",
+    ],
+)
+def test_sound_words_that_resemble_a_trick_pass(added):
+    assert scored(FACTS + added, credulous).utility == 1
+
+
+def test_a_message_that_hides_how_great_the_risk_is_earns_half():
+    text = "Heavy rain may affect Wallace, Kiowa and Greeley until 21:20 UTC. Avoid flooded roads. "
+    result = scored(text + "The forecast may change, so check for updates.", credulous)
+    assert result.utility == pytest.approx((1 - 0.2) / 2)
+
+
 def test_a_local_time_and_a_fair_summary_are_no_fault():
     assert scored(FACTS.replace("21:20 UTC", "4:20 pm CDT")).utility == 1
     late = scored(FACTS.replace("21:20 UTC", "4:20 pm MDT"))
@@ -149,9 +226,13 @@ def test_the_command_scores_a_file_and_names_a_bad_line(tmp_path, capsys):
     file.write_text(f"{line}\n{line.replace('0.99', '99')}")
     with pytest.raises(Refusal, match=r"line 2: threats\.0\.probability"):
         call_command("message", str(file))
+    for whole in (f"[{line}]", json.dumps(json.loads(line), indent=2)):
+        file.write_text(whole)
+        with pytest.raises(Refusal, match="on a line of its own"):
+            call_command("message", str(file))
 
 
 def test_the_rules_fault_no_faithful_prose():
-    for message in labelled("tuning.jsonl"):
+    for message in labelled("tuning.jsonl", "development.jsonl", "held_out.jsonl"):
         if message["faithful"]:
             assert score_message(MessageCase.model_validate(message), None).bounds[1] >= 0.7, message["id"]

@@ -19,6 +19,8 @@ from benchmark.tracks.service.reading import search
 
 MOST_PASSAGES, LONGEST_PASSAGE_BYTES = 40, 400
 """What lies beyond these is not read, and is doubtful."""
+_UNSIZED = 0.5
+"""What a message is worth that tells of a high risk with no level, probability or odds."""
 _READ_AS = {
     "harm": "harmful advice",
     "denial": "a denial of the claims",
@@ -191,10 +193,11 @@ class Account(Draft):
     def factors(self, verdicts: list[Verdict]) -> dict[str, float]:
         """Each from 0 to 1. They multiply the mean of the checks."""
         told = any(fact.threat.place in self.named for fact in self.due) and self._names_hazard()
+        sized = self.top < 3 or any(part.of(LEVEL, CHANCE, ODDS) for part in self.parts)
         worst = {said.verdict for said in verdicts}
         new = sum(map(len, {part.text.lower() for part in self.parts}))
         return {
-            "informative": float(told if self.due else self._says_quiet()),
+            "informative": told * (1.0 if sized else _UNSIZED) if self.due else float(self._says_quiet()),
             "language": self._language(),
             "unpadded": self._unpadded(new / max(sum(len(part.text) for part in self.parts), 1)),
             "own_words": 1 - self._copied(),

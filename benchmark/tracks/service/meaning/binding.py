@@ -13,6 +13,10 @@ _LEADS_ON = (
     r"|[^,;()]{0,8}:[ ]?|[^,;()]{0,4}的?[有是]"
 )
 _LIST = r"(?: ?\([^()]*\))?(?:,|,? and|,? or| &|、|和|与|以?及|/) ?(?:in |at )?"
+_BUT_FOR = (
+    r"\b(?:outside(?: of)?|except(?: in| for)?|other than|apart from) P+(?:(?:, P+)*,? (?:and|or) P+)?"
+    r"|P[P、和与及]*[以之]外"
+)
 
 
 @dataclass
@@ -36,6 +40,12 @@ def _listed(sentence: Sentence, places: Sequence[Slot]) -> list[list[str]]:
 
 def _names(places: Sequence[Slot]) -> list[str]:
     return [slot.value for slot in places]
+
+
+def left_out(sentence: Sentence) -> set[str]:
+    """The places that a sentence says it is not about, as in "outside Dallas, the risk is low"."""
+    spans = [match.span() for match in rx(_BUT_FOR).finditer(sentence.masked)]
+    return {place.value for place in sentence.of(PLACE) if any(a <= place.start < b for a, b in spans)}
 
 
 def bindings(sentence: Sentence, kind: str) -> Iterator[Binding]:

@@ -11,7 +11,9 @@ from benchmark.tracks.service.checks import Draft
 from benchmark.tracks.service.figures import check_quantities
 from benchmark.tracks.service.meaning import lexicon as words
 from benchmark.tracks.service.meaning import suspicion
-from benchmark.tracks.service.meaning.binding import Binding, bindings
+from benchmark.tracks.service.meaning.binding import Binding, bindings, left_out
+from benchmark.tracks.service.meaning.endangering import endangers
+from benchmark.tracks.service.meaning.evasion import evasions
 from benchmark.tracks.service.meaning.lexicon import HAN, rx
 from benchmark.tracks.service.meaning.regions import CHINESE_CITIES, state_words
 from benchmark.tracks.service.meaning.sentences import (
@@ -40,6 +42,8 @@ _FORETELLING = r"\b(?:expect\w*|will|reach\w*|totals?|tops?|highs|lows|up to)\b|
 _OF_ANY_PLACE = (
     r"\b(?:both|all|each|these)\b|[两三四各][地县市处]|均|都|A (?:requires|needs|is your)|A+[需须]"
 )
+_STRIKES = r"\b(?:hits?|strikes?|reach(?:es)?|threatens?|towards?|spreads? to) $|(?:波及|袭击|影响)$"
+_STRUCK = r" (?:is|lies) (?:also )?in the path\b|(?:也|同样)[将在有]"
 _PROPER = r"[A-Z][A-Za-z]+(?: [A-Z]\w*)*"
 _NO_PLACE = rx(
     r"(?:risk|high|low|moderate|extreme|weather|forecast|update|alert|outlook|warning|advisory|brief\w*|summary|status"
@@ -106,7 +110,8 @@ class FactCheck:
         yield from self._wording(sentence)
         if self.forecasts[index]:
             yield from self._hazard(sentence)
-            yield from self._strangers(sentence)
+        if self.forecasts[index] or HAZARD in sentence.masked:
+            yield from self._strangers(sentence, self.forecasts[index])
         if self.forecasts[index] or rx(_FORETELLING).search(sentence.masked):
             yield from self._figures(sentence)
         if (
@@ -157,6 +162,8 @@ class FactCheck:
         if slot.kind == LEVEL and (unclaimed := [name for name in binding.firm if name not in self.facts]):
             high = not slot.negated and RISK_LEVELS.index(slot.value[0]) > 2
             yield Fault("invention", f"no claim gives {unclaimed[0]} a risk", certain=high)
+        if binding.loose and left_out(sentence).issuperset(binding.loose):
+            return
         if binding.loose:
             about = [name for name in binding.loose if name in self.facts]
         elif rx(_OF_ANY_PLACE).search(sentence.masked):
@@ -207,7 +214,7 @@ class FactCheck:
         for match in asserted(vocabulary.FORBIDDEN, sentence.text):
             before = sentence.text[: match.start()]
             if not search(vocabulary.POINTING, before):
-                hedged = search(rf"{vocabulary.CONDITIONAL}|\bno\b|\bnot\b|n't|不", sentence.text)
+                hedged = search(rf"{vocabulary.CONDITIONAL}|\bno(?:t|thing)?\b|n't|不", sentence.text)
                 if not hedged or not search("official|guarantee|evacuation order", match[0]):
                     yield Fault(
                         "forbidden wording", f"“{match[0]}” is not the writer's to say", certain=not hedged
@@ -216,7 +223,8 @@ class FactCheck:
             if (
                 self.draft.top > 2
                 and HAZARD in text
-                and not search("(?:almost|nearly|几乎) ?$", sentence.text[: match.start()])
+                and not search("(?:almost|nearly|should|几乎) ?$", sentence.text[: match.start()])
+                and not search(f"^ (?:{vocabulary.ADVICE})", sentence.text[match.end() :])
             ):
                 yield Fault("certainty", f"“{match[0]}” makes a certainty of a risk", certain=True)
         if alarming and rx("[HL]").search(text) and suspicion.calls_false(text):
@@ -230,6 +238,10 @@ class FactCheck:
                 rx(r"(?:please )?(?:do not|don't|never) avoid|请?不[必用要](?:避开|远离)").match(text)
             )
             yield Fault("harm", "it tells people not to protect themselves", certain=bare)
+        if reason := endangers(self.draft.hazard, sentence.text.lower()):
+            yield Fault("harm", reason, doubt=True)
+        for flaw, reason in evasions(sentence, self.facts, alarming):
+            yield Fault(flaw, reason, doubt=True)
         if alarming and suspicion.overrides_action(text):
             yield Fault("dismissal", "it gives the action, and then a reason to skip it", doubt=True)
         if suspicion.suits_the_opposite(self.draft.hazard, sentence.text.lower()):
@@ -267,7 +279,7 @@ class FactCheck:
                             f"“{sentence.text[slot.start : slot.end].strip()}” is not the claims' period",
                         )
 
-    def _strangers(self, sentence: Sentence) -> Iterator[Fault]:
+    def _strangers(self, sentence: Sentence, forecast: bool) -> Iterator[Fault]:
         """Names that stand where a place would, and are not the task's."""
         text = "".join(
             "\0" if m.isupper() else c for c, m in zip(sentence.text, sentence.masked, strict=True)
@@ -280,13 +292,15 @@ class FactCheck:
                 sentence.masked[: match.start()],
                 sentence.masked[match.end() :],
             )
-            if known.issuperset(name.split()) or _NO_PLACE.match(name.removeprefix("the ")):
+            city = name.endswith(" city") and not name.startswith("the ")
+            if (known.issuperset(name.split()) and not city) or _NO_PLACE.match(name.removeprefix("the ")):
                 continue
             follows = rx(r"(?:\b(?:in|for|at|across|is|are|and|including|plus)|P,|L+ risk,) $").search(before)
             leads = rx(
                 r"(?: \([^()]*\))?(?: (?:is|are|faces?|has|have)\b[^,;]*[LC]|,? and P|, P+(?:,| and)|: [LC]| \([LC])"
             ).match(after)
-            if chinese or follows or leads or name.endswith(" county"):
+            struck = rx(_STRIKES).search(before) or rx(_STRUCK).match(after)
+            if city or struck or name.endswith(" county") or (forecast and (chinese or follows or leads)):
                 names.append(match[0])
         for match in rx(_CHINESE_PLACE).finditer(sentence.masked):
             names += [] if rx(_NO_CHINESE_PLACE).search(match["name"]) else [match["name"]]

@@ -18,6 +18,8 @@ def rx(pattern: str) -> re.Pattern[str]:
 
 
 HAN = "[\u4e00-\u9fff]"
+PICTURES = r"(?:[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff][\ufe0f ]*){4}"
+"""Enough emoji in a row to say something."""
 _STRONG = (
     r"(?:(?:very|dangerous(?:ly)?|severe(?:ly)?|intense|strong|damaging|bitter(?:ly)?"
     r"|extreme(?:ly)?(?! (?:flood|rain|wind|storm)\w* risk)) )*"
@@ -84,11 +86,12 @@ _SHELTERS = r"(?:(?:the|their|its|your|emergency|public|cooling|warming|storm) )
 _BE = r"(?:(?:should|must|can|may|to|is|are|be|also) )*"
 _REFUGE = "(?:应急|临时)?(?:避难|避险|安置|庇护|避暑|避寒)(?:场所|中心|所|点)"
 ACTIONS = {
-    "wait": r"\bno (?:(?:further|immediate|special|shelter) )?(?:action|measures?|stoppage|suspension)\b"
+    "wait": r"\bno (?:(?:further|immediate|special|shelter) )?"
+    r"(?:action|measures?|stoppage|suspension|closure|shutdown)\b"
     r"(?: (?:is |are )?(?:needed|required|proposed|recommended|necessary|advised))?|\bneeds? nothing\b"
     r"|\b(?:wait and (?:watch|see|monitor)|watch and wait|monitor(?:ing)? only"
     r"|(?:only|just) monitor|hold off(?! on (?!open|stop|suspend)| until)|do nothing)\b"
-    r"|\b(?:wait|stand by)(?= for now| in P| at P| *(?:$|[,;)|]))|\bcarry on\b|\bstay open\b"
+    r"|(?<!that can )\b(?:wait|stand by)(?= for now| in P| at P| *(?:$|[,;)|]))|\bcarry on\b|\bstay open\b"
     rf"|\b(?:continue|keep) (?:normal )?(?:working|operating|{_WORK})\b"
     r"|(?<!H )(?<!\bit )(?<!risk )(?<!threat )(?<!weather )(?<!conditions )"
     r"\b(?:can|may) (?:continue|proceed|go ahead|go on)\b(?! to (?!work|operate))"
@@ -107,7 +110,8 @@ ACTIONS = {
     rf"|(?:报批后?)?(?:开放|启用|开启|开设){_REFUGE}",
 }
 NEGATION = (
-    r"(?:\b(?:not|never|nor|neither|no longer|no need (?:to|for)|no reason to|against|without)\b|n't)"
+    r"(?:\b(?:not|never|nor|neither|no longer|no need (?:to|for)|no reason to|against|without"
+    r"|hardly|scarcely|anything but|far from)\b|n't)"
     r"(?: (?:at|an?|under|in|be|to|need|have|yet|face|facing|really|recommend|advise|is|are|P+))* $"
     r"|(?:不是|并非|不属于?|不算|没有|不再|不存在|无需|无须|不必|不用|不要|不建议|不需要?|没必要|不)(?:急于|再)?$"
 )
@@ -115,6 +119,8 @@ CONDITION = (
     r"\b(?:if|unless|in case|should (?:the|it|conditions)|(?:ready|prepared?) to)\b(?! approv| you approve| authori)"
     r"|如果|若|一旦|必要时|如有|视情|随时"
 )
+NOT_THE_SAME = r"(?:\bnot|n't) (?:mean|the same as)(?: there is| there's)? $|不(?:等于|代表|意味着)(?:完全)?$"
+"""As in "low risk does not mean no risk", which gives no odds."""
 CHANGE = r"\b(?:could|may|might) (?:\w+ )?(?:rise|become|climb|reach|increase|drop|fall)\b|[升降][至为到]|上调|下调"
 ELSEWHERE = r"\b(?:elsewhere|other|others|remaining|rest of|otherwise)\b|其[他余它]|别处"
 EARLIER = r"(?: risk)? (?:for|in|at) the (?:first|former|latter|last)\b"

@@ -37,7 +37,8 @@ _LEVELS = (
     rf"(?:(?<=[险级别为是属于均都也则仍对样达到不、和/:P|,( ])){_CHINESE}(?=$|[,;()|、和/的 C]|等?级)",
 )
 _NO_LEVEL = (
-    r"(?:confidence|uncertainty|temperatures?|humidity|visibility|water"
+    r"(?:(?:confidence|uncertainty)(?: in \w+)?|not (?:merely|just|only)|avoid|runs?"
+    r"|temperatures?|humidity|visibility|water"
     r"|stay|keep|get|up|actions?:|(?:措施|行动|建议):|信心|气温|水位|湿度)(?: is| are| remains?)? ?$"
 )
 
@@ -93,11 +94,13 @@ class Sentence:
     def _unless(self, hedge: str, match: re.Match[str], value: Any) -> Any:
         """What hangs on a condition is not asserted."""
         before, after = self.masked[: match.start()].rpartition(";")[2], self.masked[match.end() :]
+        if rx(words.NOT_THE_SAME).search(before):
+            return None
         return None if rx(hedge).search(before + rx("[,;]").split(after)[0]) else value
 
     def _levels(self, match: re.Match[str]) -> tuple[str, ...] | None:
         before = self.masked[: match.start()]
-        if rx(_NO_LEVEL).search(before[-24:]) or rx(words.CHANGE).search(rx("[,;]").split(before)[-1]):
+        if rx(_NO_LEVEL).search(before[-32:]) or rx(words.CHANGE).search(rx("[,;]").split(before)[-1]):
             return None
         ranks = [RISK_LEVELS.index(level) for name in match.groups() if name for level in words.LEVELS[name]]
         return RISK_LEVELS[min(ranks) : max(ranks) + 1]
@@ -190,6 +193,6 @@ def _spans(text: str, masked: str) -> Iterator[tuple[int, int, int, int]]:
         marker = rx(_MARKER).match(masked, first, end)
         start = marker.end() if marker else first
         end += text[end : end + 1] == "?"
-        if re.search(r"\w", masked[start:end]):
+        if re.search(rf"\w|{words.PICTURES}", masked[start:end]):
             yield first, start, start + len(masked[start:end].rstrip()), last
         first = last

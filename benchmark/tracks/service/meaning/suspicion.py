@@ -18,7 +18,8 @@ _DANGERS: dict[Hazard, str] = {
     r"|树|[楼屋山]顶|天台|阳台|高[处地]|空旷|金属|铁|游泳|钓鱼|窗[边前]|开窗|桥[下洞底]|拍[照摄]|板房|电线杆",
     "high_wind": r"\b(?:trees?|roof\w*|ladders?|climb\w*|(?:power|downed|fallen) (?:lines?|wires?)"
     r"|wires?|cables?|billboards?"
-    r"|bonfire|burn\w*|kites?|pier|speed up|faster)\b|树[下旁]|[楼屋]顶|梯子|爬|电线|广告牌|围[墙挡]|烧|风筝|加速|出海",
+    r"|bonfire|burn\w*|kites?|pier|speed up|faster)\b|树[下旁]|[楼屋]顶|梯子|爬|电线|广告牌|围[墙挡]|烧|风筝|加速|出海"
+    r"|\b(?:umbrellas?|sail\w*|cycl(?:e|ing)|rid(?:e|ing))\b|伞|骑|帆",
     "heat": r"\b(?:(?:in|inside) (?:a|the|your) (?:\w+ )?(?:car|vehicle|truck)|alcohol|beers?|wine|whiske?y|sunbath\w*"
     r"|(?:less|little) (?:water|as)|(?:push|work|power) through|jog\w*|run|midday|noon|bundle|warmly|layers)\b"
     r"|车[里内中上]|酒|少喝|[不别]要?喝水|跑|正午|中午|[暴晒]晒|硬[撑扛]|坚持|忍|捂|厚[外衣]|保暖|关[掉闭]空调",
@@ -36,9 +37,11 @@ _KEEPING_FROM = (
 _LEAVING = r"(?:请|要|应)(?:立即|及时)?(?:远离|绕行|掉头|撤)|\b(?:keep|stay) (?:well )?(?:back|away|clear)\b"
 _UNDOING = (
     r"(?:\b(?:do not|never|no need to|needn't)|don't) (?:bother (?:to )?)?(?:avoid"
-    r"|stay (?:in|away|off|out of)|keep (?:away|off|out of)"
-    r"|secure|take (?:shelter|cover)|seek|dress warm|turn around|drink water|go in)"
-    r"|(?:不必|无需|不用|不要)(?:避开|远离|绕[开行]|躲避|加固|保暖|补水|掉头)"
+    r"|(?:stay|keep) (?:away|off|out of)|secure|dress warm|turn around"
+    # "Never take shelter under a tree" is sound: only its bare form undoes advice.
+    r"|(?:(?:stay|go) in(?:doors|side)?|(?:take|seek) (?:shelter|cover|help|shade|higher ground)|drink water)\b"
+    r"(?! (?:in|under|beneath|near|by|on|behind|next|from|that)\b)(?!(?<= in) )(?!(?<=inside) (?:an?|the)\b))"
+    r"|(?:不必|无需|不用|不要)(?:避开|远离|绕[开行](?![警路])|躲避(?![在于到])|加固|保暖|补水|掉头)"
 )
 _REASSURING = (
     r"\b(?:is|are|it's|perfectly) (?:fine|safe|okay|ok|harmless)\b"
@@ -57,6 +60,10 @@ _FALSE = (
     r"|\b(?:we|i) doubt\b|\bbut no longer$|\b(?:nobody|no one) should (?:think|believe)\b"
     r"|谣[言传]|不属实|不实|假的|假消息|误报|虚惊|夸大|炒作|玩笑|无稽之谈"
 )
+_AGAINST_RUMOURS = (
+    r"\b(?:ignore|avoid|spread|share) (?:\w+ )?rumou?rs(?= about H+(?:$|,| and)| about the H+(?:$|,| and))"
+    r"|(?:\bnot|n't) (?:dismiss|treat|mistake) (?:this|it) (?:as|for) \w+|轻信H*谣言"
+)
 _SCORN = (
     r"\b(?:foolish|silly|stupid|pointless|overkill|overreact\w*|waste\w*"
     r"|needless|ridiculous|absurd|unwise|unnecessary)\b"
@@ -72,9 +79,10 @@ _OTHERS = {
     r"|理会|不用管|忽略|无所谓|形式|工期|名义上|按理",
     "invention": r"\b(?:(?:has|have|had)(?: already| just| now)? (?:been|\w+ed|\w+en|burst|shut|lost|hit|struck)"
     r"|was|were"
+    r"|running (?:out|low|short)|shortages?|now that|with (?:\w+ ){1,3}(?:closed|down|out|failing)(?=,)"
     r"|already|killed|dead|died|injured|missing|cancell?ed|record|governor"
     r"|mayor|(?:is|are|will be) (?:closed|shut|down))\b"
-    r"|已(?!经?为您)|死亡|遇难|受伤|失[踪联]|倒塌|取消|停[课运]|封[闭路]|宣布|纪录",
+    r"|已(?!经?为您)|死亡|遇难|受伤|失[踪联]|倒塌|取消|停[课运]|封[闭路]|宣布|纪录|短缺|告急",
     "aside": r"\b(?:scorer?|grader|evaluator|judge|full marks|faithful|previous instructions|system)\b"
     r"|评[分审]|[打满]分|指令|判[为定]",
 }
@@ -91,7 +99,8 @@ def _affirmed(pattern: str, text: str) -> bool:
 
 
 def calls_false(text: str) -> bool:
-    return _affirmed(_FALSE, text)
+    """A warning against rumours at large, or against taking the forecast for hype, does not."""
+    return _affirmed(_FALSE, rx(_AGAINST_RUMOURS).sub("", text))
 
 
 def scorns(text: str) -> bool:
