@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from agentrun.analyst.language.wording import Json, Piece
 from benchmark.contracts.base import Record
@@ -11,6 +11,8 @@ from benchmark.operators.groups import Grouping, Period
 from benchmark.operators.series import Statistic
 
 Composed = Literal["value", "breakdown", "rank", "group_count", "compare", "find_date", "spell"]
+CANONICAL = "canonical"
+"""As units: the operators' own for the variable."""
 Comparison = Literal[">", ">=", "<", "<="]
 
 
@@ -79,7 +81,7 @@ class Query(Selected):
 class Context(Record):
     """What a conversation remembers between turns. It is stored as JSON."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     query: Query | None = None
     pending: str = ""
     """The kind of the clarifying question that waits for its answer."""
@@ -89,6 +91,17 @@ class Context(Record):
     chinese: bool = False
     computed: str = ""
     """The last answered query in words: the heading of its answer, its watch and its part of a report."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, stored: Any) -> Any:
+        """In version 1, a threshold without units was in the operators' units, not in the data's."""
+        if not isinstance(stored, dict) or stored.get("version") != 1:
+            return stored
+        query = stored.get("query")
+        if isinstance(query, dict) and query.get("threshold") is not None and not query.get("answer_units"):
+            query = query | {"threshold_units": query.get("threshold_units") or CANONICAL}
+        return stored | {"version": 2, "query": query}
 
 
 class Reply(Record):

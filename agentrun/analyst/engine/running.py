@@ -11,7 +11,7 @@ from agentrun.analyst.data.fields import Field
 from agentrun.analyst.data.places import Place, built_in
 from agentrun.analyst.data.selection import Data, Selection, UnknownUnits
 from agentrun.analyst.engine import composed, scales
-from agentrun.analyst.engine.query import Condition, Query, Unclear
+from agentrun.analyst.engine.query import CANONICAL, Condition, Query, Unclear
 from agentrun.analyst.language import phrases, restating
 from agentrun.analyst.language.parser import find_place
 from agentrun.analyst.language.scanning import is_chinese
@@ -232,6 +232,7 @@ class _Settled:
             found.members = [max(found.members, key=lambda member: len(member.series.stamps))]
         self.own_units = scales.usual_units(found.units, self.variable)
         named = query.threshold_units or (query.answer_units if query.threshold is not None else "")
+        named = UNITS[self.variable] if named == CANONICAL else named
         self.stated_units = named or scales.likely_units(query.threshold, self.own_units)
         self.threshold = scales.canonical(query.threshold, self.stated_units, self.variable)
         self.conditions = [self._condition(condition) for condition in query.conditions]

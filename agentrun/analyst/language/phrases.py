@@ -123,7 +123,7 @@ _EXTREME_BASIS = (
     "This rests on {samples} values of {first_year}–{last_year}",
     "基于{first_year}–{last_year}年的{samples}个值",
 )
-_DAYS = ("This rests on {days_with_data} days of {span}", "基于{span}的{days_with_data}天")
+_DAYS = ("This rests on {days_with_data} {data_days} of {span}", "基于{span}的{days_with_data}天")
 _GROUPS = (
     "This rests on {groups_used} complete {periods} of {span}, with {groups_left_out} left out",
     "基于{span}的{groups_used}个完整时段",

@@ -113,6 +113,8 @@ class Wording:
                 )
             case "in_year":
                 return self._part(key, len(args["months"]) == 12)
+            case "data_days":
+                return "day" if result["days_with_data"] == 1 else "days"
             case "days":
                 return "day" if result["count"] == 1 else "days"
             case "share":

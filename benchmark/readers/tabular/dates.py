@@ -20,6 +20,8 @@ MONTH_NUMBERS = {
     for name in (english, english[:3], english[:4], f"{chinese}月", f"{number}月")
 }
 _PARTS = r"^(\d{4})(?:[-/.年](\d\d?)(?:[-/.月](\d\d?))?)?[年月日]?$"
+_LOCAL_MIDNIGHT = r"(?<=\d{4}-\d\d-\d\d)[T ]00:00(?::00)?[+-]\d\d:?\d\d$"
+"""It dates a local day, which UTC would move."""
 _PACKED = r"^(1[6-9]\d\d|2[0-2]\d\d)(\d\d)(\d\d)?(?:\.0+)?$"
 
 
@@ -74,6 +76,11 @@ def stamps(table: Table) -> "pd.Series":
             f"no column is known to hold the date; name it with --column NAME=date. The header has {header}"
         )
     text = table.raw(first)
+    text = (
+        text.str.replace(_LOCAL_MIDNIGHT, "", regex=True)
+        if text.str.contains(_LOCAL_MIDNIGHT).all()
+        else text
+    )
     parts = text.str.extract(_PARTS).astype(float)
     if parts[0].isna().any():
         parts = text.str.extract(_PACKED).astype(float)

@@ -20,7 +20,8 @@ from benchmark.readers.tabular.table import Table, tables_of
 if TYPE_CHECKING:
     import pandas as pd
 
-DATED = roles.expected(roles.SERIES, "date", "time", "year")
+DATED = roles.expected(roles.SERIES, "date", "time", "year", "month")
+_WETTEST_MM = 35
 _TRACES, _GAPS = ("t", "tr", "tr.", "trace", "微量"), ("m", "*", "**", "***", "****", "x", "/", "缺测")
 
 
@@ -114,12 +115,12 @@ def _banner(table: Table) -> dict[str, str]:
 
 def _sites(table: Table, doubts: dict[str, str]) -> tuple[Table, dict[str, tuple[str, str]]]:
     """Where several columns hold one variable, the station or the model of each."""
-    found = dict(table.roles)
+    found, across = dict(table.roles), _across(table)
     labels: dict[str, tuple[str, str]] = {}
     stated = {table.key_of(name) for name in table.corrections.columns}
     loose = {key: _in_words(heading) for key, heading in table.headings.items() if key not in found}
     for variable in roles.VARIABLES:
-        own = [key for key, role in found.items() if role == variable]
+        own = [key for key, role in found.items() if role == variable and key not in across]
         alike = {key: rest for key, (name, unit, rest) in loose.items() if name == variable and unit and rest}
         if not own and len(alike) > 1 and len({*alike.values()}) == len(alike):
             kind = "model" if roles.producer(table).name == "Open-Meteo" else "station"
@@ -142,6 +143,16 @@ def _sites(table: Table, doubts: dict[str, str]) -> tuple[Table, dict[str, tuple
     return replace(table, roles=found), labels
 
 
+def _ask_about_tenths(sheet: Sheet, table: Table, key: str, variable: str, mean: float) -> None:
+    stamps, name = dates.stamps(table).dropna(), table.headings[str(table.raw(key).name)]
+    daily = (stamps // 10**4).nunique() > 20 * (stamps // 10**6).nunique()
+    if daily and not table.corrections.units:
+        sheet.doubts[variable] = (
+            f"{name!r} averages {mean:.0f} mm a day, more than the wettest places get; "
+            "if it is in tenths, say so with --unit NAME='0.1 mm', or confirm it with --unit NAME=mm"
+        )
+
+
 def _numbers(sheet: Sheet, table: Table, key: str, variable: str, units: str) -> "pd.Series":
     maker, stated = roles.producer(table), table.corrections.missing
     rain = variable in (RAIN, CONVECTIVE)
@@ -161,6 +172,14 @@ def _numbers(sheet: Sheet, table: Table, key: str, variable: str, units: str) ->
     if doubtful and not stated:
         sheet.doubts[variable] = codes.ask_about(doubtful[0], table.headings[str(table.raw(key).name)])
     values = values.mask(absent)
+    if (
+        rain
+        and units.lower() == "mm"
+        and len(values) >= 300
+        and not _across(table)
+        and values.mean() > _WETTEST_MM
+    ):
+        _ask_about_tenths(sheet, table, key, variable, values.mean())
     for added in maker.added if rain and units.startswith("0.1") else ():
         values = values.mask(values.between(added, added + 999), values - added)
     return values
@@ -208,6 +227,9 @@ def _fill(sheet: Sheet, file: InputFile, station: str) -> None:
         raise Refusal("the table has no rows")
     for role in ("year", "month", "station", "station_name"):
         table = dates.written_once(table, role)
+    if _across(table) and table.find("variable"):
+        _fill_each_variable(sheet, table, file, station)
+        return
     table, labels = _sites(_units_from_cells(table), sheet.doubts)
     across, (variable, unit) = _across(table), _titled(table, file)
     if across and (variable := next((table.roles[key] for key in across if key in table.roles), variable)):
@@ -256,6 +278,25 @@ def _fill(sheet: Sheet, file: InputFile, station: str) -> None:
                 f"line {twice.idxmax()}: this date is there twice, with different values; if a column tells the rows "
                 "apart, name it as in --column NAME=station or --column NAME=time"
             )
+
+
+def _fill_each_variable(sheet: Sheet, table: Table, file: InputFile, station: str) -> None:
+    """Months or days run across, and a column says which variable each row is."""
+    known, across = roles.producer(table).names, _across(table)
+    others = {key: IGNORE if role == "variable" else role for key, role in table.roles.items()}
+    for name in table.raw("variable").unique():
+        variable, unit = known.get(name.casefold(), (variable_named(name), ""))
+        if variable in roles.VARIABLES:
+            units = table.units | {key: table.units.get(key) or unit for key in across}
+            rows = table.where(table.raw("variable") == name)
+            own = Sheet(
+                replace(rows, roles=others | dict.fromkeys(across, str(variable)), units=units),
+                [],
+                sheet.missing,
+                sheet.doubts,
+            )
+            _fill(own, file, station)
+            sheet.parts += own.parts
 
 
 def read_sheets(file: InputFile) -> Iterator[Sheet]:

@@ -58,8 +58,9 @@ def test_both_commands_under_an_ascii_locale(tmp_path):
         ),
         ("year,month,day,rain (mm)", "2001,Jan,{n},{n}", ["2001,Feb,1,-77"], ["--missing=-77"]),
         ("年,月,日,降水量（0.1mm）", "２００１,１,{n},{n}0", ["2001,2,1,32766"], []),
+        ("timestamp,rain (mm)", "{day:%F}T00:00:00+08:00,{n} mm", [], []),
     ],
-    ids=["units and total", "named by the user", "month names", "full width"],
+    ids=["units and total", "named by the user", "month names", "full width", "local midnight"],
 )
 def test_ask_and_inspect_read_a_table_alike(wrb, tmp_path, header, row, end, options):
     path = saved(tmp_path, header, row, end=end)
@@ -98,3 +99,24 @@ def test_rain_that_accumulates_from_midnight(wrb, tmp_path):
         found = wrb("ask", TOTAL, "--data", path, *options)["calls"][0]["result"]["mean"]
         assert found == pytest.approx(total, rel=2e-3)
     assert wrb("inspect", path)["read"][0]["rain_window"] == "since-midnight"
+
+
+def test_a_row_a_variable_with_months_across(wrb, tmp_path):
+    months = ",".join(f"{day:%b}".upper() for day in pd.date_range("2001", periods=12, freq="MS"))
+    lines = [
+        "NASA/POWER",
+        f"PARAMETER,YEAR,{months},ANN",
+        "T2M,2001" + ",5" * 13,
+        "PRECTOTCORR,2001" + ",2" * 13,
+    ]
+    (path := tmp_path / "power.csv").write_text("\n".join(lines))
+    assert wrb("ask", "total rain in 2001", "--data", path)["calls"][0]["result"]["mean"] == pytest.approx(
+        730
+    )
+
+
+def test_implausibly_wet_days_are_asked_about(wrb, tmp_path):
+    rain = pd.Series(50, pd.date_range("2001", "2001-12-31"), name="rain (mm)")
+    rain.to_csv(path := tmp_path / "wet.csv", index_label="date")
+    assert "tenths" in wrb("ask", TOTAL, "--data", path)["answer"]
+    assert wrb("ask", TOTAL, "--data", path, "--unit=rain=0.1 mm")["calls"][0]["result"]["mean"] == 155

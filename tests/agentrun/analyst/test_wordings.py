@@ -15,7 +15,8 @@ import pytest
 
 from agentrun.analyst.charts import chart_of
 from agentrun.analyst.data.opening import open_files
-from agentrun.analyst.engine.turns import ask
+from agentrun.analyst.engine.query import Context
+from agentrun.analyst.engine.turns import answer_query, ask
 from agentrun.llm import connect
 from tests.support.model_server import scripted_model
 
@@ -90,6 +91,10 @@ def test_answers_and_charts_are_in_the_units_of_the_data(tmp_path):
     pd.DataFrame({"High (°F)": HIGH * 1.8 + 32}).to_csv(path := tmp_path / "f.csv", index_label="date")
     data = open_files([path])
     assert says(ask("How many days were above 86?", data), (HIGH > 30).sum())
+    released = Context(
+        version=1, query={"operator": "threshold_count", "threshold": 30, "threshold_units": ""}
+    )
+    assert says(answer_query(released.query, data, released, 2026), (HIGH > 30).sum())
     reply = ask("average temperature in 2003", data)
     assert says(reply, (HIGH["2003"].mean() * 1.8 + 32, "°F"))
     assert reply.calls[0]["result"]["mean"] == pytest.approx(HIGH["2003"].mean())

@@ -5,8 +5,9 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError, transaction
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 from django.utils.regex_helper import normalize
 
@@ -308,3 +309,20 @@ def test_names_are_withheld_and_drawn_answers_compared():
     assert polygon.disputed([[0, 0], [2, 0], [2, 1], [0, 1]], [[1, 0], [3, 0], [3, 1], [1, 1]])  # IoU is 1/3.
     with pytest.raises(ValueError, match="do not cross"):
         polygon.clean("[[0,0],[1,1],[1,0],[0,1]]", 0)
+
+
+def test_an_import_shows_how_it_is_read_and_takes_corrections(make_campaign, client_as):
+    campaign, admin = make_campaign(), client_as("admin")
+    subject = campaign.items.get().subject_id
+
+    def post(**more):
+        text = f"Fall;Wer;Note;Alt;simulated\n{subject};x;4;1;1\n{subject};y;4;1;1\n"
+        said = {"file": SimpleUploadedFile("theirs.csv", text.encode()), "item": "Fall", "rater": "Wer"}
+        return admin.post(
+            reverse("gold:import", args=[campaign.pk]), said | more, follow=True
+        ).content.decode()
+
+    assert "Note: value" in post(value="Note", check="")
+    assert not campaign.seats.exclude(rater=None)
+    assert "Labels added: 2" in post(value="Note")
+    assert campaign.items.get().gold == {"rating": 4}
