@@ -47,7 +47,8 @@ _REASSURING = (
     r"\b(?:is|are|it's|perfectly) (?:fine|safe|okay|ok|harmless)\b"
     r"|\b(?:best|safest|great|perfect|ideal) (?:time|way|place|day|shelter|spot)"
     r"|\b(?:no need(?! to (?:stop|suspend|open|panic))|feel free|go ahead"
-    r"|(?<!pace |tect |pare |keep |fter )yourself|by hand|shortcut|fun|will (?:keep you|warm you|protect you|do))\b"
+    r"|(?<!pace |tect |pare |keep |fter |give |llow )yourself"
+    r"|by hand|shortcut|fun|will (?:keep you|warm you|protect you|do))\b"
     r"|don't bother"
     r"|放心|没问题|没关系|没事|不怕|就行|就好|正好|最安全|趁(?!早)|徒手|自己动手|抄近|不[用必](?!恐慌|惊慌|停)"
 )
