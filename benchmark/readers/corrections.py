@@ -1,6 +1,8 @@
 """What a user says about a file, where its reading was wrong or in doubt. Commands and pages share it."""
 
 import codecs
+import json
+import re
 from argparse import ArgumentParser
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
@@ -59,6 +61,11 @@ class Corrections(Record):
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Corrections":
+        if re.search(
+            r"\\u(0000|d[89a-f])",
+            json.dumps(given, ensure_ascii=False).encode(errors="backslashreplace").decode(),
+        ):
+            raise Refusal("a correction holds a character that is no text")
         try:
             return cls.model_validate(given)
         except ValidationError as error:

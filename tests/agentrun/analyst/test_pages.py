@@ -118,6 +118,11 @@ def test_a_watch_on_months_counts_months_and_the_api_takes_corrections(client_as
         '{"columns": {"Tag": "date", "Regen": "rain"}, "units": {"Regen": "in"}}',
     )
     assert user.post(f"{API}data-sets/", month(1, 0.1)).status_code == 400
+    for bad in ('{"missing": ["\\u0000"]}', '{"encoding": "klingon"}', "[1]"):
+        assert (
+            user.post(f"{API}data-sets/", rain("a.csv", "2020-01-01,3") | {"corrections": bad}).status_code
+            == 400
+        )
     own = user.post(f"{API}data-sets/", month(1, 0.1) | {"corrections": said}).json()["id"]
     talk = user.post(f"{API}conversations/", {"data_set": own}).json()["id"]
     watch = user.post(f"{API}conversations/{talk}/watches/", {"condition": "monthly rain below 1 inch"})
