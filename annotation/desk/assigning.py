@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.runs.services import new_episode
-from annotation.desk.models import Assignment, Study, StudyCase
+from annotation.desk.models import Assignment, Forecaster, Study, StudyCase
 from annotation.desk.studies import run_for
 from benchmark.evidence.models import EventCube, Sighting
 from benchmark.evidence.partner_access import (
@@ -21,6 +21,10 @@ from wrb_web.accounts.models import User
 
 def studies_of(user: User) -> QuerySet[Study]:
     return Study.objects.filter(Q(open_to_all=True) | Q(forecasters=user), closed=False).distinct()
+
+
+def languages_of(user: User) -> list[str]:
+    return Forecaster.objects.filter(user=user).values_list("languages", flat=True).first() or ["en"]
 
 
 def _saw_more(user: User) -> Exists:
@@ -40,7 +44,8 @@ def eligible(user: User, study: Study | None = None) -> QuerySet[StudyCase]:
     worked = Exists(
         mine.filter(cube__family=OuterRef("cube__family"), decision_time__gte=OuterRef("decision_time"))
     )
-    return cases.filter(~_saw_more(user), ~worked).exclude(cube__in=barred_cubes(user))
+    writable = Q(language__in=["", *languages_of(user)])
+    return cases.filter(~_saw_more(user), ~worked, writable).exclude(cube__in=barred_cubes(user))
 
 
 def has_seen_more(assignment: Assignment) -> bool:

@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
-from annotation.desk.models import Assignment, Study
-from annotation.desk.studies import USUAL_AGENTS
+from annotation.desk.models import LANGUAGES, Assignment, Study
+from annotation.desk.studies import USUAL_AGENTS, USUAL_EVENTS
 from wrb_web.accounts.models import User
 
 
@@ -20,6 +20,22 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         choices=[("oracle", "Single tasks (Oracle-Upstream)"), ("chain", "Chains of one task a track")]
     )
     minutes = forms.IntegerField(label="Minutes a case", min_value=1, max_value=480, initial=15)
+    most_events = forms.IntegerField(
+        label="Most events to draw in a case",
+        min_value=1,
+        max_value=30,
+        initial=USUAL_EVENTS,
+        required=False,
+        help_text="Those nearest to one hour ahead. The agents are scored on the same. Leave it empty for all.",
+    )
+    languages = forms.MultipleChoiceField(
+        label="Languages of the messages",
+        choices=list(LANGUAGES.items()),
+        initial=["en"],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="A forecaster gets only those that they write.",
+    )
     fault = forms.ChoiceField(
         required=False, help_text="Each case then has a faulty twin too. Nobody gets both."
     )
@@ -39,6 +55,8 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
             "mode",
             "budget",
             "minutes",
+            "most_events",
+            "languages",
             "hide_dates",
             "fault",
             "forecasters",
@@ -55,6 +73,18 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields["task_set"].label_from_instance = lambda found: (  # type: ignore[attr-defined]
             f"{found} ({found.card['tasks']} tasks at {found.card['decision_times']} times)"
         )
+
+    def clean_most_events(self) -> int:
+        return self.cleaned_data["most_events"] or 0
+
+
+class LanguagesForm(forms.Form):
+    languages = forms.MultipleChoiceField(
+        label="Languages that you write well",
+        choices=list(LANGUAGES.items()),
+        widget=forms.CheckboxSelectMultiple,
+        help_text="You are asked for messages in these alone.",
+    )
 
 
 class AfterCaseForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -18,3 +18,11 @@ def demo(job: JobContext) -> None:
 
     assert job.owner
     make_demo_studies(job.owner)
+
+
+@job_handler("desk.practice")
+def practice(job: JobContext) -> None:
+    from annotation.desk.samples import ensure_practice
+
+    assert job.owner
+    ensure_practice(job.owner)

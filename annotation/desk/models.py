@@ -8,6 +8,15 @@ from agentrun.runs.models import StoredEpisode
 from benchmark.evidence.models import EventCube
 from benchmark.tasks.models import Family, StoredTask, TaskSet
 
+LANGUAGES = {"en": "English", "zh": "Chinese (中文)"}
+
+
+class Forecaster(models.Model):
+    """What a person has told the desk. Without a row, they write English alone."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="forecaster")
+    languages = ArrayField(models.CharField(max_length=8), help_text="Those that they write well.")
+
 
 class Study(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -43,6 +52,7 @@ class StudyCase(models.Model):
     decision_time = models.DateTimeField()
     fault = models.CharField(max_length=200, blank=True)
     stratum = models.TextField()
+    language = models.CharField(max_length=8, blank=True, help_text="Of its message, if it has one.")
 
     def stored_tasks(self) -> list[StoredTask]:
         found = StoredTask.objects.select_related("protocol").in_bulk(self.task_ids)
@@ -57,6 +67,7 @@ class AgentScore(models.Model):
     position = models.PositiveSmallIntegerField()
     utility = models.FloatField()
     forecast = models.CharField(max_length=64, blank=True, help_text="The blob of its rounded grid.")
+    answer = models.JSONField(default=list, help_text="In words: one text for each row of its presentation.")
 
     class Meta:
         constraints = [
@@ -70,6 +81,10 @@ class Assignment(models.Model):
     case = models.ForeignKey(StudyCase, models.PROTECT, related_name="assignments")
     episode = models.OneToOneField(StoredEpisode, models.PROTECT, related_name="assignment")
     draft = models.JSONField(default=dict, help_text="Of the open task, with true dates.")
+    draft_stamp = models.CharField(
+        max_length=64, blank=True, help_text="The browser's name for the last draft that arrived."
+    )
+    notes = models.JSONField(default=list, help_text="What became of their work when time ran out.")
     revision = models.PositiveIntegerField(
         default=0, help_text="Rises with each saved draft and each sealed task."
     )

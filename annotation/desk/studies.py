@@ -11,7 +11,8 @@ from django.db import transaction
 
 from agentrun.runs.models import Run
 from agentrun.runs.services import new_episode
-from annotation.desk.models import AgentScore, Study, StudyCase
+from annotation.desk.excerpts import excerpt_of
+from annotation.desk.models import LANGUAGES, AgentScore, Study, StudyCase
 from benchmark.contracts.base import derive_seed
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.store import put_blob
@@ -24,6 +25,12 @@ NOT_DRAWN = ("point-rain", "storm-tracks")
 """Their events are too fine to draw by hand."""
 _HANDING_DOWN = ("warning-candidates", "hazard-outlook")
 USUAL_AGENTS = ("fixed-sop", "all-sources")
+USUAL_EVENTS = 3
+"""About as many as a person can draw in a quarter of an hour."""
+
+
+def _language(tasks: Sequence[StoredTask]) -> str:
+    return next((task.task.params["language"] for task in tasks if task.track == "T4"), "")
 
 
 def _chain(tasks: Sequence[StoredTask], draw: random.Random) -> list[StoredTask]:
@@ -41,7 +48,12 @@ def _chain(tasks: Sequence[StoredTask], draw: random.Random) -> list[StoredTask]
 
 
 def draw_cases(
-    task_set: TaskSet, mode: Any, size: int, seed: int, contracts: Sequence[str] = ()
+    task_set: TaskSet,
+    mode: Any,
+    size: int,
+    seed: int,
+    contracts: Sequence[str] = (),
+    languages: Sequence[str] = tuple(LANGUAGES),
 ) -> list[tuple[str, list[StoredTask]]]:
     """Takes from each stratum in turn, at random, and never two cases of one snapshot.
 
@@ -49,7 +61,10 @@ def draw_cases(
     """
     draw, tasks = random.Random(seed), task_set.tasks.exclude(contract__in=NOT_DRAWN).defer("document")
     strata: dict[str, list[list[StoredTask]]] = defaultdict(list)
-    groups = group_tasks(tasks.filter(contract__in=contracts) if contracts else tasks, mode)
+    wanted = list(tasks.filter(contract__in=contracts) if contracts else tasks)
+    if set(languages) != set(LANGUAGES):
+        wanted = [task for task in wanted if _language([task]) in ("", *languages)]
+    groups = group_tasks(wanted, mode, task_set.protocol.rules.format)
     cases = [_chain(group, draw) for group in groups] if mode == "chain" else groups
     longest = {case[0].hazard: len(case) for case in sorted(cases, key=len)}
     for case in cases:
@@ -76,10 +91,15 @@ def create_study(
     agents: Sequence[str] = USUAL_AGENTS,
     contracts: Sequence[str] = (),
     forecasters: Sequence[User] = (),
+    languages: Sequence[str] = tuple(LANGUAGES),
+    most_events: int = 0,
     **fields: Any,
 ) -> Study:
+    """With `most_events`, people and agents alike get only that many of a gridded task's events."""
     study = Study.objects.create(**fields)
-    if not (drawn := draw_cases(study.task_set, study.mode, size, derive_seed(study.name), contracts)):
+    if not (
+        drawn := draw_cases(study.task_set, study.mode, size, derive_seed(study.name), contracts, languages)
+    ):
         raise Refusal(
             f"{study.task_set} has no {'chain' if study.mode == 'chain' else 'task'} that a person can work"
         )
@@ -87,7 +107,8 @@ def create_study(
     StudyCase.objects.bulk_create(
         StudyCase(
             study=study,
-            task_ids=[task.pk for task in tasks],
+            task_ids=[excerpt_of(task, most_events).pk if most_events else task.pk for task in tasks],
+            language=_language(tasks),
             cube_id=tasks[0].cube_id,
             family_id=tasks[0].family_id,
             decision_time=tasks[0].decision_time,
@@ -130,6 +151,7 @@ def _scores(case: StudyCase, agent: str) -> Iterator[AgentScore]:
     from agentrun.episode.conduct import conduct
     from agentrun.runs.cases import stage
     from agentrun.runs.equipment import equip
+    from benchmark.presentation.registry import presentation_of
     from benchmark.tracks.nowcast.drawing import to_steps
     from benchmark.tracks.nowcast.probabilities import ProbabilityGrid
     from benchmark.tracks.scoring import score_task
@@ -150,4 +172,8 @@ def _scores(case: StudyCase, agent: str) -> Iterator[AgentScore]:
                 put_blob(stepped.to_bytes()),
             )
         utility = score_task(closure.task, closure.outcome, submission, staged.setting).utility
-        yield AgentScore(case=case, agent=agent, position=position, utility=utility, forecast=blob)
+        shown = presentation_of(closure.task)
+        answer = shown.answer(submission) if submission else ["No answer"] * len(shown.rows())
+        yield AgentScore(
+            case=case, agent=agent, position=position, utility=utility, forecast=blob, answer=answer
+        )

@@ -12,13 +12,14 @@ from agentrun.episode.engine import Episode
 from agentrun.episode.interface import Json, ToolError
 from agentrun.runs.live import Live, held
 from agentrun.runs.models import Run
-from annotation.desk import drafts
+from annotation.desk import drafts, mending
 from annotation.desk.assigning import has_seen_more
 from annotation.desk.dates import Calendar
 from annotation.desk.models import Assignment
-from benchmark.contracts.errors import Refusal
 from benchmark.contracts.evidence import Evidence
 from benchmark.displays.viewing import Selection, Viewing
+from benchmark.presentation.base import Presentation
+from benchmark.presentation.registry import presentation_of
 from wrb_web.turns import Turns
 
 _turns = Turns(at_once=8)  # Requests for one case would otherwise each hold a connection while they wait.
@@ -49,6 +50,10 @@ class Desk:
         bought = Selection(pieces, work.snapshot.card, work.snapshot.decision_time)
         return Viewing(bought, self.calendar.shift, case.study.hide_dates, case.cube.simulated)
 
+    def presentation(self) -> Presentation:
+        claims, hidden = drafts.readable_claims(self.episode), self.assignment.case.study.hide_dates
+        return presentation_of(self.episode.work.task, claims, hide_dates=hidden)
+
     def call(self, tool: str, arguments: Json) -> Json:
         position = len(self.episode.closures)
         result = self.episode.call(tool, **arguments)
@@ -57,34 +62,39 @@ class Desk:
             self.assignment.revision += 1
         return result
 
-    def save_draft(self, fields: Json) -> str:
-        """Returns what keeps a drawing from being scored, if anything. It is saved either way."""
+    def save_draft(self, fields: Json, stamp: str = "") -> str:
+        """Returns what keeps it from being sealed, if anything. It is saved either way."""
         draft = drafts.parse_draft(fields)
         self.assignment.draft = draft.model_dump(mode="json", exclude_defaults=True)
+        self.assignment.draft_stamp = stamp
         self.assignment.revision += 1
-        try:
-            if drafts.form_of(self.episode.work.task) == "drawing":
-                drafts.drawn_grid(self.episode, draft)
-        except Refusal as refusal:
-            return str(refusal)
-        return ""
+        return mending.problem_of(self.episode, draft)
+
+    def _answer(self, draft: drafts.Draft, *, final: bool) -> Json:
+        if problem := mending.problem_of(self.episode, draft := mending.closed(draft)):
+            raise ToolError(problem)
+        drafts.require_valid(self.episode, answer := drafts.answer_of(self.episode, draft, final=final))
+        return {"answer": answer}
 
     def seal(self) -> Json:
-        return self.call("submit", {"answer": drafts.answer_of(self.episode, self.draft, final=True)})
+        return self.call("submit", self._answer(self.draft, final=True))
 
     def verify(self) -> Json:
-        return self.call("ask_verifier", {"answer": drafts.answer_of(self.episode, self.draft, final=False)})
+        return self.call("ask_verifier", self._answer(self.draft, final=False))
 
     def _time_out(self) -> None:
-        """The saved draft is handed in, if it can be."""
-        if self.assignment.draft:
-            try:
-                self.seal()
-            except ToolError as error:
-                self.episode.fail(
-                    "timed_out", f"time ran out, and the saved draft could not be handed in: {error}"
-                )
+        """Hands in the valid part of the saved draft, and notes for the person what became of the rest."""
+        title, notes = self.presentation().contract.title, self.assignment.notes
+        draft, changes = mending.mended(self.episode, self.draft)
+        try:
+            self.call("submit", self._answer(draft, final=True))
+            notes += [f"Time ran out, so your saved work on “{title}” was handed in.", *changes]
+        except ToolError as error:
+            cause = f"The draft was refused: {error}." if self.assignment.draft else "Nothing had been saved."
+            notes += [f"Time ran out, and “{title}” has no answer. {cause}", *changes]
+            self.episode.fail("timed_out", "time ran out before there was an answer to hand in")
         while not self.episode.closed:
+            notes.append(f"“{self.presentation().contract.title}” was not reached, and counts as failed.")
             self.episode.fail("timed_out", "time ran out")
 
 
@@ -97,7 +107,7 @@ def desk_of(assignment_id: UUID) -> Iterator[Desk]:
             .select_related("case__study", "case__cube")
             .get(pk=assignment_id)
         )
-        before = (assignment.revision, assignment.last_key)
+        before = (assignment.revision, assignment.last_key, len(assignment.notes))
         with held(assignment.episode_id, expire=False) as live:
             desk, was_open = Desk(assignment, live), not live.episode.closed
             if not live.row.length:
@@ -113,8 +123,18 @@ def desk_of(assignment_id: UUID) -> Iterator[Desk]:
         ):
             assignment.spoiled = True
             Run.objects.filter(pk=live.row.run_id).update(spoiled=True)
-        if assignment.spoiled or before != (assignment.revision, assignment.last_key):
-            assignment.save(update_fields=["draft", "revision", "last_key", "last_reply", "spoiled"])
+        if assignment.spoiled or before != (assignment.revision, assignment.last_key, len(assignment.notes)):
+            assignment.save(
+                update_fields=[
+                    "draft",
+                    "draft_stamp",
+                    "notes",
+                    "revision",
+                    "last_key",
+                    "last_reply",
+                    "spoiled",
+                ]
+            )
 
 
 def end_overdue_cases() -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from benchmark.contracts.grid import GEOGRAPHIC, Grid
 from benchmark.contracts.snapshot import NoSuchObject
 from benchmark.displays import fields, marks, outlines
+from benchmark.displays.places import Place
 from benchmark.displays.scene import Layer, build_scene
 from benchmark.displays.stations import rows_of, station_list
 from benchmark.displays.viewing import UrlMaker, Viewing, address_of
@@ -35,6 +36,7 @@ def compose(
     compare: str = "",
     panels: Sequence[Sequence[str]] = (),
     frame_count: int = 48,
+    places: Sequence[Place] = (),
 ) -> Composite:
     """On the grid of the field `base`, or else around the stations. Unknown choices fall back on the defaults.
 
@@ -79,8 +81,24 @@ def compose(
         start="first" if ahead else "last",
         simulated=viewing.simulated,
         hide_dates=viewing.hide_dates,
+        places=_positioned(places, viewing),
+        now=viewing.shown(viewing.now),
     )
     return Composite(scene, list(found), comparisons)
+
+
+def _positioned(places: Sequence[Place], viewing: Viewing) -> list[Place]:
+    """A place that has only a name is looked for among the stations."""
+    if all(place.longitude is not None or place.cell for place in places):
+        return list(places)
+    stations = station_list(viewing).dropna().to_dict("index")
+    return [p if p.longitude is not None else p.model_copy(update=stations.get(p.name)) for p in places]
+
+
+def grid_around(places: Sequence[Place]) -> Grid | None:
+    """For a map of places that has no evidence yet."""
+    box = _box_of(np.array([(place.longitude, place.latitude) for place in places], float).reshape(-1, 2))
+    return _box_grid(box) if box else None
 
 
 def marks_at(viewing: Viewing, query: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -92,13 +110,16 @@ def marks_at(viewing: Viewing, query: Mapping[str, Any]) -> list[dict[str, Any]]
 
 
 def _box_around(viewing: Viewing) -> str:
+    return next(filter(None, map(_box_of, _places(viewing))), "")
+
+
+def _box_of(points: Any) -> str:
     """In whole degrees, so that it seldom moves."""
-    for points in _places(viewing):
-        if len(points := points[np.isfinite(points).all(axis=1)]):
-            west, south = np.maximum(np.floor(points.min(axis=0) - 1.5), (-180, -90))
-            east, north = np.minimum(np.ceil(points.max(axis=0) + 1.5), (180, 90))
-            return f"{_BOX}{west:.0f},{south:.0f},{east:.0f},{north:.0f}"
-    return ""
+    if not len(points := points[np.isfinite(points).all(axis=1)]):
+        return ""
+    west, south = np.maximum(np.floor(points.min(axis=0) - 1.5), (-180, -90))
+    east, north = np.minimum(np.ceil(points.max(axis=0) + 1.5), (180, 90))
+    return f"{_BOX}{west:.0f},{south:.0f},{east:.0f},{north:.0f}"
 
 
 def _places(viewing: Viewing) -> Any:
@@ -128,6 +149,10 @@ def _places(viewing: Viewing) -> Any:
 def _grid(viewing: Viewing, on: str) -> Grid:
     if not on.startswith(_BOX) or "/" in on:
         return Grid.of(viewing.snapshot.grid(viewing.find(on, "grid", oldest_first=True)))
+    return _box_grid(on)
+
+
+def _box_grid(on: str) -> Grid:
     try:
         west, south, east, north = map(int, on.removeprefix(_BOX).split(","))
     except ValueError:

@@ -1,6 +1,7 @@
 """The scene: all that the browser needs to play some layers of frames on one grid."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from benchmark.contracts.grid import Grid
 from benchmark.displays.colours import ColourScale
 from benchmark.displays.frames import BLOCK_CELLS, overview_step
 from benchmark.displays.lines import Lines, boundaries
+from benchmark.displays.places import Place, marked_on, names_on
 
 SCENE_FORMAT = 1
 _LATTICE_POINTS = 17
@@ -49,11 +51,13 @@ def build_scene(
     start: str = "last",
     simulated: bool = False,
     hide_dates: bool = False,
+    places: Sequence[Place] = (),
+    now: datetime | None = None,
 ) -> dict[str, Any]:
     """Plain JSON values. `panels` names each panel's layers; the default is one panel, with the first layer.
 
     `start` is the frame shown first: "first" or "last". `hide_dates` affects the display only, so shift the
-    frames' times as well where the date is a secret.
+    frames' times as well where the date is a secret. Against `now`, the newest observation shows its age.
     """
     return {
         "format": SCENE_FORMAT,
@@ -75,6 +79,9 @@ def build_scene(
         ],
         "panels": [list(names) for names in panels] or [[layer.name for layer in layers[:1]]],
         "lines": [dict(entry) for entry in (*boundaries(grid), *lines)],
+        "places": marked_on(grid, places),
+        "names": names_on(grid),
+        "now": now and now.isoformat(),
         "start": start,
         "simulated": simulated,
         "hide_dates": hide_dates,

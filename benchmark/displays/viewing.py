@@ -36,7 +36,8 @@ _MONTH = (
 )
 _DATES = re.compile(
     r"\d{4}-\d\d-\d\d|\d{6}(?=T\d{4}Z)|\b\d\d?/\d\d?/\d\d(?:\d\d)?\b"
-    rf"|\b(?:\d\d? +)?(?:{_MONTH})\.? +\d{{1,4}}(?:st|nd|rd|th)?\b(?:,? +\d{{4}}\b)?",
+    rf"|\b(?:\d\d? +)?(?:{_MONTH})\.? +\d{{1,4}}(?:st|nd|rd|th)?\b(?!:\d)(?:,? +\d{{4}}\b)?"
+    rf"|\b\d\d? +(?:{_MONTH})\b",
     re.IGNORECASE,
 )
 

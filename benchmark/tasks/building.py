@@ -18,7 +18,15 @@ from benchmark.evidence.services import find_cubes
 from benchmark.tasks.choosing import HoldOut
 from benchmark.tasks.episodes import group_tasks as group_tasks
 from benchmark.tasks.families import Families
-from benchmark.tasks.models import OPEN_SPLITS, ProtocolVersion, Sample, StoredTask, Survey, TaskSet
+from benchmark.tasks.models import (
+    FIRST_EXCERPT,
+    OPEN_SPLITS,
+    ProtocolVersion,
+    Sample,
+    StoredTask,
+    Survey,
+    TaskSet,
+)
 from benchmark.tasks.protocols import current_protocol
 from benchmark.tasks.sampling import admitted_tasks, case_weight, sample_of
 from benchmark.tasks.selection import Clocks, Progress, gather, why_none
@@ -127,7 +135,7 @@ def tasks_at(decisions: Sequence[Decision], version: ProtocolVersion) -> list[li
             StoredTask.objects.bulk_create(rows, ignore_conflicts=True)
             Survey.objects.bulk_create(surveys, ignore_conflicts=True)
     stored: dict[object, list[StoredTask]] = defaultdict(list)
-    for task in StoredTask.objects.filter(**near).defer("document"):
+    for task in StoredTask.objects.filter(**near, order__lt=FIRST_EXCERPT).defer("document"):
         stored[task.cube_id, task.cube_version, task.decision_time].append(task)
     return [
         [task for task in stored[d.cube.pk, d.cube.version, d.time] if task.track in d.tracks]

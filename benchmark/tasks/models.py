@@ -97,6 +97,10 @@ class Survey(models.Model):
         ]
 
 
+FIRST_EXCERPT = 1000
+"""A task from this `order` on is a part of another, cut for a study. No task set takes it."""
+
+
 class StoredTask(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     cube = models.ForeignKey(EventCube, models.PROTECT, related_name="tasks", db_index=False)

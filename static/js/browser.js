@@ -14,6 +14,28 @@ const tabs = new Tabs(document.getElementById("tabs"), state, remember);
 
 if (["1", "2", "4"].includes(state.get("panels"))) map?.setPanels(Number(state.get("panels")));
 
+// A link keeps the frame, by its valid time, and the view.
+const linkedView = state.get("view")?.split(",").map(Number);
+if (linkedView?.length === 3 && linkedView.every(Number.isFinite)) map?.setView({ column: linkedView[0], row: linkedView[1], km: linkedView[2] });
+if (map?.times.includes(Date.parse(state.get("shown")))) map.show(map.times.indexOf(Date.parse(state.get("shown"))));
+
+let remembering;
+function rememberSoon(name, value) {
+  value ? state.set(name, value) : state.delete(name);
+  clearTimeout(remembering);
+  remembering = setTimeout(remember, 300); // Browsers limit how often the address may change.
+}
+
+document.addEventListener("wrb:frame", () => {
+  const usual = map.scene.start === "first" ? 0 : map.times.length - 1;
+  rememberSoon("shown", map.index !== usual && map.times.length && new Date(map.times[map.index]).toISOString().replace(".000", ""));
+});
+
+document.addEventListener("wrb:view", ({ detail: { fitted } }) => {
+  const { column, row, km } = map.view;
+  rememberSoon("view", !fitted && [column.toFixed(1), row.toFixed(1), km.toPrecision(4)].join());
+});
+
 document.addEventListener("wrb:panels", () => {
   if (state.has("panels") || map.panels.length !== map.scene.panels.length) state.set("panels", map.panels.length);
   remember();

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 forecasters = roles_required(Role.FORECASTER)
 _viewings: "Memo[Viewing]" = Memo(64)
-_ACTIONS = ("call", "draft", "verify", "seal")
+_ACTIONS = ("call", "draft", "measure", "verify", "seal")
 
 
 def own_assignment(request: SignedInRequest, assignment_id: UUID) -> Assignment:
@@ -104,18 +104,26 @@ def act(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
 
 
 def _carry_out(desk: "Desk", body: Json) -> Json:
+    from annotation.desk.measuring import measure
     from annotation.desk.state import shown
 
+    clock = desk.presentation().clock
     try:
         if body["action"] == "draft":
-            return {"problem": desk.save_draft(body.get("draft", {}))}
+            return {"problem": desk.save_draft(body.get("draft", {}), str(body.get("stamp", ""))[:64])}
+        if body["action"] == "measure":
+            return {"result": measure(desk.episode, body.get("fields"))}
         if body["action"] == "call":
             if not isinstance(arguments := body.get("arguments", {}), dict):
                 raise ToolError("arguments must be a JSON object")
             return {"result": shown(desk.call(str(body.get("tool")), arguments), desk.viewing())}
-        return {"result": desk.seal() if body["action"] == "seal" else desk.verify()}
+        if body["action"] == "seal":
+            return {"result": desk.seal()}
+        verdict = desk.verify()
+        findings = [{**found, "message": clock.plain(found["message"])} for found in verdict["findings"]]
+        return {"result": {**verdict, "findings": findings}}
     except ToolError as error:
-        return {"error": str(error)}
+        return {"error": clock.plain(str(error))}
 
 
 def _viewing(request: SignedInRequest, assignment_id: UUID) -> "Viewing":
@@ -150,14 +158,18 @@ def tab(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
 @forecasters
 def preview(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
     """The saved drawing as the grid that would be scored. The page puts the revision in the URL."""
-    from annotation.desk import drafts
+    from annotation.desk import drafts, mending
     from annotation.desk.working import desk_of
     from benchmark.displays.colours import PROBABILITY
     from benchmark.evidence.maps import frame_response
 
     with desk_of(own_assignment(request, assignment_id).pk) as desk:
         is_drawing = not desk.episode.closed and drafts.form_of(desk.episode.work.task) == "drawing"
-        grid = drafts.drawn_grid(desk.episode, desk.draft) if is_drawing else None
+        grid = (
+            drafts.drawn_grid(desk.episode, mending.mended(desk.episode, desk.draft)[0])
+            if is_drawing
+            else None
+        )
     event = request.GET.get("event", "0")
     if grid is None or event not in map(str, range(len(grid.steps))):
         raise Http404

@@ -1,24 +1,42 @@
 """Truth and scores, once a person's work on that weather is over."""
 
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from agentrun.runs.models import Result
 from annotation.desk import assigning
 from annotation.desk.models import Assignment
 from annotation.desk.views.case import forecasters, own_assignment
 from benchmark.evidence.services import may_see, record_sighting
 from benchmark.evidence.store import get_blob
-from benchmark.truth import open_truth
 from wrb_web.accounts.access import SignedInRequest
 
+if TYPE_CHECKING:
+    from agentrun.runs.live import Live
+    from benchmark.presentation.base import Presentation
+    from benchmark.tracks.nowcast.probabilities import ProbabilityGrid
+
 OBSERVED, OWN = "Observed", "You"
+
+
+def _played(assignment: Assignment) -> "Live":
+    """The closed episode with its answers. A practice case has no stored results to take them from."""
+    from annotation.desk.working import desk_of
+
+    with desk_of(assignment.pk) as desk:
+        return desk.live
+
+
+def _presentation(live: "Live", position: int) -> "Presentation":
+    from agentrun.viewer.reviews import claims_at
+    from benchmark.presentation.registry import presentation_of
+
+    return presentation_of(live.episode.closures[position].task, claims_at(live.episode.ledger, position))
 
 
 @forecasters
@@ -26,12 +44,14 @@ def debrief(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
     """A POST is the person's word that they give up whatever cases of this weather are left."""
     assignment, user = own_assignment(request, assignment_id), request.user
     cube, unfinished = assignment.case.cube, assigning.open_assignment(user)
-    if not may_see(user, cube, None):
-        raise PermissionDenied("This case is in the hidden test split, so its truth is not shown.")
-    busy = unfinished and unfinished.case.cube.family == cube.family
+    if unfinished and unfinished.case.cube.family == cube.family:
+        messages.info(
+            request, "You have a case of the same weather open. Its debrief waits until you finish."
+        )
+        return redirect("desk:home")
     if (
-        assignment.workload is None
-        or busy
+        not may_see(user, cube, None)
+        or (assignment.workload is None and not assignment.case.study.practice)
         or (assigning.cases_at_stake(user, cube) and request.method != "POST")
     ):
         return redirect("desk:after", assignment_id)
@@ -39,110 +59,96 @@ def debrief(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
     Assignment.objects.filter(user=user, case__cube__family=cube.family, episode__state="closed").update(
         debriefed=True
     )
-    agents = list(assignment.case.agent_scores.order_by("agent"))
+    live = _played(assignment)
     tasks = [
-        {
-            "result": result,
-            "agents": [score for score in agents if score.position == result.position],
-            **_truth(assignment, result, request.GET.get("threshold")),
-        }
-        for result in assignment.episode.results.select_related("task").order_by("position")
+        _task(assignment, live, n, request.GET.get("event", "")) for n in range(len(live.episode.closures))
     ]
     return render(request, "desk/debrief.html", {"assignment": assignment, "cube": cube, "tasks": tasks})
 
 
-def _grids(assignment: Assignment, result: Result) -> dict[str, str]:
-    """The blobs of the person's and the agents' grids, by name."""
-    own = [(OWN, product["blob"]) for product in result.products.values()]
-    theirs = (
-        assignment.case.agent_scores.filter(position=result.position).exclude(forecast="").order_by("agent")
-    )
-    return dict([*own, *theirs.values_list("agent", "forecast")])
+def _task(assignment: Assignment, live: "Live", position: int, event: str) -> dict[str, Any]:
+    from agentrun.viewer.reviews import Attempt, Rival, review_of
+    from benchmark.tracks.scoring import score_task
+
+    closure, setting = live.episode.closures[position], live.staged.setting
+    presentation = _presentation(live, position)
+    score = score_task(closure.task, closure.outcome, closure.submission, setting)
+    attempt = Attempt(OWN, closure.outcome, closure.reason, closure.submission, score)
+    agents = assignment.case.agent_scores.filter(position=position).order_by("agent")
+    rivals = [Rival(one.agent, one.utility, one.answer) for one in agents]
+    shown: dict[str, Any] = {
+        "review": review_of(presentation, attempt, setting, live.episode.ledger, position, rivals)
+    }
+    if presentation.form == "drawing":
+        return shown | _scene(assignment, live, position, event)
+    if presentation.places():
+        shown["outcome_url"] = reverse("desk:outcome", args=[assignment.pk, position])
+    return shown
 
 
-def _truth(assignment: Assignment, result: Result, threshold: str | None) -> dict[str, Any]:
-    from annotation.desk.drafts import form_of
-    from benchmark.tracks.registry import contracts
-    from benchmark.tracks.short_term.distribution import Distribution
-    from benchmark.tracks.short_term.observations import observed
-    from benchmark.tracks.short_term.targets import Targets
-    from benchmark.tracks.threats import ThreatProbabilities, ThreatQuestion
+def _grids(assignment: Assignment, live: "Live", position: int) -> dict[str, "ProbabilityGrid"]:
+    """The person's and the agents' grids, by name."""
+    from benchmark.tracks.nowcast.probabilities import ProbabilityGrid
 
-    task, contract = result.task.task, contracts()[result.contract]
-    truth, blobs = (
-        open_truth(assignment.case.cube, result.task.cube_version),
-        [p["blob"] for p in result.products.values()],
-    )
-    if form_of(task) == "drawing":
-        return _scene(assignment, result, threshold)
-    if form_of(task) == "threats":
-        question = task.asked(ThreatQuestion)
-        given = (
-            ThreatProbabilities.from_bytes(get_blob(blobs[0])).probabilities
-            if blobs
-            else [None] * len(question.threats)
-        )
-        outcomes = contract.happened(question, truth)  # type: ignore[attr-defined]
-        return {
-            "lines": [
-                (t.describe(), p, "Happened" if o else "Did not happen")
-                for t, p, o in zip(question.threats, given, outcomes, strict=True)
-            ]
-        }
-    if form_of(task) == "distribution" and (targets := task.asked(Targets)).stations and blobs:
-        mean, seen = Distribution.from_bytes(get_blob(blobs[0])).mean(), observed(targets, truth)
-        cells = [
-            (n, m, name, time)
-            for n, time in enumerate(targets.times)
-            for m, name in enumerate(targets.stations)
-        ][:60]
-        return {
-            "lines": [
-                (
-                    f"{name}, {time:%Y-%m-%d %H:%M} UTC, mean in {targets.units}",
-                    mean[n, m],
-                    f"{seen[n, m]:.1f}".replace("nan", "–"),
-                )
-                for n, m, name, time in cells
-            ]
-        }
-    return {}
+    own = live.episode.closures[position].submission
+    theirs = assignment.case.agent_scores.filter(position=position).exclude(forecast="").order_by("agent")
+    return {
+        **({OWN: own.product(own.answer.forecast, ProbabilityGrid)} if own else {}),
+        **{one.agent: ProbabilityGrid.from_bytes(get_blob(one.forecast)) for one in theirs},
+    }
 
 
-def _scene(assignment: Assignment, result: Result, threshold: str | None) -> dict[str, Any]:
+def _scene(assignment: Assignment, live: "Live", position: int, event: str) -> dict[str, Any]:
+    """One event, as observed and as each participant gave it. It opens on the first that the person drew."""
     from benchmark.displays.colours import EVENT, PROBABILITY
     from benchmark.displays.scene import Frame, Layer, build_scene
-    from benchmark.displays.viewing import units_of
     from benchmark.tracks.nowcast.probabilities import GridQuestion
 
-    question, names = (
-        result.task.task.asked(GridQuestion),
-        [OBSERVED, *_grids(assignment, result)],
+    question, grids = (
+        live.episode.closures[position].task.asked(GridQuestion),
+        _grids(assignment, live, position),
     )
-    thresholds = list(dict.fromkeys(f"{asked.threshold:g}" for asked in question.events))
-    chosen = threshold if threshold in thresholds else thresholds[len(thresholds) // 2]
-    units = units_of(question.units)
+    drawn = int(grids[OWN].steps.any(axis=(1, 2)).argmax()) if OWN in grids else 0
+    chosen = int(event) if event in map(str, range(len(question.events))) else drawn
+    valid_time = question.origin + timedelta(minutes=question.events[chosen].end_minutes)
     layers = [
         Layer(
             name=name,
             scale=PROBABILITY if layer else EVENT,
             frames=[
                 Frame(
-                    url=reverse("desk:debrief-frame", args=[assignment.pk, result.position, layer, event]),
-                    valid_time=question.origin + timedelta(minutes=asked.end_minutes),
-                    note=asked.describe(units or question.units),
+                    url=reverse("desk:debrief-frame", args=[assignment.pk, position, layer, chosen]),
+                    valid_time=valid_time,
                 )
-                for event, asked in enumerate(question.events)
-                if f"{asked.threshold:g}" == chosen
             ],
         )
-        for layer, name in enumerate(names)
+        for layer, name in enumerate([OBSERVED, *grids])
     ]
+    names = sorted((layer.name for layer in layers), key=lambda name: name != OWN)
     panels = [[name] for name in names[: 4 if len(names) > 3 else 2]]
-    scene = build_scene(
-        question.grid, layers, panels=panels, start="first", simulated=assignment.case.cube.simulated
+    scene = build_scene(question.grid, layers, panels=panels, simulated=assignment.case.cube.simulated)
+    return {"scene": scene, "events": _presentation(live, position).rows(), "chosen": chosen}
+
+
+def _debriefed(request: SignedInRequest, assignment_id: UUID, position: int) -> tuple[Assignment, "Live"]:
+    assignment = own_assignment(request, assignment_id)
+    if not assignment.debriefed or position >= len(assignment.episode.task_ids):
+        raise Http404
+    return assignment, _played(assignment)
+
+
+@forecasters
+def outcome(request: SignedInRequest, assignment_id: UUID, position: int) -> HttpResponse:
+    from agentrun.viewer.reviews import outcome_response
+
+    assignment, live = _debriefed(request, assignment_id, position)
+    return outcome_response(
+        request,
+        (assignment.episode_id, position),
+        _presentation(live, position),
+        live.staged.setting,
+        simulated=assignment.case.cube.simulated,
     )
-    return {"scene": scene, "thresholds": thresholds, "chosen": chosen, "units": units}
 
 
 @forecasters
@@ -151,23 +157,18 @@ def frame(
 ) -> HttpResponse:
     from benchmark.displays.colours import EVENT, PROBABILITY
     from benchmark.evidence.maps import frame_response
-    from benchmark.tracks.nowcast.probabilities import GridQuestion, ProbabilityGrid
+    from benchmark.tracks.nowcast.probabilities import GridQuestion
     from benchmark.tracks.registry import contracts
 
-    assignment = own_assignment(request, assignment_id)
-    result = assignment.episode.results.select_related("task").filter(position=min(position, 99)).first()
-    if not assignment.debriefed or not result or event >= len(result.task.task.params.get("events", ())):
-        raise Http404
-    if layer > len(blobs := list(_grids(assignment, result).values())):
+    assignment, live = _debriefed(request, assignment_id, position)
+    task = live.episode.closures[position].task
+    if event >= len(task.params.get("events", ())):
         raise Http404
     if layer:
-        return frame_response(
-            request, ProbabilityGrid.from_bytes(get_blob(blobs[layer - 1])).probability(event), PROBABILITY
-        )
-    question = result.task.task.asked(GridQuestion)
-    one, contract = (
-        question.model_copy(update={"events": question.events[event : event + 1]}),
-        contracts()[result.contract],
-    )
-    outcome = next(contract.observed(one, open_truth(assignment.case.cube, result.task.cube_version)))  # type: ignore[attr-defined]
-    return frame_response(request, outcome, EVENT)
+        if layer > len(grids := list(_grids(assignment, live, position).values())):
+            raise Http404
+        return frame_response(request, grids[layer - 1].probability(event), PROBABILITY)
+    question = task.asked(GridQuestion)
+    one = question.model_copy(update={"events": question.events[event : event + 1]})
+    contract: Any = contracts()[task.contract]
+    return frame_response(request, next(contract.observed(one, live.staged.setting.truth)), EVENT)

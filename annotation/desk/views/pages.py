@@ -5,20 +5,21 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from agentrun.ledger.events import StopEvent
 from agentrun.viewer.tables import reliability_curves
 from annotation.desk import assigning
-from annotation.desk.forms import AfterCaseForm, StudyForm
-from annotation.desk.models import Assignment, Study
+from annotation.desk.forms import AfterCaseForm, LanguagesForm, StudyForm
+from annotation.desk.models import Assignment, Forecaster, Study
 from annotation.desk.studies import create_study
 from annotation.desk.views.case import forecasters, own_assignment
 from benchmark.contracts.errors import Refusal
+from benchmark.evidence.services import may_see
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
+from wrb_web.jobs.services import Job, enqueue
 
 admins = roles_required(Role.ADMIN)
 
@@ -35,10 +36,36 @@ def home(request: SignedInRequest) -> HttpResponse:
     context = {
         "open": assigning.open_assignment(request.user),
         "studies": sorted(studies, key=lambda pair: not pair[0].practice),
-        "done": done.select_related("case__study", "episode")[:50],
+        "done": done.select_related("case__study__task_set", "episode")[:50],
+        "has_practice": Study.objects.filter(practice=True).exists(),
+        "preparing": _preparing().exists(),
+        "languages": LanguagesForm(initial={"languages": assigning.languages_of(request.user)}),
         "curves": reliability_curves(own_reliability(request.user)),
     }
     return render(request, "desk/home.html", context)
+
+
+def _preparing() -> QuerySet[Job]:
+    return Job.objects.filter(kind__in=["desk.practice", "desk.demo"], finished_at=None)
+
+
+@forecasters
+@require_POST
+def prepare_practice(request: SignedInRequest) -> HttpResponse:
+    if not _preparing().exists() and not Study.objects.filter(practice=True).exists():
+        enqueue("desk.practice", owner=request.user, title="Simulate the practice case")
+    return redirect("desk:home")
+
+
+@forecasters
+@require_POST
+def languages(request: SignedInRequest) -> HttpResponse:
+    if (form := LanguagesForm(request.POST)).is_valid():
+        Forecaster.objects.update_or_create(user=request.user, defaults=form.cleaned_data)
+        messages.success(request, "Your languages are saved.")
+    else:
+        messages.error(request, "Tick at least one language.")
+    return redirect("desk:home")
 
 
 @forecasters
@@ -67,7 +94,7 @@ def after(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
         "assignment": assignment,
         "study": study,
         "form": form if asked else None,
-        "stops": list(assignment.episode.ledger().events(StopEvent)),
+        "has_debrief": may_see(request.user, assignment.case.cube, None),
         "at_stake": assigning.cases_at_stake(request.user, assignment.case.cube),
         "more": not study.closed and assigning.eligible(request.user, study).exists(),
     }
@@ -79,7 +106,15 @@ def study_list(request: SignedInRequest) -> HttpResponse:
     form = StudyForm(request.POST or None)
     if form.is_valid():
         try:
-            return redirect("desk:study", create_study(request.user, **form.cleaned_data).pk)
+            study = create_study(request.user, **form.cleaned_data)
+            drawn, wanted = study.cases.filter(fault="").count(), form.cleaned_data["size"]
+            if drawn < wanted:
+                messages.warning(
+                    request,
+                    f"Only {drawn} of the {wanted} cases could be drawn: a study takes one case a decision time, "
+                    "and this task set has no more that a person can work.",
+                )
+            return redirect("desk:study", study.pk)
         except Refusal as refusal:
             form.add_error("task_set", str(refusal))
     sealed = Count("cases__assignments", filter=Q(cases__assignments__episode__state="closed"))
@@ -113,9 +148,13 @@ def study_page(request: SignedInRequest, study_id: UUID) -> HttpResponse:
     context: dict[str, Any] = {
         "study": study,
         "tables": [
-            ("All cases", results.comparisons(study, counted)),
-            ("Without recognised cases", results.comparisons(study, counted.filter(recognised=False))),
+            (title, results.comparisons(study, cases), cases.count())
+            for title, cases in (
+                ("All cases", counted),
+                ("Without recognised cases", counted.filter(recognised=False)),
+            )
         ],
+        "agents_played": study.cases.filter(agent_scores__isnull=False).exists(),
         "people": results.by_forecaster(study, user),
         "strata": study.cases.values("stratum")
         .annotate(size=Count("pk", distinct=True), given=Count("assignments"))

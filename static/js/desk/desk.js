@@ -1,49 +1,93 @@
 // The forecaster's desk: the case's state, its draft with undo, the clocks, and the map.
 import { startMaps } from "../map/map.js";
 import { Tabs } from "../tabs.js";
-import { byId, element, labelled, readable, select, words } from "./dom.js";
+import { button, byId, credits, element, labelled, readable, select, sentence } from "./dom.js";
 import { Drawing } from "./drawing.js";
-import { EDITORS, noThreat, undrawn } from "./editors.js";
-import { Link } from "./link.js";
-import { showShelf } from "./shelf.js";
+import * as cards from "./editors/cards.js";
+import * as drawing from "./editors/contours.js";
+import * as distribution from "./editors/distribution.js";
+import * as gauges from "./editors/gauges.js";
+import * as message from "./editors/message.js";
+import * as reading from "./editors/reading.js";
+import * as threats from "./editors/threats.js";
+import { Link, randomKey } from "./link.js";
+import { showDocuments, showShelf } from "./shelf.js";
 import { showClaimForm, showLog, showToolForm } from "./tools.js";
+import { forgetUnsent, keepUnsent, unsentDraft } from "./unsent.js";
 
+// Each has `controls(desk)`, and may have `warning(desk)` for the question before sealing.
+const EDITORS = { cards, distribution, drawing, gauges, message, reading, threats };
+const CONTROLS = "button, select, input, textarea, summary";
 const SAVE_AFTER_MS = 300;
 const WARN_AT_SECONDS = 60;
 const root = byId("desk");
+const { url } = root.dataset;
 
 class Desk {
   draft = {};
+  // What an editor remembers of the open task that is no part of the answer.
+  scratch = {};
   choices = new URLSearchParams();
   tools = JSON.parse(byId("tool-list").textContent);
   #past = [];
   #future = [];
-  #unsaved = false;
+  #unsavedStamp = null;
   #saving = null;
-  #storageKey = `wrb-draft:${root.dataset.url}`;
 
   constructor() {
     this.link = new Link(root.dataset, (offline) => this.#showSaveState(offline));
     this.tabs = new Tabs(byId("tabs"), new URLSearchParams());
     this.drawing = new Drawing(this);
-    byId("seal").onclick = () => this.#end(`Seal this answer? It cannot be changed afterwards. ${undrawn(this)}`, () => this.link.act("seal"));
+    byId("seal").onclick = () => this.#seal();
     byId("abstain").onclick = () => this.#close("abstain", "Abstain? You earn what climatology would.");
-    byId("escalate").onclick = () => this.#close("escalate", "Hand this task on? You earn what climatology would.");
-    byId("no-threat").onclick = () => this.edit(noThreat(this), { replace: true });
+    byId("escalate").onclick = () =>
+      this.#close("escalate", "Hand this task on? You earn what climatology would.");
     byId("verify").onclick = () => this.#verify();
+    byId("verify").textContent = `Check it · ${credits(this.priceOf("ask_verifier"))}`;
     document.addEventListener("keydown", (event) => this.#onKey(event));
     setInterval(() => this.#tick(), 500);
     this.refresh();
   }
 
-  get params() { return this.state.task.params; }
-  text(value) { return readable(value, this.state.task.decision_time, "hideDates" in root.dataset); }
-  priceOf(tool) { return this.tools.find(({ name }) => name === tool).price; }
+  get params() {
+    return this.state.task.params;
+  }
+  text(value) {
+    return readable(value, this.state.task.decision_time, "hideDates" in root.dataset);
+  }
+  priceOf(tool) {
+    return this.tools.find(({ name }) => name === tool).price;
+  }
+  offers(tool) {
+    return this.state.tools ? tool in this.state.tools : this.tools.some(({ name }) => name === tool);
+  }
 
   // The artifacts of some kinds that this episode has made, each once.
   artifacts(...kinds) {
-    const made = this.state.log.filter(({ result }) => result.artifact && (!kinds.length || kinds.includes(result.kind)));
-    return [...new Map(made.map(({ tool, task, result }) => [result.artifact, { tool, task, ...result }])).values()];
+    const made = this.state.log.filter(
+      ({ result }) => result.artifact && (!kinds.length || kinds.includes(result.kind)),
+    );
+    const labelled = made.map(({ tool, task, result }) => [
+      result.artifact,
+      { tool, task, label: this.state.labels[result.artifact], ...result },
+    ]);
+    return [...new Map(labelled).values()];
+  }
+
+  // A button that calls a tool, with its price. `extra` is what the call also buys.
+  toolButton(text, tool, args, then, { extra = 0, ...options } = {}) {
+    const run = async () => {
+      const result = await this.call(tool, args());
+      if (result) then(result);
+    };
+    return button(`${text} · ${credits(this.priceOf(tool) + extra)}`, run, options);
+  }
+
+  // What is still to pay for the sources that fit.
+  unpaid(fits) {
+    return this.state.shelf
+      .filter((source) => !source.bought && fits(source))
+      .reduce((sum, { price }) => sum + price, 0);
   }
 
   async refresh({ adopt = false } = {}) {
@@ -51,43 +95,65 @@ class Desk {
     if (state.closed) return this.#leave();
     const newTask = state.position !== this.state?.position;
     Object.assign(this, { state, endsAt: Date.now() + 1000 * state.seconds_left });
-    if (newTask || adopt) this.#adoptDraft();
+    if (newTask) this.#startTask();
+    if (newTask || adopt) this.#adoptDraft(newTask);
     const { task, outline, position, left } = state;
-    byId("task-name").textContent = `${task.track} ${words(task.contract)}${outline.length > 1 ? ` (${position + 1} of ${outline.length})` : ""}`;
-    byId("question").textContent = this.text(task.question);
-    byId("case-clock").textContent = this.text(task.decision_time);
+    byId("task-name").textContent =
+      `${state.title}${outline.length > 1 ? ` (${position + 1} of ${outline.length})` : ""}`;
+    byId("question").textContent = task.question;
+    byId("case-clock").textContent = state.now;
     byId("credits").textContent = `${left.cost.toFixed(2)} of ${state.budget.cost}`;
-    byId("no-threat").hidden = !noThreat(this);
+    root.dataset.form = state.form;
     this.#tick();
+    for (const show of [showShelf, showDocuments, showLog, showClaimForm, showToolForm]) show(this);
     this.#showMap();
-    for (const show of [showShelf, showLog, showClaimForm, showToolForm]) show(this);
     this.showEditor();
   }
 
-  // A draft that never reached the server is taken up again, unless a newer one has.
-  #adoptDraft() {
-    const { draft, revision } = this.state;
-    const kept = JSON.parse(localStorage.getItem(this.#storageKey));
-    [this.link.revision, this.#past, this.#future, this.#unsaved, this.draft] = [revision, [], [], false, draft];
+  #startTask() {
+    [this.#past, this.#future, this.scratch] = [[], [], {}];
     this.drawing.reset();
-    byId("shelf").scrollTo(0, 0);
-    this.complain("");
+    this.choices.delete("base");
+    this.#tell("");
     byId("findings").replaceChildren();
-    if (kept?.revision === revision) this.#take(kept.draft);
-    else if (draft.contours) this.#take(draft); // To hear again what is wrong with it.
+    for (const column of root.querySelectorAll(".desk > section, .answer-scroll")) column.scrollTo(0, 0);
+  }
+
+  // Where this browser and the server hold different drafts, one is shown and Undo gives the other.
+  #adoptDraft(newTask) {
+    const { draft, revision, stamp, position, problem } = this.state;
+    forgetUnsent(url, stamp);
+    const kept = unsentDraft(url);
+    if (!newTask) this.#past.push(this.draft);
+    [this.link.revision, this.#unsavedStamp, this.draft] = [revision, null, draft];
+    this.complain(problem);
+    forgetUnsent(url, kept?.stamp);
+    if (kept && kept.position !== position)
+      this.#tell(
+        "The last task was sealed elsewhere. Changes to it that this browser had not sent were not handed in.",
+      );
+    else if (!newTask)
+      this.#tell(
+        "This case was changed in another tab, and that draft is shown now. Ctrl+Z brings yours back.",
+      );
+    else if (kept) {
+      this.#past.push(draft);
+      this.#take(kept.draft);
+      this.#tell("Work that had not reached the server is back. Ctrl+Z gives the draft that was last saved.");
+    }
     this.#showSaveState(false);
   }
 
   showEditor() {
     const editor = byId("editor");
-    const focused = [...editor.querySelectorAll("button, select, input, textarea")].indexOf(document.activeElement);
-    editor.replaceChildren(...EDITORS[this.state.form](this).filter(Boolean));
-    editor.querySelectorAll("button, select, input, textarea")[focused]?.focus();
+    const focused = [...editor.querySelectorAll(CONTROLS)].indexOf(document.activeElement);
+    editor.replaceChildren(...EDITORS[this.state.form].controls(this).filter(Boolean));
+    editor.querySelectorAll(CONTROLS)[focused]?.focus({ preventScroll: true });
   }
 
   #showMap() {
     const { scene, grids, comparisons } = this.state;
-    const seen = JSON.stringify(scene?.layers ?? null);
+    const seen = JSON.stringify([scene?.layers, scene?.places]);
     if (seen === this.shownLayers) return;
     this.shownLayers = seen;
     this.tabs.refresh();
@@ -101,13 +167,30 @@ class Desk {
       this.map = byId("map-holder").querySelector("[data-map]").wrbMap;
     }
     this.drawing.attach();
-    const chooser = (name, title, options) => options.length > 1 && labelled(title, select(options, this.choices.get(name), (value) => (this.choices.set(name, value), this.refresh())));
-    const choosers = [chooser("base", "Grid", grids.map((name) => [name, name])), chooser("compare", "Compare", [["", "Nothing"], ...Object.entries(comparisons)])];
+    const choose = (name) => (value) => {
+      this.choices.set(name, value);
+      this.refresh();
+    };
+    const chooser = (name, title, options) =>
+      options.length > 1 && labelled(title, select(options, this.choices.get(name), choose(name)));
+    const choosers = [
+      chooser(
+        "base",
+        "Grid",
+        grids.map((name) => [name, name]),
+      ),
+      chooser("compare", "Compare", [["", "Nothing"], ...Object.entries(comparisons)]),
+    ];
     byId("map-choices").replaceChildren(...choosers.filter(Boolean));
   }
 
   complain(text) {
-    Object.assign(byId("problem"), { textContent: text && this.text(text[0].toUpperCase() + text.slice(1)), hidden: !text });
+    this.problem = text;
+    Object.assign(byId("problem"), { textContent: text ? sentence(this.text(text)) : "", hidden: !text });
+  }
+
+  #tell(textContent) {
+    Object.assign(byId("news"), { textContent, hidden: !textContent });
   }
 
   // `quiet` leaves the editor as it is, for a change made by typing in it.
@@ -118,8 +201,12 @@ class Desk {
     if (!quiet) this.showEditor();
   }
 
-  undo() { this.#travel(this.#past, this.#future); }
-  redo() { this.#travel(this.#future, this.#past); }
+  undo() {
+    this.#travel(this.#past, this.#future);
+  }
+  redo() {
+    this.#travel(this.#future, this.#past);
+  }
 
   #travel(from, to) {
     if (!from.length) return;
@@ -129,79 +216,111 @@ class Desk {
   }
 
   #take(draft) {
-    [this.draft, this.#unsaved] = [draft, true];
-    localStorage.setItem(this.#storageKey, JSON.stringify({ draft, revision: this.link.revision }));
+    [this.draft, this.#unsavedStamp] = [draft, randomKey()];
+    keepUnsent(url, { draft, stamp: this.#unsavedStamp, position: this.state.position });
     this.#showSaveState(this.offline);
-    clearTimeout(this.#saving);
-    this.#saving = setTimeout(() => this.save(), SAVE_AFTER_MS);
+    // Not put off by further changes, or steady typing would never be saved.
+    this.#saving ??= setTimeout(() => this.save(), SAVE_AFTER_MS);
   }
 
+  // Whether the case goes on with this draft.
   async save() {
     clearTimeout(this.#saving);
-    if (!this.#unsaved) return;
-    const { draft } = this;
-    const doubted = new Set(this.state.shelf.filter(({ health }) => health && health !== "healthy").map(({ source }) => source));
-    const evidence = this.artifacts("evidence").filter(({ source }) => !doubted.has(source)).map(({ artifact }) => artifact).slice(-50);
-    const reply = await this.#heed(await this.link.act("draft", { draft: { ...draft, evidence } }));
-    if (!reply) return;
+    this.#saving = null;
+    let stamp;
+    // Read when its turn comes, so that a wait offline ends with the newest draft.
+    const fields = () => {
+      stamp = this.#unsavedStamp;
+      return stamp && { stamp, draft: { ...this.draft, evidence: this.#trustedEvidence() } };
+    };
+    const sent = await this.link.act("draft", fields);
+    if (!sent) return true;
+    const reply = await this.#heed(sent);
+    if (!reply) return false;
+    forgetUnsent(url, stamp);
+    if (stamp === this.#unsavedStamp) this.#unsavedStamp = null;
     this.complain(reply.problem);
-    this.#unsaved = this.draft !== draft;
-    if (this.#unsaved) localStorage.setItem(this.#storageKey, JSON.stringify({ draft: this.draft, revision: this.link.revision }));
-    else localStorage.removeItem(this.#storageKey);
     this.#showSaveState(false);
-    if (!reply.problem) this.drawing.showPreview();
+    this.drawing.showPreview();
+    return true;
+  }
+
+  #trustedEvidence() {
+    const doubted = this.state.shelf
+      .filter(({ health }) => health && health !== "healthy")
+      .map(({ source }) => source);
+    return this.artifacts("evidence")
+      .filter(({ source }) => !doubted.includes(source))
+      .map(({ artifact }) => artifact)
+      .slice(-50);
   }
 
   // Returns the reply if the request was carried out and the case goes on.
   async #heed(reply) {
     if (reply.closed) return this.#leave();
-    if (reply.stale) {
-      await this.refresh({ adopt: true });
-      return this.complain("This case was changed in another tab. That newer draft is shown here now.");
-    }
+    if (reply.stale) return this.refresh({ adopt: true });
     return reply.error ? this.complain(reply.error) : reply;
   }
 
-  async call(tool, args = {}) {
-    const reply = await this.#heed(await this.link.act("call", { tool, arguments: args }));
-    if (reply) await this.refresh();
+  // A refused request may still have bought something, so the state is read again either way.
+  async ask(action, fields = {}) {
+    const sent = await this.link.act(action, () => fields);
+    const reply = await this.#heed(sent);
+    if (reply) this.complain("");
+    if (reply || sent.error) await this.refresh();
     return reply?.result;
   }
 
+  call(tool, args = {}) {
+    return this.ask("call", { tool, arguments: args });
+  }
+
   async #verify() {
-    await this.save();
-    const reply = await this.#heed(await this.link.act("verify"));
-    if (!reply) return;
-    const notices = reply.result.findings.map(({ message, violation }) => element("p", { className: `notice ${violation ? "error" : "warning"}` }, this.text(message)));
-    byId("findings").replaceChildren(...(notices.length ? notices : [element("p", { className: "notice success" }, "The verifier finds nothing.")]));
-    await this.refresh();
+    const verdict = (await this.save()) && (await this.ask("verify"));
+    if (!verdict) return;
+    const notices = verdict.findings.map(({ message, violation }) =>
+      element("p", { className: `notice ${violation ? "error" : "warning"}` }, sentence(message)),
+    );
+    byId("findings").replaceChildren(
+      ...(notices.length
+        ? notices
+        : [element("p", { className: "notice success" }, "The verifier finds nothing.")]),
+    );
+  }
+
+  #seal() {
+    const warning = EDITORS[this.state.form].warning?.(this) ?? "";
+    this.#confirm(`Seal this answer? It cannot be changed afterwards. ${warning}`, () => this.ask("seal"));
   }
 
   #close(tool, question) {
-    this.#end(question, () => this.link.act("call", { tool, arguments: { reason: byId("reason").value } }), { asksReason: true, required: tool === "escalate" });
+    this.#confirm(question, () => this.call(tool, { reason: byId("reason").value }), {
+      asksReason: true,
+      required: tool === "escalate",
+    });
   }
 
-  #end(question, send, { asksReason = false, required = false } = {}) {
+  #confirm(question, send, { asksReason = false, required = false } = {}) {
     const dialog = byId("confirm");
     byId("confirm-text").textContent = question;
     Object.assign(byId("reason"), { required, value: "" }).parentElement.hidden = !asksReason;
     dialog.returnValue = "";
     dialog.onclose = async () => {
-      if (!dialog.returnValue) return;
-      await this.save();
-      if (await this.#heed(await send())) await this.refresh();
+      if (dialog.returnValue && (await this.save())) await send();
     };
     dialog.showModal();
   }
 
+  // What is unsent stays in the browser, for the next page to tell of.
   #leave() {
-    localStorage.removeItem(this.#storageKey);
-    location.assign(`${root.dataset.url}after/`);
+    location.assign(`${url}after/`);
   }
 
   #showSaveState(offline) {
     this.offline = offline;
-    const [textContent, kind] = offline ? ["Offline: kept here, and trying again", "warning"] : this.#unsaved ? ["Saving…", ""] : ["Saved", "ok"];
+    let [textContent, kind] = this.problem ? ["Saved, with a problem", "warning"] : ["Saved", "ok"];
+    if (this.#unsavedStamp) [textContent, kind] = ["Saving…", ""];
+    if (offline) [textContent, kind] = ["Offline: kept here, and trying again", "warning"];
     Object.assign(byId("save-state"), { textContent, className: `badge ${kind}` });
   }
 
@@ -213,11 +332,17 @@ class Desk {
     byId("time-left").classList.toggle("urgent", seconds <= WARN_AT_SECONDS);
     if (seconds) return;
     this.endsAt = null;
+    this.#tell("Time is up. What had reached the server is handed in.");
     setTimeout(() => this.refresh(), 500);
   }
 
   #onKey(event) {
-    if (!this.state || event.target.matches("input:not(.map-slider), textarea") || byId("confirm").open) return;
+    if (
+      !this.state ||
+      event.target.matches("input:not(.map-slider, [type=checkbox]), textarea") ||
+      byId("confirm").open
+    )
+      return;
     const key = event.key.toLowerCase();
     if (!(event.ctrlKey || event.metaKey)) return this.drawing.onKey(event);
     if (key === "z" && !event.shiftKey) this.undo();

@@ -1,6 +1,8 @@
 // The line to the server. Requests go one at a time, and one that fails is sent again under the same key.
 const RETRY_MS = 1500;
 const pause = () => new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+export const randomKey = () =>
+  [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("");
 
 export class Link {
   revision = 0;
@@ -23,17 +25,21 @@ export class Link {
   }
 
   #inTurn(work) {
-    return (this.#queue = this.#queue.then(work));
+    this.#queue = this.#queue.then(work);
+    return this.#queue;
   }
 
   state(choices) {
     return this.#inTurn(() => this.#fetch(`state/?${choices}`));
   }
 
-  act(action, fields = {}) {
-    const key = [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("");
+  // `fieldsOf` is read when the request's turn comes. If it gives nothing, nothing is sent.
+  act(action, fieldsOf) {
     return this.#inTurn(async () => {
-      const reply = await this.#fetch("act/", { method: "POST", body: JSON.stringify({ action, key, revision: this.revision, ...fields }) });
+      const fields = fieldsOf();
+      if (!fields) return null;
+      const body = JSON.stringify({ action, key: randomKey(), revision: this.revision, ...fields });
+      const reply = await this.#fetch("act/", { method: "POST", body });
       this.revision = reply.revision ?? this.revision;
       return reply;
     });

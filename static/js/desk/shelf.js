@@ -1,37 +1,96 @@
-// The evidence shelf: each source with its price and age.
-import { button, byId, element, row, words } from "./dom.js";
+// The evidence shelf, and the documents that were bought from it.
+import { button, byId, credits, element, note, row, words } from "./dom.js";
 
-// How far back a purchase reaches, by kind of source: enough for a loop or a meteogram.
-const HOURS = { radar: 1, satellite: 1, lightning: 1, station: 73, sounding: 12, text: 24, report: 6 };
+function line(desk, source, listed) {
+  const held = desk
+    .artifacts("evidence")
+    .findLast((one) => one.source === source.source && one.variable === listed.variable);
+  const name = `${source.source} ${words(listed.variable)}`;
+  const price = desk.priceOf("fetch") + (source.bought ? 0 : source.price);
+  let control = button(`Buy · ${credits(price)}`, () => desk.call("fetch", listed.fetch), {
+    ariaLabel: `Buy ${name} for ${+price.toFixed(2)} credits`,
+    disabled: price > desk.state.left.cost,
+  });
+  if (held && ["grid", "table"].includes(held.form)) {
+    control = desk.toolButton(
+      "Check",
+      "check_quality",
+      () => ({ evidence: held.artifact }),
+      () => {},
+      { className: "button quiet small", ariaLabel: `Check ${name}` },
+    );
+  } else if (held) control = element("span", { className: "badge ok" }, "Bought");
+  const title = element("span", {}, listed.title, element("small", { className: "muted" }, ` ${listed.age}`));
+  return element("div", {}, row(title, control), listed.checked ? note(`${listed.checked}.`) : "");
+}
 
-function age(minutes) {
-  if (minutes > 5e6) return "undated";
-  return minutes < 120 ? `${Math.round(minutes)} min old` : minutes < 4320 ? `${Math.round(minutes / 60)} h old` : `${Math.round(minutes / 1440)} days old`;
+function card(desk, source, bears) {
+  const lines = source.variables
+    .filter((listed) => listed.bears === bears)
+    .map((listed) => line(desk, source, listed));
+  const suspect = source.health === "suspect";
+  const mark = button(
+    "Suspect",
+    () => desk.call("report_health", { source: source.source, status: suspect ? "healthy" : "suspect" }),
+    {
+      className: "button quiet small",
+      ariaPressed: suspect,
+      ariaLabel: `Mark ${source.source} as suspect`,
+      title: "A suspect source is not cited for your own numbers",
+    },
+  );
+  const markable = source.bought && source.kind !== "text";
+  return (
+    lines.length &&
+    element(
+      "div",
+      { className: "card source" },
+      row(element("strong", {}, source.source), markable && mark),
+      ...lines,
+    )
+  );
 }
 
 export function showShelf(desk) {
-  const { params, state } = desk;
-  const asked = params.basis ?? params;
-  const fetched = desk.artifacts("evidence");
-  const cards = state.shelf.map((source) => {
-    const lines = source.variables.map(({ variable, age_minutes: minutes }) => {
-      const held = fetched.findLast((one) => one.source === source.source && one.variable === variable);
-      const price = desk.priceOf("fetch") + (source.bought ? 0 : source.price);
-      const name = `${source.source} ${words(variable)}`;
-      const control = held
-        ? button("Check", () => desk.call("check_quality", { evidence: held.artifact }).then(() => (byId("log-box").open = true)), { title: `Quality checks, ${desk.priceOf("check_quality")} credits`, ariaLabel: `Check ${name}`, className: "button quiet small" })
-        : button(`Buy ${+price.toFixed(2)}`, () => desk.call("fetch", { source: source.source, variable, hours: HOURS[source.kind] ?? 0 }), { ariaLabel: `Buy ${name} for ${+price.toFixed(2)} credits`, disabled: price > state.left.cost });
-      const wanted = variable === (asked.source_variable ?? asked.variable) && (asked.source ?? source.source) === source.source;
-      if (wanted && !held) control.classList.add("primary");
-      return { wanted, line: row(element("span", {}, words(variable), element("small", { className: "muted" }, ` ${age(minutes)}`)), control) };
-    });
-    const suspect = source.health === "suspect";
-    const mark = button("Suspect", () => desk.call("report_health", { source: source.source, status: suspect ? "healthy" : "suspect" }), {
-      className: "button quiet small", ariaPressed: suspect, ariaLabel: `Mark ${source.source} as suspect`, title: "A suspect source is not cited for your own numbers",
-    });
-    lines.sort((a, b) => b.wanted - a.wanted);
-    const card = element("div", { className: "card source" }, row(element("strong", {}, source.source), source.bought && mark), ...lines.map(({ line }) => line));
-    return { wanted: lines.some(({ wanted }) => wanted), card };
+  const cards = (bears) => desk.state.shelf.map((source) => card(desk, source, bears)).filter(Boolean);
+  const [first, others] = [cards(true), cards(false)];
+  const rest = element(
+    "details",
+    { open: Boolean(desk.scratch.allSources) },
+    element("summary", {}, `Other sources (${others.length})`),
+    ...others,
+  );
+  rest.ontoggle = () => {
+    desk.scratch.allSources = rest.open;
+  };
+  byId("shelf").replaceChildren(
+    ...(first.length ? first : [note("This task needs no evidence.")]),
+    others.length ? rest : "",
+  );
+}
+
+// Those that bear on the task. Other texts are under the map.
+export function showDocuments(desk) {
+  const bearing = desk.state.shelf.flatMap(({ source, variables }) =>
+    variables.filter(({ bears }) => bears).map((listed) => ({ source, ...listed })),
+  );
+  const documents = desk.artifacts("evidence").flatMap(({ source, variable, texts }) => {
+    const title = texts && bearing.find((one) => one.source === source && one.variable === variable)?.title;
+    if (!title) return [];
+    const lines = texts
+      .at(-1)
+      .text.split("\n")
+      .map((text, index) => element("p", { className: index ? "" : "small muted" }, text));
+    const made = element(
+      "details",
+      { className: "card document", open: desk.scratch[title] ?? true },
+      element("summary", {}, title),
+      ...lines,
+    );
+    made.ontoggle = () => {
+      desk.scratch[title] = made.open;
+    };
+    return [made];
   });
-  byId("shelf").replaceChildren(...cards.sort((a, b) => b.wanted - a.wanted).map(({ card }) => card));
+  byId("documents").replaceChildren(...documents);
 }

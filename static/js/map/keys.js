@@ -26,14 +26,22 @@ function inView(element) {
   return bottom > 0 && top < innerHeight;
 }
 
+// After a click the loop's keys stay the loop's. Whoever tabs to a control keeps its own keys.
+let pointing = false;
+addEventListener("pointerdown", () => (pointing = true), true);
+addEventListener("keydown", ({ key }) => (pointing &&= key !== "Tab"), true);
+
 export function onKey(event) {
   const { target, key } = event;
   if (event.altKey || event.defaultPrevented) return;
-  if (target.matches("input:not(.map-slider), textarea, select, [contenteditable]")) return;
-  if (key === " " && target.matches("button, summary")) return;
+  const clicked = pointing && [" ", "ArrowLeft", "ArrowRight"].includes(key) && !target.closest("dialog");
+  if (target.matches("input:not([type=range], [type=radio], [type=checkbox]), textarea, [contenteditable]")) return;
+  if (!clicked && target.matches("input:not(.map-slider), select")) return;
+  if (!clicked && key === " " && target.matches("button, summary")) return;
   const map = (target.closest("[data-map]") ?? [...document.querySelectorAll("[data-map]")].find(inView))?.wrbMap;
   const action = event.ctrlKey || event.metaKey ? WITH_CONTROL[key] : (event.shiftKey && WITH_SHIFT[key]) || PLAIN[key];
   if (!map || !action) return;
   event.preventDefault();
+  if (key === " " && target.matches("button, summary, input")) target.blur(); // Or its release would press it.
   action(map);
 }

@@ -4,6 +4,7 @@ import { onKey } from "./keys.js";
 import { describeMarks } from "./marks.js";
 import { Panel } from "./panel.js";
 import { Pictures } from "./pictures.js";
+import { viewOfPlaces } from "./places.js";
 import { colourBar, describePlace, element, shown } from "./text.js";
 
 const SPEEDS = [1, 2, 4, 8, 15, 30]; // Frames a second.
@@ -181,6 +182,7 @@ class WeatherMap {
     if (this.view && Math.abs(allowed / km - 1) > 1e-6 && allowed === this.view.km && !fitted) ({ column, row } = this.view);
     this.view = { column: clamp(column, 0, nx), row: clamp(row, 0, ny), km: allowed };
     this.#fitted = fitted;
+    this.element.dispatchEvent(new CustomEvent("wrb:view", { bubbles: true, detail: { fitted } }));
     for (const panel of this.panels) panel.showView();
     this.#drawSoon();
     this.#settleSoon();
@@ -207,8 +209,16 @@ class WeatherMap {
 
   #resized() {
     for (const panel of this.panels) panel.measure();
-    if (this.#fitted) this.fit();
+    const around = this.#fitted && viewOfPlaces(this);
+    if (around && around.km < 0.8 * this.#fittingKm) this.setView(around, true);
+    else if (this.#fitted) this.fit();
     else this.setView(this.view);
+  }
+
+  light(name) {
+    if (name === this.litPlace) return;
+    this.litPlace = name;
+    this.#drawSoon();
   }
 
   #wanted(index) {
@@ -293,4 +303,7 @@ startMaps();
 document.addEventListener("htmx:load", startMaps);
 document.addEventListener("htmx:beforeCleanupElement", ({ target }) => target.wrbMap?.panels.forEach((panel) => panel.remove()));
 document.addEventListener("keydown", onKey);
+for (const name of ["pointerover", "focusin"]) {
+  document.addEventListener(name, ({ target }) => roots().forEach((root) => root.wrbMap?.light(target.closest?.("[data-place]")?.dataset.place)));
+}
 document.addEventListener("wrb:theme", () => roots().forEach((root) => root.wrbMap?.restyle()));

@@ -1,11 +1,13 @@
 // One panel: a Bokeh plot for pan, zoom and lines, over a canvas on which frames are switched.
 // A step then redraws one image, and not every county line.
 import { drawMarks, marksNear } from "./marks.js";
-import { describeFrame, element } from "./text.js";
+import { drawPlaces, lightRows, placeNear } from "./places.js";
+import { describeAge, describeFrame, element } from "./text.js";
 
 const WINDOW_PIXELS = 256; // Windows snap to this, so that a small pan finds them in the cache.
 const MAX_WINDOW_PIXELS = 4096;
 const ALWAYS_LISTED = 4;
+const STALE_OPACITY = 0.45;
 
 let plotItem;
 function loadPlot(url) {
@@ -22,11 +24,13 @@ export class Panel {
 
   constructor(map) {
     this.map = map;
-    this.element = map.find("template").content.firstElementChild.cloneNode(true);
-    map.find(".map-panels").append(this.element);
+    this.frame = map.find("template").content.firstElementChild.cloneNode(true);
+    this.element = this.find(".map-panel");
+    map.find(".map-panels").append(this.frame);
     this.canvas = this.find("canvas");
     this.element.addEventListener("pointermove", (event) => map.point(this.cellAt(event), this));
-    this.element.addEventListener("pointerleave", () => map.point(null));
+    this.element.addEventListener("pointermove", (event) => lightRows(placeNear(this, this.pixelOf(this.cellAt(event)), this.#projection())));
+    this.element.addEventListener("pointerleave", () => (map.point(null), lightRows(null)));
     this.element.addEventListener("pointerdown", ({ clientX, clientY }) => (this.pressedAt = [clientX, clientY]), true);
     this.element.addEventListener("pointerup", (event) => this.#clicked(event), true);
     this.find(".map-picker").addEventListener("change", ({ target }) => target.value && this.#add(target.value));
@@ -34,7 +38,7 @@ export class Panel {
   }
 
   find(selector) {
-    return this.element.querySelector(selector);
+    return this.frame.querySelector(selector);
   }
 
   async #embed() {
@@ -56,7 +60,7 @@ export class Panel {
   remove() {
     this.removed = true;
     this.plotView?.remove();
-    this.element.remove();
+    this.frame.remove();
   }
 
   measure() {
@@ -156,7 +160,7 @@ export class Panel {
       });
       return button;
     });
-    this.find(".map-legend").replaceChildren(...buttons);
+    this.find(".map-legend").replaceChildren(...(buttons.length ? buttons : ["No weather is shown"]));
     const rest = layers.filter((layer) => !listed.includes(layer));
     const groups = [...new Set(rest.map(({ group }) => group))].map((label) =>
       element("optgroup", { label }, ...rest.filter(({ group }) => group === label).map(({ name }) => new Option(name, name))),
@@ -220,10 +224,19 @@ export class Panel {
     for (const caption of this.captions.values()) caption.textContent = "";
     for (const [layer, frame] of this.showing) {
       const about = frame && (layer.timing === "fixed" ? frame.note : describeFrame(frame, map.scene.hide_dates));
+      const age = describeAge(layer, map.scene.now);
+      context.globalAlpha = age && !layer.marks ? STALE_OPACITY : 1;
       const state = frame && (layer.marks ? this.#drawMarks(context, frame) : this.#drawFrame(context, frame));
       const caption = this.captions.get(layer.name);
-      if (caption) caption.textContent = frame ? about + state : "no frame at this time";
+      if (!caption) continue;
+      caption.textContent = frame ? age + about + state : "no frame at this time";
+      caption.parentElement.title = `${caption.textContent}. Click to hide or show it.`;
+      caption.parentElement.classList.toggle("stale", Boolean(age));
     }
+    context.restore();
+    context.save();
+    context.scale(devicePixelRatio, devicePixelRatio);
+    drawPlaces(context, this, this.#projection());
     context.restore();
   }
 

@@ -18,6 +18,16 @@ export function describeFrame({ valid_time: valid, available_time: available, no
   return [`valid ${clock(valid, !hideDates)}`, arrival, note].filter(Boolean).join(" · ");
 }
 
+// Of observations whose newest frame is overdue by the series' own rhythm. Otherwise nothing.
+export function describeAge({ frames, group }, now) {
+  if (!now || group !== "Observed fields" || frames.length < 2) return "";
+  const times = frames.map((frame) => Date.parse(frame.valid_time) / 6e4);
+  const step = (times.at(-1) - times[0]) / (times.length - 1);
+  const minutes = Math.round(Date.parse(now) / 6e4 - times.at(-1));
+  if (minutes <= Math.max(3 * step, 20)) return "";
+  return `stale: the newest is ${minutes < 120 ? `${minutes} min` : `${Math.round(minutes / 60)} h`} old · `;
+}
+
 export function describePlace(grid, { column, row }) {
   if (!grid.lonlat) {
     const km = (metres) => `${(metres / 1000).toFixed(1)} km`;
