@@ -17,6 +17,7 @@ test: setup  ## make test ARGS="tests/wrb_web -k jobs"
 lint: setup
 	$(VENV_PYTHON) -m ruff check .
 	$(VENV_PYTHON) -m ruff format --check .
+	$(VENV_PYTHON) -m tools.lint_pages
 	.venv/bin/lint-imports
 	$(VENV_PYTHON) -m mypy
 

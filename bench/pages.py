@@ -1,4 +1,4 @@
-"""Every kind of page on the demo, at laptop size in both themes: a screenshot, and axe-core's findings."""
+"""Every kind of page on the demo, at laptop size in both themes: a screenshot, axe-core's findings, and raw codes."""
 
 import json
 import re
@@ -41,7 +41,7 @@ def _views(page: "Page") -> Iterator[str]:
 
 def visit(url: str, stops: Sequence[Sequence[str]], folder: Path) -> int:
     """Prints what is wrong, and returns how many faults that is."""
-    from tests.support.accessibility import THEMES, open_page, use_theme, violations
+    from tests.support.accessibility import THEMES, open_page, protocol_words, use_theme, violations
     from tests.support.browser import watched_page
 
     count = 0
@@ -54,6 +54,7 @@ def visit(url: str, stops: Sequence[Sequence[str]], folder: Path) -> int:
                 for theme in THEMES:
                     use_theme(page, theme)
                     faults = [*violations(page), *script_faults]
+                    faults += [f"protocol in the prose: {found}" for found in [protocol_words(page)] if found]
                     script_faults.clear()
                     name = f"{number:03}-{template.removesuffix('.html').replace('/', '-')}{view}-{theme}.png"
                     page.screenshot(path=folder / name, full_page=True)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -10,7 +10,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from agentrun.ledger.chain import BrokenChain, Ledger
-from agentrun.ledger.events import VerdictEvent
 from agentrun.ledger.graph import ClaimGraph, claim_graph
 from agentrun.runs.models import Result, Run, StoredEpisode
 from agentrun.viewer.caution import shows_truth
@@ -19,7 +18,12 @@ from agentrun.viewer.timeline import Step, side_by_side, steps_of
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.findings import VIOLATION_TITLES
 from benchmark.evidence.services import record_sighting
+from benchmark.truth import open_cube
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
+
+if TYPE_CHECKING:
+    from benchmark.presentation.base import Presentation
+    from benchmark.tracks.contract import Setting
 
 researchers = roles_required(Role.RESEARCHER)
 
@@ -54,14 +58,16 @@ def _chain(results: Sequence[Result]) -> list[dict[str, Any]]:
 @shows_truth
 def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
     from agentrun.viewer.nowcast_views import forecast_beside_truth
+    from agentrun.viewer.reviews import attempt_of, review_of
 
     episode, ledger = open_episode(request, episode_id)
-    results = list(episode.results.select_related("task").defer("metrics").order_by("position"))
+    results = list(episode.results.select_related("task").order_by("position"))
     chain, steps, graph = _chain(results), steps_of(ledger), claim_graph(ledger)
     positions = {str(result.position + 1): result for result in results}
     result = positions.get(request.GET.get("task", "")) or next(
         (c["result"] for c in chain if c["first_error"]), results[0]
     )
+    presentation, setting = _presented(episode, ledger, result)
     same_tasks = readable_episodes(request).filter(
         results__task=results[0].task_id, task_ids=episode.task_ids
     )
@@ -71,18 +77,38 @@ def episode_page(request: SignedInRequest, episode_id: UUID) -> HttpResponse:
         "chain": chain,
         "result": result,
         "findings": _findings(steps, graph),
-        "sentences": [
-            said
-            for verdict in ledger.events(VerdictEvent)
-            if verdict["task"] == result.position
-            for said in verdict.get("sentences", ())
-        ],
+        "review": review_of(
+            presentation, attempt_of(result, episode.run.agent), setting, ledger, result.position
+        ),
+        "has_places": bool(presentation.places()),
         "steps": steps,
         "graph": lay_out(graph, result.position),
         "comparison": forecast_beside_truth(request, result),
         "others": same_tasks.exclude(pk=episode.pk).defer("run__summary").order_by("-run__created_at")[:20],
     }
     return render(request, "viewer/episode.html", context)
+
+
+def _presented(episode: StoredEpisode, ledger: Ledger, result: Result) -> tuple["Presentation", "Setting"]:
+    from agentrun.viewer.reviews import claims_at
+    from benchmark.presentation.registry import presentation_of
+    from benchmark.tracks.contract import Setting
+
+    stored = result.task
+    cube = open_cube(episode.cube, stored.cube_version)
+    truth = (open_cube(episode.cube, episode.truth_version) if episode.truth_version else cube).truth()
+    setting = Setting(cube.at(stored.decision_time), truth, stored.protocol.rules)
+    return presentation_of(stored.task, claims_at(ledger, result.position)), setting
+
+
+@researchers
+def outcome(request: SignedInRequest, episode_id: UUID, position: int) -> HttpResponse:
+    from agentrun.viewer.reviews import outcome_response
+
+    episode, ledger = open_episode(request, episode_id)
+    result = get_object_or_404(episode.results.defer("metrics"), position=min(position, 999))
+    presentation, setting = _presented(episode, ledger, result)
+    return outcome_response(request, result.pk, presentation, setting, simulated=episode.cube.simulated)
 
 
 def _findings(steps: Sequence[Step], graph: ClaimGraph) -> list[dict[str, Any]]:
@@ -106,6 +132,8 @@ def _findings(steps: Sequence[Step], graph: ClaimGraph) -> list[dict[str, Any]]:
 
 @researchers
 def pair_page(request: SignedInRequest, episode_id: UUID, other_id: UUID) -> HttpResponse:
+    from agentrun.viewer.differences import differing_evidence, names_apart
+
     (left, left_ledger), (right, right_ledger) = (
         open_episode(request, episode_id),
         open_episode(request, other_id),
@@ -116,8 +144,11 @@ def pair_page(request: SignedInRequest, episode_id: UUID, other_id: UUID) -> Htt
         *(episode.results.defer("metrics").order_by("position") for episode in (left, right)), strict=True
     )
     rows = side_by_side(steps_of(left_ledger), steps_of(right_ledger))
+    if diverging := next((row for row in rows if "changes" in row), None):
+        diverging["changes"] += differing_evidence((left, right), diverging["steps"])
     context = {
         "episodes": (left, right),
+        "sides": list(zip((left, right), names_apart(left.run, right.run), strict=True)),
         "results": list(results),
         "rows": rows,
         "same": left.head == right.head,

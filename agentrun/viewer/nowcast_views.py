@@ -37,6 +37,7 @@ def forecast_beside_truth(request: SignedInRequest, result: Result) -> dict[str,
     from benchmark.displays.colours import EVENT, PROBABILITY
     from benchmark.displays.scene import Frame, Layer, build_scene
     from benchmark.displays.viewing import units_of
+    from benchmark.presentation.registry import presentation_of
     from benchmark.tracks.nowcast.probabilities import GridQuestion
 
     if not _forecast_blob(result):
@@ -72,6 +73,7 @@ def forecast_beside_truth(request: SignedInRequest, result: Result) -> dict[str,
         "chosen": chosen,
         "units": units,
         "result": result,
+        "question": presentation_of(result.task.task).question(),
     }
 
 

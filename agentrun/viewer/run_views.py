@@ -3,6 +3,7 @@ from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db.models import Case, F, FloatField, When
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -11,6 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from agentrun.runs import services
 from agentrun.runs.models import SHOWN_NOWCAST, Run
 from agentrun.viewer.caution import shows_truth
+from agentrun.viewer.differences import names_apart
 from agentrun.viewer.episode_views import export_lines
 from agentrun.viewer.forms import ResultFilter, RunForm
 from agentrun.viewer.nowcast_views import forecast_beside_truth
@@ -25,6 +27,8 @@ from wrb_web.paging import UncountedPage
 
 researchers = roles_required(Role.RESEARCHER)
 PAGE_SIZE = 50
+RESULTS_SHOWN = 12
+MOST_SORTED_AT_ONCE = 20_000
 MOST_RIVALS = 30
 MOST_COMPARED_AT_ONCE = 1000
 
@@ -86,6 +90,19 @@ def _progress(run: Run) -> dict[str, Any]:
     return {"run": run, "closed": services.closed_count(run), "preparing": preparing, "no_worker": stalled}
 
 
+def _points_lost(run: Run) -> Case:
+    """Against a perfect answer. 100 is what the floor loses on the average task of the same contract."""
+    tracks = run.summary["tracks"].values() if run.summary else ()
+    ranges = {
+        name: row["oracle"] - row["floor"] for track in tracks for name, row in track["contracts"].items()
+    }
+    lost = 100 * (F("oracle") - F("utility"))
+    return Case(
+        *(When(contract=name, then=lost / span) for name, span in ranges.items() if span > 0),
+        output_field=FloatField(null=True),
+    )
+
+
 @researchers
 @shows_truth
 def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
@@ -95,8 +112,12 @@ def run_page(request: SignedInRequest, run_id: UUID) -> HttpResponse:
     # Naming the run twice lets the database walk its episodes in order, and stop after one page.
     listed = filters.apply(run, results.filter(episode__run=run)).select_related("episode__cube")
     listed = listed.defer("metrics", "answer", "episode__tally", "episode__manifest")
-    page = UncountedPage(listed.order_by("episode__position", "position"), PAGE_SIZE, request)
-    context = {**_progress(run), "page": page, "filters": filters}
+    # Sorting reads every result, so a very large run is sorted only on request.
+    by_loss = request.GET.get("order", "loss" if run.planned <= MOST_SORTED_AT_ONCE else "") == "loss"
+    order = [F("points_lost").desc(nulls_last=True)] if by_loss and run.summary else []
+    listed = listed.annotate(points_lost=_points_lost(run)).order_by(*order, "episode__position", "position")
+    page = UncountedPage(listed, RESULTS_SHOWN, request)
+    context = {**_progress(run), "page": page, "filters": filters, "by_loss": bool(order)}
     if run.summary:
         peers = Run.objects.visible_to(request.user).filter(
             task_set=run.task_set, mode=run.mode, state="finished"
@@ -116,7 +137,7 @@ def against(request: SignedInRequest, run_id: UUID, other_id: UUID) -> HttpRespo
     from agentrun.runs.analysis import comparison_of
 
     run, other = _run(request, run_id), _run(request, other_id)
-    context: dict[str, Any] = {"run": run, "other": other}
+    context: dict[str, Any] = {"run": run, "other": other, "names": names_apart(run, other)}
     large = max(run.planned, other.planned) > MOST_COMPARED_AT_ONCE
     if large and run.state == other.state == Run.State.FINISHED:
         job = remembered(

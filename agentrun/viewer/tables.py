@@ -1,11 +1,14 @@
 """A run's summary, laid out for its page."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentrun.runs.models import Run
 from benchmark.contracts.objects import CANONICAL_UNITS
 from benchmark.contracts.task import TRACK_TITLES
+
+if TYPE_CHECKING:
+    from benchmark.displays.figures import Chart
 
 _TITLES = {"brier": "Brier", "brier_skill": "Brier skill", "reliability": "Reliability"}
 _IN_THE_VARIABLES_UNIT = ("crps", "mae", "rmse")
@@ -56,22 +59,26 @@ def metric_table(metrics: Iterable[Row]) -> Row:
     }
 
 
-def reliability_curves(tables: Iterable[Row]) -> list[Row]:
-    """Points in a 100 x 100 box, with y downward as in SVG."""
-    return [
-        {
-            "title": describe_event(table),
-            "points": [
-                {
-                    **row,
-                    "x": round(100 * row["mean_probability"], 1),
-                    "y": round(100 - 100 * row["observed_frequency"], 1),
-                }
-                for row in table["bins"]
-            ],
-        }
-        for table in tables
-    ]
+def reliability_curves(tables: Iterable[Row]) -> list["Chart"]:
+    """One diagram with a curve for each table, or none."""
+    from benchmark.displays.figures import Chart, Mark, series_colour
+    from benchmark.presentation.words import plain
+
+    marks = []
+    for number, table in enumerate(tables):
+        name, bins, colour = plain(describe_event(table)), table["bins"], series_colour(number)
+        points = [(100 * row["mean_probability"], 100 * row["observed_frequency"]) for row in bins]
+        tips = [
+            f"{name}: forecast {x:.0f}%, observed {y:.0f}%, {row['count']:,.0f} cases"
+            for (x, y), row in zip(points, bins, strict=True)
+        ]
+        marks += [
+            Mark("line", points, colour, name, dashed=number >= 6),
+            Mark("dots", points, colour, tips=tips),
+        ]
+    diagonal = Mark("line", [(0, 0), (100, 100)], "border-strong", "perfectly reliable", size=1, dashed=True)
+    chart = Chart("Reliability diagram", [diagonal, *marks], "Forecast (%)", "Observed (%)", height=280)
+    return [chart] if marks else []
 
 
 def track_sections(summary: Row) -> list[Row]:

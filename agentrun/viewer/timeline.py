@@ -11,6 +11,7 @@ from agentrun.ledger.chain import Entry, Ledger
 from agentrun.ledger.events import Event, ListedFinding, OpenEvent, ResultEvent
 
 _SHORT = 110
+_DIGEST = re.compile(r"(a-)?[0-9a-f]{12,}")
 _POSITIONAL = ("prev", "v", "seq", "call")
 
 
@@ -132,5 +133,5 @@ def _changes(left: Any, right: Any, name: str = "") -> Iterator[str]:
     elif isinstance(left, list) and isinstance(right, list):
         for one, other in zip_longest(left, right):
             yield from _changes(one, other, name)
-    elif left != right:
+    elif left != right and not _DIGEST.fullmatch(str(left or right)):
         yield f"{name}: {_shorten(str(left))} against {_shorten(str(right))}"

@@ -17,6 +17,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/against/<uuid:other_id>/", run_views.against, name="against"),
     path(_EPISODE, episode_views.episode_page, name="episode"),
     path(f"{_EPISODE}ledger/", episode_views.ledger_file, name="ledger"),
+    path(f"{_EPISODE}outcome/<int:position>/", episode_views.outcome, name="outcome"),
     path(f"{_EPISODE}beside/<uuid:other_id>/", episode_views.pair_page, name="pair"),
     path(f"{_EPISODE}nodes/<slug:name>/", evidence_views.node_panel, name="node"),
     path(f"{_EPISODE}nodes/<slug:name>/frames/<int:index>/", evidence_views.node_frame, name="node-frame"),

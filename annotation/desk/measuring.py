@@ -43,7 +43,7 @@ UNITS = {
     "mm h-1": "millimetres an hour",
     "inch/hour": "inches an hour",
 }
-DAYS = range(-5, 17)
+DAYS = range(-31, 17)
 _TIME_OF_DAY = forms.TimeField(input_formats=["%H:%M", "%H:%M:%S", "%H%M", "%I:%M%p", "%I%p"])
 _DEGREES = re.compile(r"([-+]?\d+(?:[.,]\d+)?) *°? *([NSEW]?)", re.IGNORECASE)
 

@@ -81,13 +81,19 @@ def _of_results(
         yield item
 
 
-def _one_claim(item: Item, draw: random.Random) -> bool:
+def _is_threat(claim: dict[str, Any]) -> bool:
+    """An action or a piece of arithmetic has no risk level."""
+    return claim.get("probability") is not None and bool(claim.get("place")) and not claim.get("action")
+
+
+def _one_claim(item: Item, rubric: Rubric, draw: random.Random) -> bool:
     """Narrows the item to one of the claims that its task wrote, if it wrote any."""
     from agentrun.ledger.graph import claim_graph
 
     assert item.result
     nodes = claim_graph(StoredEpisode.objects.get(pk=item.result.episode_id).ledger()).nodes.values()
-    own = [n.id for n in nodes if n.type == "claim" and not n.handed and n.task == item.result.position]
+    written = [n for n in nodes if n.type == "claim" and not n.handed and n.task == item.result.position]
+    own = [n.id for n in written if not rubric.asks_risk_level or _is_threat(n.details)]
     if own:
         item.subject_kind, item.node = "claim", draw.choice(own)
         item.subject_id = uuid.uuid5(item.result.episode_id, item.node)
@@ -145,7 +151,9 @@ def create_campaign(
     in_turn = filter(None, chain.from_iterable(zip_longest(*groups.values())))
     by_claim = rubric.unit == "claim" and not rubric.paired
     if not (
-        items := list(islice((item for item in in_turn if not by_claim or _one_claim(item, draw)), size))
+        items := list(
+            islice((item for item in in_turn if not by_claim or _one_claim(item, rubric, draw)), size)
+        )
     ):
         where = "The chosen runs hold" if blind else "Tiers B and C hold"
         raise Refusal(f"{where} no {rubric.unit}{' that two of them answered' * rubric.paired} to judge.")

@@ -9,6 +9,8 @@ from annotation.gold.models import ARBITRATION, Campaign, Item, Seat
 from annotation.gold.rubric import Question
 
 PERIODS = 4
+TENTATIVE_ALPHA = 0.667
+"""The least that Krippendorff (2004) would draw even tentative conclusions from."""
 
 
 def _ratings(seats: list[Seat], question: Question) -> Any:
@@ -61,6 +63,21 @@ def _people(campaign: Campaign, ratings: Any, severity: dict[str, Any]) -> list[
     return rows
 
 
+def _next_steps(campaign: Campaign, states: Counter[str], alpha: float | None) -> list[str]:
+    waiting, disputed = states[Item.State.OPEN], states[Item.State.DISPUTED]
+    steps = {
+        "The campaign is closed, so nobody is offered its items. Reopen it to go on.": not campaign.open
+        and waiting + disputed,
+        f"Items that still need a rater: {waiting:,}. Invite raters, or send out the blank sheet.": waiting,
+        f"Items in dispute: {disputed:,}. A third expert settles them with Arbitrate in their queue.": disputed,
+        "The raters agree too little to rely on. Read the disputed items, and sharpen the rubric's guidance "
+        "before you label more.": alpha is not None and alpha < TENTATIVE_ALPHA,
+        "Every item is settled. Export the labels, and close the campaign.": campaign.open
+        and not waiting + disputed,
+    }
+    return [step for step, due in steps.items() if due]
+
+
 def summary(campaign: Campaign) -> dict[str, Any]:
     """Agreement is that of the raters before arbitration. A review has none, since it is not independent."""
     from annotation.agreement.report import brief, report
@@ -89,6 +106,7 @@ def summary(campaign: Campaign) -> dict[str, Any]:
         "states": [(state.value, state.label, states[state]) for state in Item.State if states[state]],
         "settled": paired - states[Item.State.DISPUTED],
         "disagreement": 100 * campaign.seats.filter(number=ARBITRATION).count() / paired if paired else None,
+        "next_steps": _next_steps(campaign, states, agreement[0]["alpha"] if agreement else None),
         "minutes": sum(person["minutes"] or 0 for person in people),
         "people": people,
         "agreement": agreement,

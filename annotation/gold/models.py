@@ -12,6 +12,8 @@ from annotation.gold.rubric import Answers, Rubric
 
 ARBITRATION = 0
 """The number of an arbitrator's seat. Seats 1 and 2 make gold; higher ones are the overlap."""
+RETIRED = 1000
+"""A withdrawn label's seat gets a number from here up, which frees its own for somebody else."""
 
 
 class Speciality(models.TextChoices):

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from benchmark.contracts.base import Record
+from benchmark.contracts.claims import RISK_LEVELS
 from benchmark.contracts.errors import Refusal
 
 Answers = dict[str, Any]
@@ -145,6 +146,11 @@ class Rubric(Record):
     @property
     def main(self) -> Question:
         return self.questions[0]
+
+    @property
+    def asks_risk_level(self) -> bool:
+        """Then its claims are threats, shown without the system's own level or chance."""
+        return self.unit == "claim" and self.main.options == RISK_LEVELS
 
     @property
     def paired(self) -> bool:

@@ -34,33 +34,53 @@ class StaleDraft(Refusal):
         self.seat = seat
 
 
-def open_to(rater: Rater, campaign: Campaign, *, arbitrating: bool = False) -> QuerySet[Seat]:
-    """The unsealed seats that they could take, whether or not somebody holds them now."""
+def _conditions(rater: Rater, campaign: Campaign) -> Iterator[tuple[Q, str]]:
+    """What a seat must meet to be offered to them, each with what is true of the items that do not."""
     assert rater.user
-    seats = campaign.seats.filter(sealed_at=None).exclude(item__state=Item.State.WITHDRAWN)
-    seats = (
-        seats.filter(number=ARBITRATION, item__state=Item.State.DISPUTED)
-        if arbitrating
-        else seats.filter(number__gt=ARBITRATION)
-    )
     beside, barred = Seat.objects.filter(item=OuterRef("item")), raters.barred_episodes(rater)
-    seats = seats.filter(
-        raters.legible_to(rater),
-        ~Exists(beside.filter(rater=rater)),
-        ~Exists(rater.passes.filter(item=OuterRef("item"), final=True)),
-        ~Exists(barred.filter(pk=OuterRef("item__episode"))),
-        Q(number__lte=2) | ~Exists(beside.filter(rater__institution__iexact=rater.institution)),
+    conflict = "are your own work or a declared conflict's, or you have seen their runs"
+    yield Q(~Exists(beside.filter(rater=rater))), "have your label already"
+    yield raters.legible_to(rater), "are in a language that you did not tick"
+    yield (
+        Q(~Exists(rater.passes.filter(item=OuterRef("item"), final=True))),
+        "you skipped, flagged or handed back",
     )
+    yield Q(~Exists(barred.filter(pk=OuterRef("item__episode")))), conflict
     if campaign.rubric.paired:
-        seats = seats.filter(~Exists(barred.filter(pk=OuterRef("item__other__episode"))))
+        yield Q(~Exists(barred.filter(pk=OuterRef("item__other__episode")))), conflict
+    colleague = Exists(beside.filter(rater__institution__iexact=rater.institution))
+    yield Q(number__lte=2) | ~colleague, "need a rater from another institution"
     if campaign.blind:
-        seats = seats.filter(~Exists(raters.seen_by(rater.user).filter(subject=OuterRef("item__subject_id"))))
+        seen = raters.seen_by(rater.user).filter(subject=OuterRef("item__subject_id"))
+        yield Q(~Exists(seen)), "have labels that you have seen"
     if campaign.rubric.hides_outcome:
         later = Q(up_to=None) | Q(up_to__gt=OuterRef("item__episode__decision_time"))
-        seats = seats.filter(
-            ~Exists(Sighting.objects.filter(later, user=rater.user, cube=OuterRef("item__episode__cube")))
+        sightings = Sighting.objects.filter(later, user=rater.user, cube=OuterRef("item__episode__cube"))
+        yield (
+            Q(~Exists(sightings)),
+            "must be judged without the outcome, and you have seen their later weather",
         )
-    return seats
+
+
+def open_to(rater: Rater, campaign: Campaign, *, arbitrating: bool = False) -> QuerySet[Seat]:
+    """The unsealed seats that they could take, whether or not somebody holds them now."""
+    kind = (
+        Q(number=ARBITRATION, item__state=Item.State.DISPUTED) if arbitrating else Q(number__gt=ARBITRATION)
+    )
+    return campaign.seats.filter(kind, *(met for met, _ in _conditions(rater, campaign)), sealed_at=None)
+
+
+def why_none_free(rater: Rater, campaign: Campaign) -> str:
+    """Of the items that still need a label, how many each condition keeps from them."""
+    seats = campaign.seats.filter(sealed_at=None, number__gt=ARBITRATION)
+    if not (left := seats.values("item").distinct().count()):
+        return "Every item has all its raters' labels."
+    reasons = []
+    for met, unmet in (*_conditions(rater, campaign), (Q(rater=None), "are held by others for now")):
+        seats = seats.filter(met)
+        before, left = left, left and seats.values("item").distinct().count()
+        reasons += [f"{before - left} {unmet}"] * (before > left)
+    return f"Of the items that are left, {'; '.join(reasons)}."
 
 
 @transaction.atomic

@@ -13,6 +13,7 @@ urlpatterns = [
     path("queue/seats/<uuid:seat_id>/", labelling.seat_page, name="seat"),
     path("queue/seats/<uuid:seat_id>/<slug:action>/", labelling.act, name="act"),
     path("queue/evidence/<uuid:key>/", evidence.evidence, name="evidence"),
+    path("queue/evidence/<uuid:key>/forecast/<int:side>/<int:event>/", evidence.forecast, name="forecast"),
     path("queue/evidence/<uuid:key>/layer/", evidence.layer, name="layer"),
     path("queue/evidence/<uuid:key>/nodes/<slug:name>/", evidence.node, name="node"),
     path("queue/evidence/<uuid:key>/nodes/<slug:name>/<int:index>/", evidence.node, name="frame"),

@@ -1,4 +1,4 @@
-"""Small SVG drawings whose colours are design tokens, so that they follow the theme and need no script."""
+"""The SVG parts of the skew-T diagram. Charts are in `figures`; `TimeChart` stays only for code that imports it."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta

@@ -9,7 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from benchmark.contracts.base import Record
 from benchmark.contracts.grid import Grid
-from benchmark.geography.boundaries import atlas
+from benchmark.geography.boundaries import atlas, shipped_json
+from benchmark.geography.topojson import Topology
+
+_UNITED_STATES = "840"
 
 
 class Lines(Record):
@@ -49,13 +52,14 @@ def lines_of(name: str, paths: Iterable[ArrayLike], grid: Grid, **style: Any) ->
 
 @lru_cache(maxsize=32)
 def boundaries(grid: Grid) -> tuple[Lines, ...]:
-    """US county and state lines, if the grid is located and near any."""
+    """US county and state lines, and other borders and coasts, if the grid is located and near any."""
     if not grid.located:
         return ()
     counties, states = _atlas()
     found = (
         lines_of("Counties", counties, grid, colour="--muted", width=0.6, opacity=0.45, within_km=2.5),
         lines_of("States", states, grid, width=1.1, opacity=0.8),
+        lines_of("Borders and coasts", _world(), grid, width=1.1, opacity=0.8),
     )
     return tuple(lines for lines in found if lines.columns)
 
@@ -72,6 +76,18 @@ def _atlas() -> tuple[list[NDArray[np.float64]], list[NDArray[np.float64]]]:
     # An Aleutian arc that crosses the date line would be drawn right round the world.
     whole = {number for number, arc in enumerate(arcs) if np.ptp(arc[:, 0]) < 180}
     return [arcs[n] for n in sorted((counties - states) & whole)], [arcs[n] for n in sorted(states & whole)]
+
+
+@cache
+def _world() -> list[NDArray[np.float64]]:
+    """Without the outline of the United States, which the states' lines give more finely."""
+    topology = Topology(shipped_json("countries-50m.json.gz"))
+    countries = topology.objects["countries"]["geometries"]
+    drawn = set(_arc_numbers([shape["arcs"] for shape in countries if shape.get("id") == _UNITED_STATES]))
+    arcs = (np.array(arc) for number, arc in enumerate(topology.arcs) if number not in drawn)
+    return [
+        part for arc in arcs for part in np.split(arc, np.flatnonzero(np.abs(np.diff(arc[:, 0])) > 180) + 1)
+    ]
 
 
 def _arc_numbers(nested: list[Any]) -> Iterator[int]:

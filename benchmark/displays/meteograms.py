@@ -1,14 +1,15 @@
 """One station through time: its reports with every source's forecast, and a source's members and runs."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from benchmark.displays import stations
-from benchmark.displays.charts import TimeChart, path, round_ticks, tag
 from benchmark.displays.fields import mean_of
+from benchmark.displays.figures import Chart, Mark, Position, series_colour
 from benchmark.displays.viewing import Viewing, title_of, units_of
 
 EARLIER_RUNS = 3
@@ -16,13 +17,26 @@ _ORDER = ("air_temperature", "dew_point", "precipitation", "wind", "air_pressure
 _SOUND = ("", "trace", "corrected")
 _GAP = 6
 """A line of reports breaks where they are this many times further apart than usual."""
+_COMPASS = [(0, "N"), (90, "E"), (180, "S"), (270, "W"), (360, "N")]
+
+Figure = Chart
 
 
-class Figure(NamedTuple):
-    title: str
-    svg: str
-    key: list[tuple[str, str]]
-    """Each line's CSS classes and name."""
+class TimeAxis:
+    """Where dates are hidden, it counts hours from the decision."""
+
+    def __init__(self, viewing: Viewing) -> None:
+        self.viewing = viewing
+        self.label = "Hours from the decision" if viewing.hide_dates else "UTC"
+
+    def at(self, time: datetime) -> Position:
+        if self.viewing.hide_dates:
+            return (stations.naive(time) - stations.naive(self.viewing.now)) / timedelta(hours=1)
+        return stations.naive(self.viewing.shown(time))
+
+    def decision(self, low: float, high: float) -> Mark:
+        now = self.at(self.viewing.now)
+        return Mark("line", [(now, low), (now, high)], "border-strong", "decision time", size=1, dashed=True)
 
 
 class _Plot:
@@ -30,24 +44,40 @@ class _Plot:
         first = rows.iloc[0]
         self.viewing, self.variable, self.units = viewing, first["variable"], units_of(first["units"])
         self.title = f"{title_of(self.variable, first['window_hours']).capitalize()} ({self.units})"
-        self.key: list[tuple[str, str]] = []
-        self.chart = TimeChart(viewing, start, end)
-        self.circular = self.variable == "wind_from_direction"
+        self.axis, self.circular = TimeAxis(viewing), self.variable == "wind_from_direction"
         # A flagged spike would flatten the rest, so it is drawn at the edge.
         sound = rows["value"][rows["flag"].isin(_SOUND)]
         values = sound if len(sound) else rows["value"]
         low = min(0, values.min()) if self.variable.startswith(("precipitation", "wind")) else values.min()
-        self.chart.value_axis([0, 90, 180, 270, 360] if self.circular else round_ticks(low, values.max()))
+        self.range = (0.0, 360.0) if self.circular else (float(low), float(values.max()))
+        within = start <= stations.naive(viewing.now) <= end
+        self.marks: list[Mark] = [self.axis.decision(*self.range)] if within else []
 
-    def line(self, values: "pd.Series[float]", style: str, name: str, radius: float = 2.2) -> None:
-        chart, parts = self.chart, self.chart.parts
+    def points(self, values: "pd.Series[float]") -> list[tuple[Position, float]]:
+        return [(self.axis.at(time), float(value)) for time, value in zip(values.index, values, strict=True)]
+
+    def line(self, values: "pd.Series[float]", colour: str, name: str, *, dashed: bool = False) -> None:
         if not self.circular:
-            parts.append(path(chart.points(values), f"line {style}", name))
+            self.marks.append(Mark("line", self.points(values), colour, name, dashed=dashed))
         known = values.dropna()
-        for (x, y), (time, value) in zip(chart.points(known), known.items(), strict=True):
-            if radius or len(known) == 1:
-                tip = f"{name}: {value:.4g} {self.units} at {self.viewing.label(pd.Timestamp(str(time)))}"
-                parts.append(tag("circle", tip=tip, cx=x, cy=y, r=radius or 2.0, class_=f"dot {style}"))
+        tips = [
+            f"{name}: {value:.4g} {self.units} at {self.viewing.label(time)}"
+            for time, value in zip(known.index, known, strict=True)
+        ]
+        self.marks.append(
+            Mark("dots", self.points(known), colour, name, tips, size=5 if len(known) < 100 else 3)
+        )
+
+    def members(self, members: pd.DataFrame) -> None:
+        """As one thin line that breaks between them."""
+        ended = ([*own, (own[-1][0], np.nan)] for own in (self.points(members[name]) for name in members))
+        points: Sequence[tuple[Position, float]] = [point for own in ended for point in own]
+        thin = (
+            Mark("dots", points, size=3, opacity=0.45)
+            if self.circular
+            else Mark("line", points, size=0.9, opacity=0.45)
+        )
+        self.marks.append(thin)
 
     def reports(self, rows: pd.DataFrame) -> None:
         for source, own in rows.groupby("source"):
@@ -57,23 +87,21 @@ class _Plot:
             breaks = (
                 values.index[steps > _GAP * steps.median()] - timedelta(seconds=1) if len(values) > 2 else []
             )
-            values = values.reindex(values.index.union(breaks))
-            self.line(values, "observed", f"{source}, observed", 2.4 if len(values) < 100 else 1.2)
-            self.key.append(("observed", f"{source}, observed"))
-            for row in own[~sound].to_dict("records"):
-                y = float(np.clip(self.chart.y(row["value"]), self.chart.top, self.chart.bottom))
-                tip = f"{row['value']:.4g} {self.units}: {row['flag'].replace('_', ' ')}"
-                x = self.chart.x(row["valid_time"])
-                self.chart.parts.append(tag("circle", tip=tip, cx=x, cy=y, r=4, class_="suspect"))
-            if not sound.all():
-                self.key.append(("suspect", "flagged"))
+            self.line(values.reindex(values.index.union(breaks)), "text", f"{source}, observed")
+            if len(flagged := own[~sound].set_index("valid_time")):
+                pairs = zip(flagged["value"], flagged["flag"], strict=True)
+                tips = [f"{value:.4g} {self.units}: {flag.replace('_', ' ')}" for value, flag in pairs]
+                points = self.points(flagged["value"].clip(*self.range))
+                self.marks.append(Mark("dots", points, "danger", "flagged", tips, size=9, shape="diamond"))
 
     def mean(self, members: pd.DataFrame) -> "pd.Series[float]":
         """Of the members that each time has."""
         return members.apply(lambda row: float(mean_of(row.dropna().to_numpy(float), self.variable)), axis=1)
 
-    def figure(self) -> Figure:
-        return Figure(self.title, self.chart.markup(self.title), self.key)
+    def figure(self) -> Chart:
+        return Chart(
+            self.title, self.marks, self.axis.label, y_ticks=_COMPASS if self.circular else (), height=220
+        )
 
 
 def _members(rows: pd.DataFrame) -> pd.DataFrame:
@@ -103,11 +131,11 @@ def _plots(viewing: Viewing, seen: pd.DataFrame, ahead: pd.DataFrame, start: dat
         yield _Plot(viewing, group, start, end), group[~group["ahead"]], group[group["ahead"]]
 
 
-def meteogram(viewing: Viewing, station: str, place: tuple[float, float], past: timedelta) -> list[Figure]:
+def meteogram(viewing: Viewing, station: str, place: tuple[float, float], past: timedelta) -> list[Chart]:
     """A forecast's line takes each valid time from the newest run that has it."""
     start = stations.record_end(viewing) - past
     ahead, figures = stations.forecast(viewing, station, place, start), []
-    styles = {source: f"series-{n % 6 + 1}" for n, source in enumerate(sorted(set(ahead["source"])))}
+    styles = {source: series_colour(n) for n, source in enumerate(sorted(set(ahead["source"])))}
     for plot, seen, forecasts in _plots(viewing, stations.observed(viewing, station, start), ahead, start):
         for source, rows in forecasts.groupby("source"):
             newest = rows["issue_time"] == rows.groupby("valid_time")["issue_time"].transform("max")
@@ -115,10 +143,9 @@ def meteogram(viewing: Viewing, station: str, place: tuple[float, float], past: 
                 continue
             name = source if len(members.columns) == 1 else f"{source}, mean and range of {_count(members)}"
             if len(members.columns) > 1 and not plot.circular:
-                edge = plot.chart.points(members.max(axis=1)) + plot.chart.points(members.min(axis=1))[::-1]
-                plot.chart.parts.append(path(edge, f"band {styles[source]}"))
+                edge = plot.points(members.max(axis=1)) + plot.points(members.min(axis=1))[::-1]
+                plot.marks.append(Mark("area", edge, styles[source], opacity=0.16))
             plot.line(plot.mean(members), styles[source], name)
-            plot.key.append((styles[source], name))
         plot.reports(seen)
         figures.append(plot.figure())
     return figures
@@ -126,7 +153,7 @@ def meteogram(viewing: Viewing, station: str, place: tuple[float, float], past: 
 
 def plumes(
     viewing: Viewing, station: str, place: tuple[float, float], past: timedelta, source: str
-) -> list[Figure]:
+) -> list[Chart]:
     """The members of one source's newest run, with the means of the runs before it."""
     start = stations.record_end(viewing) - past
     ahead, figures = stations.forecast(viewing, station, place, start, EARLIER_RUNS + 1), []
@@ -136,15 +163,12 @@ def plumes(
         for age, run in zip(range(len(runs) - 1, -1, -1), runs, strict=True):
             if (members := _members(rows[rows["issue_time"] == run])).empty:
                 continue
-            style, name = f"series-{age + 1} {'earlier' if age else 'strong'}", f"run of {viewing.label(run)}"
+            name = f"run of {viewing.label(run)}"
             if len(members.columns) > 1:
                 name += f", mean of {_count(members)}"
-                for member in members.columns if not age else ():
-                    plot.line(
-                        members[member], "series-1 member", f"member {member}", 2.0 if plot.circular else 0
-                    )
-            plot.line(plot.mean(members), style, name)
-            plot.key.insert(0, (style, name))
+                if not age:
+                    plot.members(members)
+            plot.line(plot.mean(members), series_colour(age), name, dashed=bool(age))
         if runs:
             plot.reports(reports)
             figures.append(plot.figure())

@@ -9,7 +9,7 @@ import numpy as np
 from benchmark.contracts.base import Record
 from benchmark.contracts.grid import Grid
 from benchmark.displays.lines import cells_of
-from benchmark.geography.boundaries import counties
+from benchmark.geography.boundaries import counties, shipped_json
 
 MOST_NAMES = 600
 
@@ -44,13 +44,23 @@ def _counties() -> tuple[list[str], Any]:
     return [region.name for region in regions], np.array([region.centre for region in regions])
 
 
+@cache
+def _towns() -> tuple[list[str], Any]:
+    """The most populous first."""
+    towns = shipped_json("towns.json.gz")
+    return [name for name, _, _ in towns], np.array([position for _, *position in towns])
+
+
 @lru_cache(maxsize=32)
 def names_on(grid: Grid) -> dict[str, list[tuple[str, float, float]]]:
     """By kind, each name with its column and row. A grid too wide to show the counties' names gets none."""
     if not grid.located:
         return {}
     found = _inside(grid, *_counties())
-    return {"counties": found if len(found) <= MOST_NAMES else []}
+    return {
+        "towns": _inside(grid, *_towns())[:MOST_NAMES],
+        "counties": found if len(found) <= MOST_NAMES else [],
+    }
 
 
 def _inside(grid: Grid, names: Sequence[str], positions: Any) -> list[tuple[str, float, float]]:

@@ -1,12 +1,12 @@
 """The displays beside the map. Each takes a viewing and the person's choices, and gives a template's context."""
 
 from collections.abc import Callable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from benchmark.contracts.objects import FORECAST_KINDS, TIMELESS, SourceObject
 from benchmark.displays import meteograms
-from benchmark.displays.charts import TimeChart, tag, text
+from benchmark.displays.figures import Chart, Mark
 from benchmark.displays.outlines import alert_name
 from benchmark.displays.skewt import skew_t
 from benchmark.displays.stations import station_list
@@ -18,6 +18,8 @@ Context = dict[str, Any]
 
 SPANS = {"6": "6 hours", "24": "24 hours", "72": "3 days", "168": "7 days", "720": "30 days"}
 LISTED = 60
+_TIMELINE_STEPS = 400
+"""Of a source's arrivals within one such part of the period, one is drawn."""
 _STATION_KINDS = {"station", "reanalysis", *FORECAST_KINDS}
 
 
@@ -145,6 +147,23 @@ def _arrival(viewing: Viewing, item: SourceObject) -> Context:
     }
 
 
+def _arrivals_chart(
+    viewing: Viewing, events: list[tuple[datetime, SourceObject]], lanes: list[str], past: timedelta
+) -> Chart:
+    axis = meteograms.TimeAxis(viewing)
+    marks = [axis.decision(-0.5, len(lanes) - 0.5)] * (events[0][0] >= viewing.now - past)
+    for revised, name in ((False, "arrival"), (True, "a later revision, which replaced the earlier one")):
+        apart = {
+            (_TIMELINE_STEPS * (time - viewing.now) // past, item.source): (time, item)
+            for time, item in events
+            if (item.revision > 1) == revised
+        }.values()
+        points = [(axis.at(time), float(lanes.index(item.source))) for time, item in apart]
+        tips = ["{what}, {valid}: arrived {arrived}".format(**_arrival(viewing, item)) for _, item in apart]
+        marks.append(Mark("dots", points, f"series-{1 + revised}", name, tips, shape="square"))
+    return Chart("Arrivals", marks, axis.label, y_ticks=list(enumerate(lanes)), height=70 + 22 * len(lanes))
+
+
 def timeline(viewing: Viewing, choices: Choices) -> Context:
     """What has always been there did not arrive, and is left out."""
     dated = [
@@ -160,17 +179,9 @@ def timeline(viewing: Viewing, choices: Choices) -> Context:
     end = events[0][0] if events[0][0] < viewing.now - past else max(viewing.now, events[0][0])
     events = [event for event in events if event[0] >= end - past]
     lanes = sorted({item.source for _, item in events})
-    chart = TimeChart(viewing, end - past, end, width=1280, height=56 + 22 * len(lanes), left=150)
-    chart.parts += [text(142, 34 + 22 * n, name[:24], "end") for n, name in enumerate(lanes)]
-    ticks = {(round(chart.x(time)), item.source, item.revision > 1): item for time, item in events}
-    for (x, name, revised), item in sorted(ticks.items()):
-        tip = "{what}, {valid}: arrived {arrived}".format(**_arrival(viewing, item))
-        style, y = f"dot series-{2 if revised else 1}", 22 + 22 * lanes.index(name)
-        chart.parts.append(tag("rect", tip=tip, x=x - 1.5, y=y, width=3, height=16, class_=style))
-    key = [("series-1", "arrival"), ("series-2", "a later revision, which replaced the earlier one")]
     return {
         "controls": [source, span],
-        "figures": [meteograms.Figure("Arrivals", chart.markup("Arrivals by source"), key)],
+        "figures": [_arrivals_chart(viewing, events, lanes, past)],
         "arrivals": [_arrival(viewing, item) for _, item in events[:LISTED]],
         "count": len(events),
     }

@@ -14,7 +14,6 @@ from shapely.geometry import shape
 from benchmark.geography.topojson import Topology
 
 _ROOT = Path(__file__).resolve().parents[2]
-_ATLAS = "static/geo/counties-10m.json.gz"
 _CODES = (
     "01AL 02AK 04AZ 05AR 06CA 08CO 09CT 10DE 11DC 12FL 13GA 15HI 16ID 17IL 18IN 19IA 20KS 21KY 22LA 23ME 24MD "
     "25MA 26MI 27MN 28MS 29MO 30MT 31NE 32NV 33NH 34NJ 35NM 36NY 37NC 38ND 39OH 40OK 41OR 42PA 44RI 45SC 46SD "
@@ -47,10 +46,15 @@ class Region:
         return (round(point.x, 4), round(point.y, 4))
 
 
+def shipped_json(name: str) -> Any:
+    """A compressed file of static/geo, in a checkout or in a wheel."""
+    file = next(path for root in (_ROOT, _ROOT / "wrb_web") if (path := root / "static/geo" / name).exists())
+    return json.loads(gzip.decompress(file.read_bytes()))
+
+
 @cache
 def atlas() -> Topology:
-    file = next(path for path in (_ROOT / _ATLAS, _ROOT / "wrb_web" / _ATLAS) if path.exists())
-    return Topology(json.loads(gzip.decompress(file.read_bytes())))
+    return Topology(shipped_json("counties-10m.json.gz"))
 
 
 @cache

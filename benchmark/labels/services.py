@@ -52,13 +52,20 @@ def add_label(
     return label
 
 
+def is_retraction(label: Label) -> bool:
+    return isinstance(label.value, dict) and "retracted" in label.value
+
+
 def standing_labels(kind: str, subjects: Iterable[UUID]) -> dict[UUID, dict[str, Label]]:
     """For each subject and name, the label of the strongest tier, and within it the highest version.
 
-    A simulated label never stands.
+    A simulated label never stands, and neither does one that its author has retracted.
     """
     labels = Label.objects.filter(subject_kind=kind, subject_id__in=list(subjects), simulated=False)
+    ranked = sorted(labels, key=lambda x: (-PRECEDENCE.index(Tier(x.tier)), x.version, x.created_at))
+    latest = {(x.subject_id, x.name, x.tier, x.author): x for x in ranked}
     standing: dict[UUID, dict[str, Label]] = defaultdict(dict)
-    for label in sorted(labels, key=lambda x: (-PRECEDENCE.index(Tier(x.tier)), x.version, x.created_at)):
-        standing[label.subject_id][label.name] = label
+    for label in ranked:
+        if not is_retraction(latest[label.subject_id, label.name, label.tier, label.author]):
+            standing[label.subject_id][label.name] = label
     return dict(standing)

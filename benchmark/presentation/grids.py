@@ -46,7 +46,9 @@ class GridPresentation(Presentation):
         return self.asked.grid
 
     def variables(self) -> tuple[str, ...]:
-        return (self.asked.source_variable, "precipitation_rate", self.asked.variable)
+        """An hour's total is forecast from rates, not from the totals of day-old runs."""
+        own = () if self.asked.variable == "precipitation_amount" else (self.asked.variable,)
+        return (self.asked.source_variable, "precipitation_rate", *own)
 
     def ends_at(self) -> datetime:
         return self.asked.origin + timedelta(minutes=max(asked.end_minutes for asked in self.asked.events))

@@ -1,22 +1,15 @@
-"""Where the marks of a figure go. The templates draw them as SVG."""
+"""A report's charts, and the intervals that are drawn in the rows of its comparisons."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from benchmark.displays.figures import Chart, Mark, series_colour
 from wrb_web.experiments.findings import Comparison, Estimate, Plot
 
-WIDTH, HEIGHT = 520, 300
-_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 506, 10, 254
 FOREST_WIDTH = 260
-_SHAPES = (
-    "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
-    "M-4.5-4.5h9v9h-9z",
-    "M0-6l6 10h-12z",
-    "M0-6l6 6-6 6-6-6z",
-    "M0 6l6-10h-12z",
-)
+_SHAPES: Any = ("circle", "square", "triangle", "diamond")
 
 
 @dataclass(frozen=True)
@@ -45,31 +38,19 @@ class Axis:
         return [{"at": self.at(t), "text": f"{t * factor:z,.6g}".replace("-", "−")} for t in self.ticks]
 
 
-def plot_marks(plot: Plot, order: Sequence[str]) -> dict[str, Any]:
+def plot_marks(plot: Plot, order: Sequence[str]) -> Chart:
     """A name in `order` keeps its colour and shape from figure to figure."""
-    points = [*plot.guide, *(point for series in plot.series for point in series.points)]
-    x = Axis.over([point[0] for point in points], _LEFT, _RIGHT, 6)
-    y = Axis.over([point[1] for point in points], _BOTTOM, _TOP, 6)
-
-    def line(own: Sequence[tuple[float, float]]) -> str:
-        return " ".join(f"{x.at(across)},{y.at(up)}" for across, up in own)
-
     known = all(series.name in order for series in plot.series)
-    drawn = []
+    marks = [Mark("line", plot.guide, "border-strong", size=1.2, dashed=True)]
     for position, series in enumerate(plot.series):
         number = order.index(series.name) if known else position
-        marked = series.points if not plot.joined or len(series.points) <= 12 else []
-        drawn.append(
-            {
-                "name": series.name,
-                "colour": number % 6 + 1,
-                "shape": _SHAPES[number % len(_SHAPES)],
-                "line": line(series.points) if plot.joined else "",
-                "points": [{"at": line([point]), "x": point[0], "y": point[1]} for point in marked],
-            }
+        colour, size = series_colour(number), 3 if plot.joined and len(series.points) > 12 else 9
+        tips = [f"{series.name}: {x:.3g}, {y:.3g}" for x, y in series.points]
+        marks += [Mark("line", series.points, colour)] * plot.joined
+        marks.append(
+            Mark("dots", series.points, colour, series.name, tips, size, shape=_SHAPES[number % len(_SHAPES)])
         )
-    frame = {"left": _LEFT, "right": _RIGHT, "top": _TOP, "bottom": _BOTTOM, "width": WIDTH, "height": HEIGHT}
-    return {**frame, "x": x.labels(), "y": y.labels(), "series": drawn, "guide": line(plot.guide)}
+    return Chart(plot.title, marks, plot.x, plot.y, height=300)
 
 
 def forest_marks(comparison: Comparison, alpha: float) -> dict[str, Any]:

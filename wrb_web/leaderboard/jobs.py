@@ -65,5 +65,9 @@ def publish_demo(job: JobContext) -> None:
     runs = list(publishable_runs().filter(pk__in=[run.pk for run in play_part_of_suite(job)]))
     if runs and not Version.objects.filter(name="demo").exists():
         publish(
-            job.owner, "demo", runs, note="A demonstration on simulated data. It says nothing of real skill."
+            job.owner,
+            "demo",
+            runs,
+            note="A demonstration on simulated data. It says nothing of real skill.",
+            public=True,
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 from benchmark.contracts.task import TRACK_TITLES
 from benchmark.ranking.published import Board, Entry
+from wrb_web.leaderboard.charts import front_chart
 from wrb_web.leaderboard.models import Version
 
 Json = dict[str, Any]
@@ -77,7 +78,7 @@ def present(board: Board, entries: Mapping[str, Entry]) -> Json:
         }
         rows.append({**row, **own, "number": number, "cells": cells})
     plotted = [{**row, **row["costs"]} for row in rows if "fronts" in row]
-    plots = [_plot(plotted, *plot) for plot in _PLOTS] if len(plotted) > 1 else []
+    plots = [front_chart(plotted, *plot) for plot in _PLOTS] if len(plotted) > 1 else []
     numbers = {row["entry"]: row["number"] for row in rows}
     layout = {
         "people": [{**paired, "number": numbers[paired["entry"]]} for paired in board["people"]],
@@ -87,29 +88,3 @@ def present(board: Board, entries: Mapping[str, Entry]) -> Json:
         "has_stability": any("stability" in row for row in rows),
     }
     return {**board, **layout, "title": title_of(board["axes"]), "rows": rows, "plots": plots}
-
-
-def _plot(rows: list[Json], front: str, x: str, x_title: str, y: str, y_title: str) -> Json:
-    """Points in a box of 200 x 120, with y downward as in SVG."""
-    right, low = max(row[x] for row in rows) or 1, min(0, *(row[y] for row in rows))
-    high = (
-        max(max(row[y] for row in rows), low + 1e-9) if y == "quality" else max(1, *(row[y] for row in rows))
-    )
-    points = [
-        {
-            "x": round(200 * row[x] / right, 1),
-            "y": round(120 * (high - row[y]) / (high - low), 1),
-            "row": row,
-            "on_front": front in row["fronts"],
-        }
-        for row in sorted(rows, key=lambda row: row[x])
-    ]
-    return {
-        "name": front,
-        "x_title": x_title,
-        "y_title": y_title,
-        "right": right,
-        "low": low,
-        "high": high,
-        "points": points,
-    }

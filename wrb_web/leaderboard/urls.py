@@ -1,6 +1,6 @@
 from django.urls import path
 
-from wrb_web.leaderboard.views import boards, manage, publishing, systems
+from wrb_web.leaderboard.views import boards, downloads, manage, publishing, systems
 
 app_name = "leaderboard"
 urlpatterns = [
@@ -10,6 +10,7 @@ urlpatterns = [
     path("leaderboard/<str:name>/episodes/<uuid:episode_id>/", boards.episode_page, name="episode"),
     path("versions/new/", publishing.new_version, name="new"),
     path("versions/<str:name>/release/", publishing.release, name="release"),
+    path("leaderboard/<str:name>/bundle/", downloads.public_bundle, name="public-bundle"),
     path("versions/<str:name>/bundle/", publishing.bundle_file, name="bundle"),
     path("systems/", systems.system_list, name="systems"),
     path("systems/<uuid:system_id>/", systems.act, name="system"),

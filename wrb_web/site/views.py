@@ -9,12 +9,21 @@ from wrb_web.accounts.access import SignedInRequest, public, signed_in
 from wrb_web.accounts.links import landing_link
 from wrb_web.launcher.instance import starting_lock
 from wrb_web.launcher.locks import is_held
+from wrb_web.leaderboard.models import Version
 from wrb_web.site.health import look
 
 
-@signed_in
+@public
 @require_safe
-def home(request: SignedInRequest) -> HttpResponse:
+def home(request: HttpRequest) -> HttpResponse:
+    """A visitor lands on the public board, if there is one."""
+    if not request.user.is_authenticated and Version.objects.filter(release__public=True).exists():
+        return redirect("leaderboard:latest")
+    return _own_home(request)
+
+
+@signed_in
+def _own_home(request: SignedInRequest) -> HttpResponse:
     if request.user.roles and (link := landing_link(request.user)):
         return redirect(link.url)
     return render(request, "site/home.html")

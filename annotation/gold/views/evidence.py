@@ -1,8 +1,9 @@
 """The map and claim graph beside a rubric or a live question. Their URLs name only the seat or the question."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 from uuid import UUID
 
@@ -20,7 +21,11 @@ from annotation.gold.views.access import own_seat, rating
 from benchmark.evidence.services import record_sighting
 from wrb_web.accounts.access import SignedInRequest
 
+if TYPE_CHECKING:
+    from benchmark.presentation.base import Presentation
+
 PRELOAD_SECONDS = 600
+FRAMES = 12
 
 
 @dataclass(frozen=True)
@@ -32,21 +37,13 @@ class Shown:
     def twin(self) -> bool:
         return bool(self.item and self.item.subject_kind == "twin")
 
-    @property
-    def variables(self) -> tuple[str, ...]:
-        """What the map should open on, where that is not the radar loop."""
-        if not self.item or not self.item.result or self.item.result.track == "T1" or self.twin:
-            return ()
-        row = self.item.result.task
-        if isinstance(variable := row.task.params.get("variable"), str):
-            return (variable,)
-        rule = row.protocol.rules.short_term.hazards.get(row.task.hazard)
-        return rule.variables if rule and row.task.hazard != "heavy_rain" else ()
-
     def graph(self) -> ClaimGraph:
         if not self.item or not self.item.result or self.twin or self.item.other_id:
             return ClaimGraph()
-        return showing.blind_graph(self.episode, self.item.result.position, self.item.campaign.names)
+        graph = showing.blind_graph(self.episode, self.item.result.position, self.item.campaign.names)
+        if self.item.campaign.rubric.asks_risk_level:  # All else would tell the system's own level.
+            return ClaimGraph({name: node for name, node in graph.nodes.items() if node.type == "evidence"})
+        return graph
 
 
 def _shown(request: SignedInRequest, key: UUID) -> Shown:
@@ -61,35 +58,102 @@ def _shown(request: SignedInRequest, key: UUID) -> Shown:
 
 @rating
 def evidence(request: SignedInRequest, key: UUID) -> HttpResponse:
+    shown = _shown(request, key)
+    record_sighting(request.user, shown.episode.cube, shown.episode.decision_time)
+    context = _twin_maps(shown, key) if shown.twin else {"maps": [{"scene": _scene(shown, key)}]}
+    graph, item = shown.graph(), shown.item
+    position = (
+        item.result.position if item and item.result and not item.campaign.rubric.asks_risk_level else None
+    )
+    if graph.nodes:
+        laid_out = lay_out(graph, position, across=2)
+        used = (box["node"].label for box in laid_out["boxes"] if box["node"].type == "evidence")
+        context |= {"key": key, "graph": laid_out, "used": list(dict.fromkeys(used))}
+    response = render(request, "gold/evidence.html", context)
+    patch_cache_control(response, private=True, max_age=PRELOAD_SECONDS)
+    return response
+
+
+def _layer_url(key: UUID, **extra: str) -> Callable[[Mapping[str, str]], str]:
+    address = reverse("gold:layer", args=[key])
+    return lambda query: f"{address}?{urlencode({**query, **extra})}"
+
+
+def _twin_maps(shown: Shown, key: UUID) -> dict[str, Any]:
     from annotation.gold.twins import changes
     from benchmark.displays.composite import compose
     from benchmark.displays.fields import fields_of
 
-    shown, layers = _shown(request, key), reverse("gold:layer", args=[key])
-    record_sighting(request.user, shown.episode.cube, shown.episode.decision_time)
-    maps, changed, base = [], [], ""
-    if shown.twin:
-        faulty, sound = (showing.viewing_of(shown.episode, clean=clean) for clean in (False, True))
-        changed = changes(faulty.snapshot, sound.snapshot)
-        series = {(change["source"], change["variable"]) for change in changed}
-        grids = {name: field.items[0] for name, field in fields_of(sound).items()}
-        base = next((name for name, item in grids.items() if (item.source, item.variable) in series), "")
-    for title, clean in (("With the fault", False), ("Clean", True)) if shown.twin else (("", False),):
-        extra = {"clean": "1"} if clean else {}
-        composite = compose(
-            showing.viewing_of(shown.episode, clean=clean),
-            lambda query, extra=extra: f"{layers}?{urlencode({**query, **extra})}",  # type: ignore[misc]
-            base=base,
-            about=shown.variables,
-            frame_count=12,
+    faulty, sound = (showing.viewing_of(shown.episode, clean=clean) for clean in (False, True))
+    changed = changes(faulty.snapshot, sound.snapshot)
+    series = {(change["source"], change["variable"]) for change in changed}
+    grids = {name: field.items[0] for name, field in fields_of(sound).items()}
+    base = next((name for name, item in grids.items() if (item.source, item.variable) in series), "")
+    sides = (("With the fault", faulty, _layer_url(key)), ("Clean", sound, _layer_url(key, clean="1")))
+    maps = [
+        {"title": title, "scene": compose(viewing, url, base=base, frame_count=FRAMES).scene}
+        for title, viewing, url in sides
+    ]
+    return {"maps": maps, "changes": changed}
+
+
+def _scene(shown: Shown, key: UUID) -> dict[str, Any] | None:
+    """The evidence with the item's places on it, and beside it a forecast that is a map."""
+    from benchmark.displays.composite import compose
+    from benchmark.presentation.maps import situation
+
+    viewing, item = showing.viewing_of(shown.episode), shown.item
+    if not item or not item.result:
+        return compose(viewing, _layer_url(key), frame_count=FRAMES).scene
+    presentation = showing.presentation_for(item.result)
+    scene = situation(presentation, viewing, _layer_url(key), frame_count=FRAMES, uncluttered=True).scene
+    if scene and (claim := showing.judged_claim(item)):
+        scene["places"] = [place for place in scene["places"] if place["name"] == claim.place]
+    elif scene and presentation.form == "drawing":
+        _add_forecasts(scene, item, presentation, key)
+    return scene
+
+
+def _add_forecasts(scene: dict[str, Any], item: Item, presentation: "Presentation", key: UUID) -> None:
+    from benchmark.displays.colours import PROBABILITY
+    from benchmark.displays.scene import Frame, Layer, build_scene
+
+    grid, events = presentation.grid(), presentation.rows()
+    makers = ["First: ", "Second: "] if item.other_id else [""]
+    layers = [
+        Layer(
+            name=f"{maker}{event}",
+            scale=PROBABILITY,
+            frames=[
+                Frame(url=reverse("gold:forecast", args=[key, side, n]), valid_time=presentation.ends_at())
+            ],
+            timing="fixed",
+            group="The forecast",
         )
-        maps.append({"title": title, "scene": composite.scene})
-    graph = shown.graph()
-    position = shown.item.result.position if shown.item and shown.item.result else None
-    context = {"maps": maps, "key": key, "graph": lay_out(graph, position) if graph.nodes else None}
-    response = render(request, "gold/evidence.html", context | {"changes": changed})
-    patch_cache_control(response, private=True, max_age=PRELOAD_SECONDS)
-    return response
+        for side, maker in enumerate(makers)
+        for n, event in enumerate(events)
+    ]
+    if grid and (forecasts := build_scene(grid, layers))["grid"] == scene["grid"]:
+        scene["layers"] += forecasts["layers"]
+        opening = [[f"{maker}{events[len(events) // 2]}"] for maker in makers]
+        scene["panels"] = [*scene["panels"][: 2 - len(opening)], *opening]
+
+
+@rating
+def forecast(request: SignedInRequest, key: UUID, side: int, event: int) -> HttpResponse:
+    """One event of the judged forecast; `side` 1 is a pair's second."""
+    from agentrun.viewer.reviews import submission_of
+    from benchmark.displays.colours import PROBABILITY
+    from benchmark.evidence.maps import frame_response
+    from benchmark.tracks.nowcast.probabilities import ProbabilityGrid
+
+    item = _shown(request, key).item
+    result = item and item.subject_kind in ("result", "pair") and {0: item.result, 1: item.other}.get(side)
+    submission = submission_of(result) if result else None
+    grid = next(iter(submission.products.values()), None) if submission else None
+    if not isinstance(grid, ProbabilityGrid) or event >= len(grid.steps):
+        raise Http404
+    return frame_response(request, grid.probability(event), PROBABILITY)
 
 
 @rating

@@ -1,11 +1,13 @@
 """A rater's way in and out: consent, practice, the queue and withdrawal."""
 
+from typing import Any
 from uuid import UUID
 
 from django.contrib import auth, messages
 from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation.gold import raters, seats
@@ -22,7 +24,7 @@ def queue(request: SignedInRequest) -> HttpResponse:
     if not (rater := find_rater(request)):
         return consent(request)
     seats.expire_leases()
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "campaign": campaign,
             "done": campaign.seats.filter(rater=rater).exclude(sealed_at=None).count(),
@@ -33,6 +35,9 @@ def queue(request: SignedInRequest) -> HttpResponse:
         }
         for campaign in raters.campaigns_for(rater)
     ]
+    for row in rows:
+        if not row["free"] and not row["holding"]:
+            row["why_none"] = seats.why_none_free(rater, row["campaign"])
     context = {
         "rater": rater,
         "rows": rows,
@@ -94,6 +99,7 @@ def practice(request: SignedInRequest, campaign_id: UUID) -> HttpResponse:
     for case, anchor, mine in zip(cases, rubric.anchors, member.practice or (), strict=False):
         case |= {"mine": main.shown(mine), "off": main.disputed(mine, anchor.answer)}
     context = {"campaign": campaign, "rubric": rubric, "cases": cases, "done": member.practice is not None}
+    context["arbitrating"] = "arbitrate" in request.GET
     return render(request, "gold/practice.html", context)
 
 
@@ -103,7 +109,7 @@ def start(request: SignedInRequest, campaign_id: UUID) -> HttpResponse:
     rater = rater_of(request)
     campaign, arbitrating = _pooled(rater, campaign_id), "arbitrate" in request.POST
     if not campaign.members.filter(rater=rater, practice__isnull=False).exists():
-        return redirect("gold:practice", campaign.pk)
+        return redirect(reverse("gold:practice", args=[campaign.pk]) + "?arbitrate" * arbitrating)
     if seat := seats.claim(rater, campaign, arbitrating=arbitrating):
         return redirect("gold:seat", seat.pk)
     say_why_empty(request, rater, campaign, arbitrating)

@@ -9,21 +9,13 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.gold import raters, seats, showing
+from annotation.gold import lineage, raters, seats, showing
 from annotation.gold.models import Pass, Seat
-from annotation.gold.rubric import Question
 from annotation.gold.views.access import own_seat, rating
 from annotation.gold.views.joining import say_why_empty
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.services import record_sighting
 from wrb_web.accounts.access import SignedInRequest
-
-
-def _in_words(seat: Seat, question: Question, value: Any) -> str:
-    if question.kind == "span":
-        text = showing.marked_text(seat.item)
-        return ", ".join(f"“{text[start:end]}”" for start, end in value)
-    return "An outline, drawn if you take this side" if question.kind == "polygon" else question.shown(value)
 
 
 def _sides(seat: Seat) -> list[dict[str, Any]]:
@@ -36,7 +28,7 @@ def _sides(seat: Seat) -> list[dict[str, Any]]:
     for letter, other in zip("AB", pair, strict=True):
         answers = {key: showing.withheld(value, names) for key, value in other.current.items()}
         rows = [
-            (q.text, _in_words(seat, q, answers[q.key]))
+            (q.text, lineage.in_words(seat.item, q, answers[q.key]))
             for q in seat.campaign.rubric.questions
             if q.key in answers
         ]

@@ -12,13 +12,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.gold import campaigns, dashboard, exchange, raters, showing
+from annotation.gold import campaigns, dashboard, exchange, lineage, raters, showing
 from annotation.gold.forms import CampaignForm, RubricForm
 from annotation.gold.judges import COUNTED, Panel
 from annotation.gold.models import Campaign, Item, Pass, Rater
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.services import record_sighting
 from benchmark.labels.models import PRECEDENCE, Label, Tier
+from benchmark.labels.services import standing_labels
 from benchmark.readers.corrections import Corrections
 from benchmark.tasks.models import ProtocolVersion
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
@@ -105,12 +106,15 @@ def item_page(request: SignedInRequest, item_id: UUID) -> HttpResponse:
         Label.objects.filter(subject_id=item.subject_id),
         key=lambda x: (PRECEDENCE.index(Tier(x.tier)), x.name, -x.version),
     )
-    standing = {label.name: label for label in reversed(labels) if not label.simulated}
+    standing = standing_labels(item.subject_kind, [item.subject_id]).get(item.subject_id, {})
+    released = exchange.released_seats(item.campaign).filter(item=item).order_by("sealed_at")
     context = {
         **showing.content(item),
         "item": item,
-        "seats": exchange.released_seats(item.campaign).filter(item=item).order_by("sealed_at"),
-        "labels": [(label, standing.get(label.name) == label) for label in labels],
+        "seats": [lineage.of_seat(seat, item) for seat in released],
+        "labels": [
+            lineage.of_label(label, item, stands=standing.get(label.name) == label) for label in labels
+        ],
     }
     return render(request, "gold/item.html", context)
 

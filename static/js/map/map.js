@@ -106,6 +106,7 @@ class WeatherMap {
     const frames = leading.flatMap((layer) => layer.frames);
     this.times = [...new Set(frames.map((frame) => Date.parse(frame.valid_time)))].sort((a, b) => a - b);
     this.slider.max = this.times.length - 1;
+    this.element.toggleAttribute("data-still", this.times.length < 2);
     const scales = new Map(layers.filter(({ scale }) => scale).map(({ scale }) => [JSON.stringify(scale), scale]));
     this.find(".map-scales").replaceChildren(...[...scales.values()].map(colourBar));
     this.show(this.times.findLastIndex((time) => time <= now));

@@ -108,7 +108,7 @@ def test_the_minutes_of_people_are_valued_against_an_autonomous_twin(run_on, sta
 
 def test_each_model_version_has_its_own_line(run_on):
     bank = curate(run_on(versions=["old"] * 8 + ["new"] * 8))
-    lines = source_charts(bank.items.all(), "")["charts"][0]["lines"]
-    assert [line["name"] for line in lines] == ["model (new)", "model (old)"]
+    chart = source_charts(bank.items.all(), "")["charts"][0]
+    assert [line.name.partition(",")[0] for line in chart.key] == ["model (new)", "model (old)"]
     one_day = bank.items.filter(effective_at=blend_items(bank.run)[5].effective_at)
-    assert len(source_charts(one_day, "")["charts"][0]["across"]) == 1
+    assert source_charts(one_day, "")["charts"][0].for_page()["item"]["doc"]["roots"]

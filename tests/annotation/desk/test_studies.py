@@ -1,6 +1,6 @@
 import itertools
 from collections import Counter
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.utils import timezone
@@ -8,7 +8,7 @@ from django.utils import timezone
 from agentrun.episode.conduct import conduct
 from agentrun.runs.cases import stage
 from agentrun.runs.models import Result, StoredEpisode
-from annotation.desk import assigning, results, studies, working
+from annotation.desk import assigning, measuring, results, studies, working
 from annotation.desk.models import Assignment
 from benchmark.evidence.models import Sighting
 from benchmark.evidence.services import record_sighting
@@ -185,3 +185,53 @@ def test_a_forecaster_is_warned_before_a_run_shows_truth(cube, wrb, client_as):
     )
     assert "This page shows truth" in client.get(f"/runs/{run}/").text
     assert "Forecast beside truth" in client.get(f"/runs/{run}/?understood=1").text
+
+
+def test_a_study_cuts_a_task_down_for_people_and_agents_alike_and_leaves_the_task_whole(cube, make_study):
+    study = make_study("storm", most_events=3)
+    case = study.cases.order_by("decision_time").first()
+    events = [
+        (e["threshold"], e["start_minutes"], e["end_minutes"])
+        for e in case.stored_tasks()[0].task.params["events"]
+    ]
+    assert events == [(1, 0, 60), (8, 0, 60), (16, 0, 60)]
+    studies.play_agents(study, ["fixed-sop"], lambda *_: None)
+    assert len(case.agent_scores.get().answer) == 3
+    assert make_study("storm", name="Again").task_set == study.task_set
+
+
+def test_a_message_goes_only_to_those_who_write_its_language(cube, make_study, client_as):
+    study = make_study("storm", selection={"tracks": ["T4"]}, contracts=[], languages=["zh"])
+    person = Forecaster(client_as("forecaster"), study)
+    assert person.start() is None
+    person.client.post("/desk/languages/", {"languages": ["en", "zh"]})
+    assert person.start() and "in Chinese" in person.state()["task"]["question"]
+
+
+def test_an_admin_is_told_when_fewer_cases_were_drawn_and_why_there_is_no_comparison(
+    cube, make_study, client_as
+):
+    study, admin = make_study("storm"), client_as("admin")
+    form = {"name": "More", "task_set": study.task_set.pk, "size": 20, "mode": "oracle", "budget": "standard"}
+    reply = admin.post(
+        "/studies/", form | {"minutes": 5, "agents": "fixed-sop", "languages": "en"}, follow=True
+    )
+    assert "Only 3 of the 20 cases could be drawn" in reply.text
+    (person := Forecaster(client_as("forecaster"), study)).start()
+    person.finish()
+    assert "1 sealed. The agents are still being played" in admin.get(f"/studies/{study.pk}/").text
+
+
+@pytest.mark.parametrize(
+    ("typed", "clock", "day", "utc"),
+    [
+        ("19:50", "UTC", 0, "2019-06-10 19:50"),
+        ("1950Z", "UTC", -1, "2019-06-09 19:50"),
+        ("7:50 pm", "America/Chicago", 0, "2019-06-11 00:50"),
+        ("12 AM", "Asia/Shanghai", 1, "2019-06-10 16:00"),
+        ("45", "before", 0, "2019-06-10 20:15"),
+    ],
+)
+def test_times_are_read_as_people_type_them(typed, clock, day, utc):
+    now = datetime(2019, 6, 10, 21, tzinfo=UTC)
+    assert f"{measuring.moment_of(typed, clock, day, now):%Y-%m-%d %H:%M}" == utc

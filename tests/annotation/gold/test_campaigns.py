@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.regex_helper import normalize
 
 from agentrun.runs.models import Run
-from annotation.gold import campaigns, exchange, raters, seats, showing
+from annotation.gold import campaigns, dashboard, exchange, raters, seats, showing
 from annotation.gold.models import Campaign, Seat
 from annotation.gold.rubric import Question
 from benchmark.contracts.errors import Refusal
@@ -326,3 +326,40 @@ def test_an_import_shows_how_it_is_read_and_takes_corrections(make_campaign, cli
     assert not campaign.seats.exclude(rater=None)
     assert "Labels added: 2" in post(value="Note")
     assert campaign.items.get().gold == {"rating": 4}
+
+
+@pytest.mark.parametrize("leaver", [0, 2])
+def test_a_withdrawal_reopens_the_item_and_its_retraction_hides_no_other_gold(make_campaign, join, leaver):
+    elsewhere, campaign = make_campaign(name="elsewhere"), make_campaign()
+    for client in (join(elsewhere, simulated=False) for _ in range(2)):
+        label(client, elsewhere, 3)
+    people, item = [join(campaign, simulated=False) for _ in range(4)], campaign.items.get()
+    for number, rating in enumerate((1, 5, 2)):
+        label(people[number], campaign, rating, arbitrating=number == 2)
+    people[leaver].post("/queue/withdraw/", {"labels": "on"})
+    assert dashboard.summary(campaign)["settled"] == 0
+    assert standing_labels("result", [item.subject_id])[item.subject_id]["communication_rigour"].value == 3
+    with pytest.raises(IntegrityError), transaction.atomic():
+        item.seats.filter(rater=people[1].rater).update(number=2000)
+    label(people[3], campaign, 5, arbitrating=leaver == 2)
+    assert campaign.items.get().gold == {"rating": 5}
+
+
+def test_risk_tier_samples_only_threats_and_hides_the_systems_level(make_campaign, join):
+    campaign = make_campaign("risk_tier", size=50)
+    claims = [showing.judged_claim(item) for item in campaign.items.all()]
+    assert claims and all(claim.risk_level and not claim.action for claim in claims)
+    seat = seats.claim((client := join(campaign)).rater, campaign)
+    subject = (
+        client.get(f"/queue/seats/{seat.pk}/").text.partition('id="subject"')[2].partition("</section>")[0]
+    )
+    claim = showing.judged_claim(seat.item)
+    assert claim.place in subject and "%" not in subject and claim.risk_level not in subject
+    assert "% chance" not in client.get(f"/queue/evidence/{seat.pk}/").text
+
+
+def test_the_queue_gives_the_true_reason_why_nothing_is_free(make_campaign, join):
+    campaign = make_campaign("decision_soundness")
+    label(client := join(campaign), campaign, 3)
+    assert "1 have your label already" in client.get("/queue/").text
+    assert "a declared conflict" in join(campaign, conflicts=["fixed-sop"]).get("/queue/").text

@@ -21,7 +21,7 @@ def test_two_experts_and_an_arbitrator_go_from_invitation_to_gold(live_server, p
         if folder := os.environ.get("WRB_SCREENSHOTS"):
             page.screenshot(path=f"{folder}/{name}.png")
 
-    def arrive(name):
+    def arrive(name, start="Start", then="Start labelling"):
         page.context.clear_cookies()
         page.goto(f"{live_server.url}/join/{invite(run.owner, name, ['expert'])}/")
         page.get_by_label("Username").fill(name)
@@ -33,11 +33,12 @@ def test_two_experts_and_an_arbitrator_go_from_invitation_to_gold(live_server, p
         page.get_by_label("I consent").check()
         User.objects.filter(username=name).update(simulated=True)
         click("Continue")
-        click("Start")
+        shot("queue")
+        click(start)
         for group in page.get_by_role("group").all():
             group.get_by_role("radio").first.check()
         click("Check my answers")
-        click("Start labelling")
+        click(then)
 
     sign_in(page, run.owner)
     page.goto(f"{live_server.url}/campaigns/new/")
@@ -75,9 +76,7 @@ def test_two_experts_and_an_arbitrator_go_from_invitation_to_gold(live_server, p
     page.keyboard.type("5\n")
     expect(page.locator("#messages")).to_contain_text("Nothing is left", **SLOW)
 
-    arrive("third")
-    shot("queue")
-    click("Arbitrate (1)")
+    arrive("third", "Arbitrate (1)", "Start arbitrating")
     ready()
     page.keyboard.press(page.locator(".sides > div", has_text="Faithful").locator("kbd").inner_text().lower())
     page.keyboard.type("It matches the claims.")

@@ -114,7 +114,9 @@ def test_the_june_cube_with_stations_and_exposure(page, browse, real_data):
     page.mouse.click(*airport)
     expect(page).to_have_url(re.compile("station=.*03927"))
     figure = page.locator("#tabs figure").first
-    expect(figure.locator("circle").last).to_contain_text(f"{tenths / 10:g} °C at 2019-06-10 01:00 UTC")
+    expect(figure.locator("canvas").first).to_be_attached()
+    tips = figure.locator("script").text_content().encode().decode("unicode_escape")
+    assert f"{tenths / 10:g} °C at 2019-06-10 01:00 UTC" in tips
     expect(open_tab(page, "Timeline")).not_to_contain_text("population")
 
 

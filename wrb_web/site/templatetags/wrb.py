@@ -22,3 +22,17 @@ def contract_title(name: str) -> str:
     from benchmark.tracks.registry import contracts
 
     return contracts()[name].title if name in contracts() else name
+
+
+@register.filter
+def in_words(value: object) -> str:
+    """A JSON value with no brackets or quotes."""
+    if isinstance(value, dict):
+        return "; ".join(f"{plain(key)}: {in_words(part)}" for key, part in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(in_words, value))
+    return (
+        {True: "yes", False: "no"}[value]
+        if isinstance(value, bool)
+        else plain("none" if value is None else value)
+    )

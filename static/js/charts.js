@@ -1,0 +1,52 @@
+// Draws each [data-chart] (templates/site/chart.html) when it comes into view, in the theme's colours.
+const bokehUrl = document.querySelector("script[data-bokeh]").dataset.bokeh;
+const views = new Map();
+const watched = new WeakSet();
+let loading;
+
+// A page with a map has loaded Bokeh already.
+function loadBokeh() {
+  loading ??=
+    globalThis.Bokeh ||
+    new Promise((onload, onerror) =>
+      document.head.append(
+        Object.assign(document.createElement("script"), { src: bokehUrl, onload, onerror }),
+      ),
+    );
+  return loading;
+}
+
+async function draw(holder) {
+  const { item, colours } = JSON.parse(holder.querySelector("script").textContent);
+  const style = getComputedStyle(holder);
+  const themed = new Map(
+    Object.entries(colours).map(([token, light]) => [light, style.getPropertyValue(`--${token}`).trim()]),
+  );
+  const recoloured = JSON.parse(JSON.stringify(item), (_, value) => themed.get(value) ?? value);
+  holder.ariaBusy = true;
+  await loadBokeh();
+  const [view] = (await Bokeh.embed.embed_item(recoloured, holder)).roots;
+  views.get(holder)?.remove();
+  views.set(holder, view);
+  holder.ondblclick = () => view.reset();
+  holder.ariaBusy = false;
+}
+
+const inView = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter(({ isIntersecting }) => isIntersecting)) {
+    inView.unobserve(target);
+    draw(target);
+  }
+});
+
+function watch() {
+  for (const [holder, view] of views) if (!holder.isConnected && views.delete(holder)) view.remove();
+  for (const holder of document.querySelectorAll("[data-chart]")) {
+    if (!watched.has(holder)) inView.observe(holder);
+    watched.add(holder);
+  }
+}
+
+watch();
+new MutationObserver(watch).observe(document.body, { childList: true, subtree: true });
+document.addEventListener("wrb:theme", () => [...views.keys()].forEach(draw));
