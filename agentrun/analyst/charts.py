@@ -1,30 +1,29 @@
-"""The geometry of an answer's chart. `analyst/chart.html` draws it as SVG."""
+"""An answer's chart."""
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from agentrun.analyst.engine.scales import scale
 from agentrun.analyst.language.phrases import UNITS
+from benchmark.displays.figures import Chart, Mark, Ticks
 
 Json = dict[str, Any]
 Points = Sequence[Sequence[float]]
-LEFT, RIGHT, TOP, BOTTOM = 52, 620, 22, 196
+_LETTERS_ACROSS = 85
+_STYLES = {
+    "bands": Mark("area", (), "series-2", opacity=0.2),
+    "lines": Mark("line", (), size=1, opacity=0.45),
+    "dots": Mark("dots", (), size=5),
+    "fits": Mark("line", (), "series-2", size=2),
+}
 _LABELS = {
     "year": ("Year", "年份"),
     "period": ("Return period (years)", "重现期（年）"),
     "models": ("One dot a model; the box spans the quartiles", "每点一个模式，方框为四分位区间"),
     "pairs": ("One dot a year: the second series against the first", "每点一年：纵轴为第二条序列"),
 }
-
-
-def _axis(values: Sequence[float], start: int, end: int) -> tuple[Callable[[float], float], list[float]]:
-    margin = (max(values) - min(values)) * 0.04 or 1.0
-    low, high = min(values) - margin, max(values) + margin
-    power = 10 ** math.floor(math.log10((high - low) / 6))
-    step = next(power * n for n in (1, 2, 5, 10) if (high - low) / (power * n) <= 7)
-    ticks = [round(n * step, 9) for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    return lambda value: round(start + (value - low) / (high - low) * (end - start), 1), ticks
 
 
 def _marks(call: Json) -> tuple[str, dict[str, list[Points]]]:
@@ -91,66 +90,50 @@ def _shown_units(call: Json) -> tuple[str, Callable[[float], float]]:
     return units, lambda value: (value - offset * (call["operator"] != "multi_model")) / factor
 
 
-def _bar_chart(call: Json, chinese: bool) -> Json:
+def _bar_chart(call: Json, chinese: bool) -> Chart:
     """Amounts are bars from zero. Temperatures and pressures have no such zero, and are dots."""
     units, shown = _shown_units(call)
     bars = [(label, shown(value), marked) for label, value, marked in call["result"]["bars"]]
     from_zero = units == "days" or "precipitation" in call["arguments"]["variable"]
-    y, up = _axis([value for _, value, _ in bars] + [0.0] * from_zero, BOTTOM, TOP)
-    width = (RIGHT - LEFT) / len(bars)
-    middles = [round(LEFT + (n + 0.5) * width, 1) for n in range(len(bars))]
-    longest = max(len(label.encode("gbk", "replace")) for label, _, _ in bars)
-    every = math.ceil((longest * 5.6 + 6) / width)
-    if every > 1 and len(bars) <= 12 and not chinese and bars[0][0][:3].isalpha() and longest < 15:
-        labels = [(x, label[:3]) for x, (label, _, _) in zip(middles, bars, strict=True)]
-    else:
-        labels = [(x, label) for x, (label, _, _) in zip(middles, bars, strict=True)][every // 2 :: every]
-    half = round(min(width * 0.4, 40), 1)
-    marks = [
-        {"x": x, "left": round(x - half, 1), "width": 2 * half, "y": y(value), "marked": marked}
-        | {"height": round(y(0) - y(value), 1), "title": f"{label}: {value:.5g}"}
-        for x, (label, value, marked) in zip(middles, bars, strict=True)
-    ]
-    return {
-        "bars" if from_zero else "points": marks,
-        "across": labels,
-        "up": [(y(tick), f"{tick:g}") for tick in up],
-        "units": UNITS.get(units, (units, units))[chinese],
-        "label": "",
-    }
+    marks = []
+    for colour, stressed in (("series-1", False), ("series-2", True)):
+        own = [(n, label, value) for n, (label, value, marked) in enumerate(bars) if bool(marked) == stressed]
+        points, tips = (
+            [(n, value) for n, _, value in own],
+            [f"{label}: {value:.5g}" for _, label, value in own],
+        )
+        size = 8 if stressed or len(bars) < 40 else 4
+        marks.append(Mark("bars" if from_zero else "dots", points, colour, tips=tips, size=size))
+    labels = [label for label, _, _ in bars]
+    longest = max(len(label.encode("gbk", "replace")) for label in labels)
+    every = math.ceil((longest + 1) * len(bars) / _LETTERS_ACROSS)
+    if every > 1 and len(bars) <= 12 and not chinese and labels[0][:3].isalpha() and longest < 15:
+        labels, every = [label[:3] for label in labels], 1
+    ticks = list(enumerate(labels))[every // 2 :: every]
+    return Chart("", marks, "", UNITS.get(units, (units, units))[chinese], ticks)
 
 
-def chart_of(call: Json, chinese: bool) -> Json | None:
+def chart_of(call: Json, chinese: bool) -> Chart | None:
     if len(call["result"].get("bars", ())) > 1:
         return _bar_chart(call, chinese)
     if len(call["result"]["series"]) < 2 and call["operator"] != "multi_model":
         return None
-    (kind, marks), (units, shown) = _marks(call), _shown_units(call)
-    marks = {name: [[(a, shown(b)) for a, b in shape] for shape in shapes] for name, shapes in marks.items()}
-    points = [point for shapes in marks.values() for shape in shapes for point in shape]
-    (x, across), (y, up) = (
-        _axis([p[0] for p in points], LEFT, RIGHT),
-        _axis([p[1] for p in points], BOTTOM, TOP),
-    )
-    labels = [(tick, f"{tick:g}") for tick in across if kind != "year" or tick == int(tick)]
+    (kind, shapes), (units, shown) = _marks(call), _shown_units(call)
+    marks = []
+    for name, style in _STYLES.items():
+        for shape in shapes.get(name, ()):
+            points = [(a, shown(b)) for a, b in shape]
+            tips = [f"{a:g}: {b:.4g}" if kind == "year" else f"{b:.4g}" for a, b in points]
+            marks.append(replace(style, points=points, tips=tips))
+    across = [x for drawn in shapes.values() for shape in drawn for x, _ in shape]
+    ticks: Ticks = ()
     if kind == "models":
-        labels = list(enumerate(spread["scenario"] for spread in call["result"]["scenarios"]))
+        ticks = list(enumerate(spread["scenario"] for spread in call["result"]["scenarios"]))
     elif kind == "period":
-        labels = [
-            (math.log10(n), str(n)) for n in (2, 5, 10, 20, 50, 100, 200, 500) if x(math.log10(n)) <= RIGHT
+        ticks = [
+            (math.log10(n), str(n)) for n in (2, 5, 10, 20, 50, 100, 200, 500) if math.log10(n) <= max(across)
         ]
-    return {
-        **{
-            name: [" ".join(f"{x(a)},{y(b)}" for a, b in shape) for shape in shapes]
-            for name, shapes in marks.items()
-        },
-        "dots": [
-            (x(a), y(b), f"{a:g}: {b:.4g}" if kind == "year" else f"{b:.4g}")
-            for shape in marks["dots"]
-            for a, b in shape
-        ],
-        "across": [(x(tick), label) for tick, label in labels],
-        "up": [(y(tick), f"{tick:g}") for tick in up],
-        "units": "" if kind == "pairs" else UNITS.get(units, (units, units))[chinese],
-        "label": _LABELS[kind][chinese],
-    }
+    elif kind == "year" and max(across) - min(across) < 12:  # Or there would be halves of years.
+        ticks = [(year, str(year)) for year in range(math.ceil(min(across)), math.floor(max(across)) + 1)]
+    y_label = "" if kind == "pairs" else UNITS.get(units, (units, units))[chinese]
+    return Chart("", marks, _LABELS[kind][chinese], y_label, ticks)

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from annotation.gold import raters, seats
-from annotation.gold.models import ARBITRATION, Campaign, Item, Rater, Seat
+from annotation.gold import raters, seats, showing
+from annotation.gold.models import ARBITRATION, RETIRED, Campaign, Item, Rater, Seat
 from annotation.gold.resolution import resolve
-from annotation.gold.rubric import CANNOT_JUDGE
+from annotation.gold.rubric import CANNOT_JUDGE, Rubric
 from benchmark.contracts.errors import Refusal
 from benchmark.readers.corrections import NONE, Corrections
 from benchmark.readers.summary import summary
@@ -42,7 +42,10 @@ COLUMNS = (
     "rubric",
     "rubric_version",
     "format",
+    "imported",
 )
+SHEET_COLUMNS = ("item", "system_was_asked", "system_gave", "how_to_answer", "rater", "value")
+_REMARK_COLUMNS = ("comment", "comments", "note", "notes", "remark", "remarks")
 _FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "'")
 Row = dict[str, Any]
 
@@ -82,6 +85,7 @@ def export_rows(campaign: Campaign, user: User) -> Iterator[Row]:
             },
             "institution": place and f"I-{salted_hmac('institution', place).hexdigest()[:6]}",
             "cannot_judge": answers == CANNOT_JUDGE,
+            "imported": seat.rater.imported,
             "seconds": round(seat.seconds, 1),
             "amendments": len(seat.amendments.all()),
         }
@@ -107,10 +111,33 @@ def export_text(campaign: Campaign, user: User, form: str) -> str:
     rows = export_rows(campaign, user)
     if form == "jsonl":
         return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return _csv(COLUMNS, rows)
+
+
+def _csv(columns: Sequence[str], rows: Iterable[Row]) -> str:
     # Every text is quoted, so that a spreadsheet that splits on semicolons cannot start a cell inside one.
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([COLUMNS, *([csv_cell(row[column]) for column in COLUMNS] for row in rows)])
+    writer.writerows([columns, *([csv_cell(row.get(column, "")) for column in columns] for row in rows)])
     return text.getvalue()
+
+
+def blank_sheet(campaign: Campaign) -> str:
+    """A CSV row for each item, as blind as the screen, for a rater with no account to fill in."""
+    asked = [question for question in campaign.rubric.questions if question.kind not in ("span", "polygon")]
+    further = [question.key for question in asked if question is not campaign.rubric.main]
+    how = "Your name or code under rater. " + " ".join(
+        f"Under {q.key if q.key in further else 'value'}: {q.text} "
+        + "; ".join(f"{n} {choice}" for n, choice in enumerate(q.choices, 1))
+        + (f"{q.low:g} to {q.high:g}" if q.kind == "numeric" else "")
+        + "." * bool(q.level)
+        for q in asked
+    )
+    items = campaign.items.select_related("result__task", "episode__cube").order_by("id")
+    rows = (
+        dict(zip(SHEET_COLUMNS, (str(item.pk), *showing.as_text(item), how.strip()), strict=False))
+        for item in items
+    )
+    return _csv([*SHEET_COLUMNS, *further, "cannot_judge"], rows)
 
 
 def label_table(path: Path, corrections: Corrections = NONE) -> Table:
@@ -147,17 +174,46 @@ def _read(path: Path, corrections: Corrections) -> Iterator[tuple[int, Row]]:
 
 
 def _true(value: Any) -> bool:
-    return str(value).casefold() in ("true", "1", "yes")
+    return str(value).casefold() in ("true", "1", "yes", "x")
+
+
+def _by_column(row: Row, rubric: Rubric) -> dict[str, str]:
+    """The columns that answer a further question, with that question's key."""
+    asked = {question.key: question.key for question in rubric.questions[1:]}
+    if remarks := next((question.key for question in rubric.questions if question.kind == "comment"), None):
+        asked = dict.fromkeys(_REMARK_COLUMNS, remarks) | asked
+    return {column: key for column, key in asked.items() if row.get(column) not in (None, "")}
+
+
+def unused_columns(campaign: Campaign, path: Path, corrections: Corrections = NONE) -> list[str]:
+    """Those that hold something, and that an import does not read."""
+    rows = [row for _, row in _read(path, corrections)]
+    filled = {column for row in rows for column, cell in row.items() if cell not in (None, "")}
+    read = {
+        *COLUMNS,
+        *SHEET_COLUMNS,
+        *(column for row in rows for column in _by_column(row, campaign.rubric)),
+    }
+    # A column that was given a role is read under that role's name.
+    copies = {
+        c for c in filled for role in ("item", "rater", "value") if all(r.get(c) == r.get(role) for r in rows)
+    }
+    return sorted(filled - read - copies)
 
 
 @transaction.atomic
 def import_labels(campaign: Campaign, path: Path, corrections: Corrections = NONE) -> dict[str, int]:
-    """Seals labels that were made elsewhere into free seats. All or nothing; a label that is there is skipped."""
+    """Seals labels that were made elsewhere, by any number of raters. All or nothing.
+
+    A label that is there already is skipped, and so is a row of the sheet that was left blank.
+    """
     items = {str(key): item for item in campaign.items.all() for key in (item.pk, item.subject_id)}
     keys = [question.key for question in campaign.rubric.questions]
     labels: dict[tuple[bool, Item, str], Row] = defaultdict(lambda: {"answers": {}})
     for line, row in _read(path, corrections):
-        if row.get("role") == "gold":  # It follows from the rest.
+        further = {key: row[column] for column, key in _by_column(row, campaign.rubric).items()}
+        blank = row.get("value") in (None, "") and not further and not _true(row.get("cannot_judge"))
+        if blank or row.get("role") == "gold":  # Gold follows from the rest.
             continue
         place, name = f"{path}: line {line}", str(row.get("rater") or "")
         item = items.get(str(row.get("item")).lower()) or items.get(str(row.get("subject")).lower())
@@ -170,8 +226,9 @@ def import_labels(campaign: Campaign, path: Path, corrections: Corrections = NON
         ) != "1":
             raise Refusal(f"{place} is of another rubric, or of a format other than 1")
         label = labels[row.get("role") == "arbitrator", item, name]
-        if label["answers"].setdefault(key, row.get("value")) != row.get("value"):
-            raise Refusal(f"{place} gives a second, different answer of {name} to {key}")
+        for answered, value in {**further, key: row.get("value")}.items():
+            if label["answers"].setdefault(answered, value) != value:
+                raise Refusal(f"{place} gives a second, different answer of {name} to {answered}")
         label["answers"]["cannot_judge"] = _true(row.get("cannot_judge"))
         label.setdefault("row", row | {"place": place})
     added = 0
@@ -201,9 +258,12 @@ def _seat(item: Item, name: str, arbitrates: bool, given: Row, row: Row) -> bool
     if not (
         seat := (free.filter(number=ARBITRATION) if arbitrates else free.exclude(number=ARBITRATION)).first()
     ):
-        if arbitrates or (count := item.seats.exclude(number=ARBITRATION).count()) >= item.raters:
-            raise Refusal("this item has no free seat")
-        seat = Seat(campaign=item.campaign, item=item, number=count + 1)
+        if arbitrates:
+            raise Refusal("this item is not in dispute, or has its arbitrator already")
+        # Further raters count toward agreement, as the overlap's do.
+        number = item.seats.filter(number__gt=ARBITRATION, number__lt=RETIRED).count() + 1
+        Item.objects.filter(pk=item.pk, raters__lt=number).update(raters=number)
+        seat = Seat(campaign=item.campaign, item=item, number=number)
     seat.rater, seat.answers, seat.sealed_at = rater, answers, timezone.now()
     seat.reason = str(row.get("reason") or "")
     seat.save()

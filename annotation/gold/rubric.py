@@ -56,7 +56,9 @@ class Question(Record):
             return text
         if self.level:
             low, high = (1, len(self.choices)) if self.choices else (self.low, self.high)
-            value = self.choices.index(given) + 1.0 if given in self.choices else _number(given)
+            named = [choice.casefold() for choice in self.choices]
+            word = given.casefold() if isinstance(given, str) else None
+            value = named.index(word) + 1.0 if word in named else _number(given)
             if not low <= value <= high or (self.choices and not value.is_integer()):
                 raise ValueError(f"must be a {'whole ' * bool(self.choices)}number from {low:g} to {high:g}")
             return int(value) if self.choices else value

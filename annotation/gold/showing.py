@@ -147,6 +147,19 @@ def content(item: Item) -> dict[str, Any]:
     return shown | {"works": [_work(item, result) for result in (item.result, item.other) if result]}
 
 
+def as_text(item: Item) -> tuple[str, str]:
+    """The question and what was given, for a sheet."""
+    shown = content(item)
+    lines = [f"{shown['label'].name}: {shown['label'].value}"] if "label" in shown else []
+    lines += [f"Injected fault: {shown['fault']['kind']}"] if "fault" in shown else []
+    works = shown.get("works", [])
+    for order, work in zip(("First:", "Second:"), works, strict=False):
+        lines += filter(None, (order * (len(works) > 1), work.get("threat"), work.get("text")))
+        for table in work.get("tables", ()):
+            lines += filter(None, [table.caption, *map(" | ".join, (table.headings, *table.rows))])
+    return works[0].get("question", "") if works else "", "\n".join(lines)
+
+
 def marked_text(item: Item) -> str:
     """The text that spans point into, by code point."""
     if not item.result:

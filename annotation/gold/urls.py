@@ -26,5 +26,6 @@ urlpatterns = [
     path("campaigns/items/<uuid:item_id>/", managing.item_page, name="item"),
     path("campaigns/<uuid:campaign_id>/", managing.campaign_page, name="campaign"),
     path("campaigns/<uuid:campaign_id>/import/", managing.import_file, name="import"),
+    path("campaigns/<uuid:campaign_id>/sheet/", managing.sheet, name="sheet"),
     path("campaigns/<uuid:campaign_id>/labels.<slug:form>", managing.export, name="export"),
 ]

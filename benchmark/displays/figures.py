@@ -37,15 +37,15 @@ def series_colour(number: int) -> str:
 
 @dataclass(frozen=True)
 class Mark:
-    """A line breaks where y is NaN. An area is a closed outline."""
+    """A line breaks where y is NaN. An area is a closed outline. Bars stand on zero, at whole numbers."""
 
-    kind: Literal["line", "dots", "area"]
+    kind: Literal["line", "dots", "area", "bars"]
     points: Sequence[tuple[Position, float]]
     colour: str = "series-1"
     name: str = ""
     """Its entry in the key, if it has one."""
     tips: Sequence[str] = ()
-    """For dots: what each one says under the pointer."""
+    """For dots and bars: what each one says under the pointer."""
     size: float = 0
     """A line's width or a dot's diameter, in pixels; 0 is the usual."""
     dashed: bool = False
@@ -152,14 +152,18 @@ def _element(mark: Mark, backend: str) -> Any:
         width, dash = ("line_width", "line_dash") if bokeh else ("linewidth", "linestyle")
         style |= {width: mark.size or 1.8, dash: "dashed" if mark.dashed else "solid"}
         return hv.Curve(table, "x", "y").opts(backend=backend, **style)
-    size = mark.size or 6
-    if not bokeh:
-        marker = {"circle": "o", "square": "s", "triangle": "^", "diamond": "D"}[mark.shape]
-        return hv.Scatter(table, "x", "y").opts(backend=backend, s=size**2 * 0.6, marker=marker, **style)
-    from bokeh.models import HoverTool
-
     table["tip"] = list(mark.tips) or [f"{y:.4g}" for y in table["y"]]
-    style |= {"size": size, "marker": mark.shape, "tools": [HoverTool(tooltips="@tip", limit=4)]}
+    if bokeh:
+        from bokeh.models import HoverTool
+
+        style["tools"] = [HoverTool(tooltips="@tip", limit=4)]
+    if mark.kind == "bars":
+        corners = (table["x"] - 0.4, 0 * table["y"], table["x"] + 0.4, table["y"], table["tip"])
+        style |= {"line_width": 0} if bokeh else {"linewidth": 0}
+        return hv.Rectangles(corners, ["x", "y", "right", "top"], "tip").opts(backend=backend, **style)
+    size = mark.size or 6
+    marker = {"circle": "o", "square": "s", "triangle": "^", "diamond": "D"}[mark.shape]
+    style |= {"size": size, "marker": mark.shape} if bokeh else {"s": size**2 * 0.6, "marker": marker}
     return hv.Scatter(table, "x", ["y", "tip"]).opts(backend=backend, **style)
 
 
@@ -170,10 +174,12 @@ def _style(plot: Any, _: Any) -> None:
     figure.update(background_fill_color=None, border_fill_color=None, outline_line_color=None, title=None)
     figure.output_backend = "canvas"  # Browsers allow only a few WebGL contexts, and some have none.
     figure.toolbar.active_drag = next(iter(figure.select(BoxZoomTool)), "auto")
-    figure.grid.update(grid_line_color=rule)
-    figure.axis.update(axis_line_color=rule, major_tick_line_color=rule, minor_tick_line_color=None)
-    figure.axis.update(
-        major_label_text_color=muted, axis_label_text_color=muted, axis_label_text_font_style="normal"
-    )
+    for grid in figure.grid:
+        grid.grid_line_color = rule
+    for axis in figure.axis:
+        axis.update(axis_line_color=rule, major_tick_line_color=rule, minor_tick_line_color=None)
+        axis.update(
+            major_label_text_color=muted, axis_label_text_color=muted, axis_label_text_font_style="normal"
+        )
     for axis in figure.select(DatetimeAxis):
         axis.formatter = DatetimeTickFormatter(minutes="%H:%M", hours="%H:%M", days="%d %b", months="%b %Y")

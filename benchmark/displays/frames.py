@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from benchmark.contracts.errors import Refusal
@@ -78,6 +78,19 @@ def _highest(values: NDArray[Any], step: int) -> NDArray[np.float32]:
     )
     with _datashader_lock:
         return np.asarray(canvas.raster(field, agg="max", interpolate="nearest"))
+
+
+def count_points(
+    columns: ArrayLike, rows: ArrayLike, shape: tuple[int, int], size: float
+) -> NDArray[np.uint32]:
+    """How many points lie in each block of `size` x `size` cells of a grid."""
+    import datashader
+    import pandas as pd
+
+    down, across = (math.ceil(cells / size) for cells in shape)
+    canvas = datashader.Canvas(across, down, x_range=(0, across * size), y_range=(0, down * size))
+    with _datashader_lock:
+        return np.asarray(canvas.points(pd.DataFrame({"column": columns, "row": rows}), "column", "row"))
 
 
 def resample(values: NDArray[Any], grid: Grid, target: Grid) -> NDArray[Any]:

@@ -18,6 +18,7 @@ from benchmark.contracts.objects import SourceObject
 from benchmark.contracts.snapshot import NoSuchObject
 from benchmark.displays import outlines
 from benchmark.displays.colours import POPULATION
+from benchmark.displays.frames import count_points
 from benchmark.displays.lines import cells_of
 from benchmark.displays.scene import Frame, Layer
 from benchmark.displays.stations import naive, rows_of
@@ -31,6 +32,8 @@ KNOTS = 1.943844
 _PERIODS = {"stations": timedelta(hours=1), "flashes": timedelta(minutes=10)}
 _REPORT_PERIOD = timedelta(hours=24)
 _CARRIED_OVER = timedelta(hours=24)
+_DENSE_FLASHES = 5000
+"""More than this many in a frame are counted by Datashader, and drawn at the centres of their bins."""
 _FLASH_BINS = 400
 _REPORTS = {
     "tornado": ("T", "#d7191c"),
@@ -193,6 +196,12 @@ def _plotted(row: Any) -> str:
 def _flashes(viewing: Viewing, grid: Grid, items: list[SourceObject], end: datetime) -> Iterator[Mark]:
     rows = _between(viewing, items, end - _PERIODS["flashes"], end)
     rows, size = _placed(rows[rows["value"] > 0], grid), max(grid.shape) / _FLASH_BINS
+    if len(rows) > _DENSE_FLASHES:
+        counts = count_points(rows["column"], rows["row"], grid.shape, size)
+        for down, across in np.argwhere(counts).tolist():
+            at = [round((across + 0.5) * size, 2), round((down + 0.5) * size, 2)]
+            yield {"shape": "flash", "at": at, "count": int(counts[down, across])}
+        return
     bins = rows.groupby([rows["column"] // size, rows["row"] // size])
     for (column, row), count in zip(bins[["column", "row"]].mean().to_numpy(), bins.size(), strict=True):
         yield {"shape": "flash", "at": [round(column, 2), round(row, 2)], "count": int(count)}

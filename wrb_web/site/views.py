@@ -1,12 +1,14 @@
 from dataclasses import asdict
 
 from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from wrb_web.accounts.access import SignedInRequest, public, signed_in
+from wrb_web.accounts.access import public
 from wrb_web.accounts.links import landing_link
+from wrb_web.accounts.models import User
 from wrb_web.launcher.instance import starting_lock
 from wrb_web.launcher.locks import is_held
 from wrb_web.leaderboard.models import Version
@@ -14,17 +16,18 @@ from wrb_web.site.health import look
 
 
 @public
-@require_safe
 def home(request: HttpRequest) -> HttpResponse:
     """A visitor lands on the public board, if there is one."""
-    if not request.user.is_authenticated and Version.objects.filter(release__public=True).exists():
-        return redirect("leaderboard:latest")
-    return _own_home(request)
+    if not isinstance(request.user, User):
+        if Version.objects.filter(release__public=True).exists():
+            return redirect("leaderboard:latest")
+        return redirect_to_login(request.get_full_path())
+    return _own_home(request, request.user)
 
 
-@signed_in
-def _own_home(request: SignedInRequest) -> HttpResponse:
-    if request.user.roles and (link := landing_link(request.user)):
+@require_safe
+def _own_home(request: HttpRequest, user: User) -> HttpResponse:
+    if user.roles and (link := landing_link(user)):
         return redirect(link.url)
     return render(request, "site/home.html")
 

@@ -128,6 +128,13 @@ def export(request: SignedInRequest, campaign_id: UUID, form: str) -> HttpRespon
     return HttpResponse("\ufeff" * (form == "csv") + text, content_type=_TYPES[form], headers=headers)
 
 
+@admins
+def sheet(request: SignedInRequest, campaign_id: UUID) -> HttpResponse:
+    text = exchange.blank_sheet(get_object_or_404(Campaign, pk=campaign_id))
+    headers = {"Content-Disposition": f'attachment; filename="sheet-{campaign_id}.csv"'}
+    return HttpResponse("\ufeff" + text, content_type=_TYPES["csv"], headers=headers)
+
+
 @takes_files(50)
 @admins
 @require_POST
@@ -148,6 +155,10 @@ def import_file(request: SignedInRequest, campaign_id: UUID) -> HttpResponse:
                 messages.info(request, f"Nothing was imported. {exchange.how_read(path, stated)}")
                 return redirect("gold:campaign", campaign.pk)
             counts = exchange.import_labels(campaign, path, stated)
+            if unused := exchange.unused_columns(campaign, path, stated):
+                messages.warning(
+                    request, f"These columns answer no question, and were left out: {', '.join(unused)}."
+                )
         except Refusal as refusal:
             raise Refusal(str(refusal).replace(str(path), upload.name or "The file")) from None
     messages.success(request, "Labels added: {added}. Already there: {skipped}.".format(**counts))

@@ -136,7 +136,7 @@ def test_questions_are_answered_with_supported_numbers(files, name):
             context = reply.context
             wrong += [] if is_right(reply, *line[2].split()) else [f"{line[language]} -> {reply.answer}"]
             for call in reply.calls:
-                assert chart_of(call, bool(language))["up"]
+                assert chart_of(call, bool(language)).marks
                 texts = [reply.answer, *("".join(p.text for p in layer) for layer in reply.layers.values())]
                 assert not [
                     fault for text in texts for fault in objections(text, call, whole_answer=False)

@@ -99,7 +99,7 @@ def test_answers_and_charts_are_in_the_units_of_the_data(tmp_path):
     assert says(reply, (HIGH["2003"].mean() * 1.8 + 32, "°F"))
     assert reply.calls[0]["result"]["mean"] == pytest.approx(HIGH["2003"].mean())
     chart = chart_of(reply.calls[0], False)
-    assert (chart["units"], len(chart["points"])) == ("°F", 12)
+    assert (chart.y_label, sum(len(mark.points) for mark in chart.marks)) == ("°F", 12)
 
 
 @pytest.mark.parametrize(

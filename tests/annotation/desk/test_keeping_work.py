@@ -129,7 +129,8 @@ def test_in_mid_chain_a_typed_150_is_never_15_and_the_rest_is_handed_in(open_cas
     tab.close()
     desk.seal(page)
     expect(page.locator("#news")).to_contain_text("changed in another tab")
-    desk.seal(page)
+    press(page, "Seal")
+    desk.press_and_wait(page, "Confirm")
     expect(page.locator("#problem")).to_contain_text("cannot be “150”")
 
     run_out_the_clock()

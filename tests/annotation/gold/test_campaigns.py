@@ -363,3 +363,32 @@ def test_the_queue_gives_the_true_reason_why_nothing_is_free(make_campaign, join
     label(client := join(campaign), campaign, 3)
     assert "1 have your label already" in client.get("/queue/").text
     assert "a declared conflict" in join(campaign, conflicts=["fixed-sop"]).get("/queue/").text
+
+
+def test_outsiders_fill_in_the_blank_sheet_and_any_number_of_them_is_imported(
+    make_campaign, client_as, tmp_path
+):
+    campaign, admin = make_campaign(size=2), client_as("admin")
+    rows = list(
+        csv.DictReader(io.StringIO(admin.get(f"/campaigns/{campaign.pk}/sheet/").content.decode("utf-8-sig")))
+    )
+    item = campaign.items.get(pk=rows[0]["item"])
+    assert showing.marked_text(item) in rows[0]["system_gave"] and "fixed-sop" not in str(rows)
+    for rater, value in zip("wxyz", ("4", "4", "2", campaign.rubric.main.options[4].upper()), strict=True):
+        filled = rows[0] | {
+            "rater": rater,
+            "value": value,
+            "comment": f"From {rater}, in haste",
+            "mood": "calm",
+        }
+        with (path := tmp_path / "sheet.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(filled))
+            writer.writeheader()
+            writer.writerows([filled, rows[1]])
+        with path.open("rb") as file:
+            reply = admin.post(f"/campaigns/{campaign.pk}/import/", {"file": file}, follow=True)
+        assert "Labels added: 1" in reply.text and "were left out: mood." in reply.text
+    assert [seat.answers["rating"] for seat in item.seats.order_by("number")] == [4, 4, 2, 5]
+    assert item.seats.get(number=4).answers["comment"] == "From z, in haste"
+    assert Label.objects.get(tier="D").provenance["imported"]
+    assert "w and x agreed, with imported labels" in admin.get(f"/campaigns/items/{item.pk}/").text

@@ -81,7 +81,7 @@ def test_a_hidden_date_is_in_no_display(snapshot):
         return json.dumps([compose(viewing, urlencode).scene, marks, shown], default=str)
 
     day = snapshot.decision_time
-    spellings = (f"{day:%Y-%m}", f"{day:%y%m%d}T", f"{day:%d %b}")
+    spellings = (f"{day:%Y-%m}", f"{day:%y%m%d}T", f"datetime({day.year}, {day.month}, {day.day}")
     plain, hidden = (
         all_text(Viewing(snapshot)),
         all_text(Viewing(snapshot, timedelta(days=400), hide_dates=True)),

@@ -7,7 +7,8 @@ from bokeh.models import ColumnDataSource
 
 from benchmark.contracts.grid import GEOGRAPHIC, Grid
 from benchmark.displays import meteograms, notebook
-from benchmark.displays.figures import Chart, Mark
+from benchmark.displays.figures import COLOURS, Chart, Mark
+from benchmark.displays.frames import count_points
 from benchmark.displays.lines import boundaries
 from benchmark.displays.places import Place, marked_on, names_on
 from benchmark.displays.stations import station_list
@@ -16,6 +17,7 @@ from tests.support.simulated import simulated_event
 
 NETHERLANDS = Grid(crs=GEOGRAPHIC, x0=3.05, y0=53.95, dx=0.1, dy=-0.1, nx=50, ny=40)
 MARKS = [
+    Mark("bars", [(0, 1), (1, -1)]),
     Mark("area", [(0, 0), (1, 0), (1, 2)], opacity=0.2),
     Mark("line", [(0, 1), (1, 2), (2, np.nan)], name="a line", dashed=True),
     Mark("dots", [(1, 2)], "series-2", "a dot", ["<b>its tip</b>"]),
@@ -31,7 +33,10 @@ def snapshot():
 def test_a_chart_is_a_bokeh_plot_with_hover_and_zoom_or_an_svg_with_no_script():
     chart = Chart("Title", MARKS, "across, in $", "up <script>")
     page = json.dumps(chart.for_page())
-    assert all(part in page for part in ("HoverTool", "BoxZoomTool", "its tip")) and "CustomJS" not in page
+    assert (
+        all(part in page for part in ("HoverTool", "BoxZoomTool", "its tip", COLOURS["muted"]))
+        and "CustomJS" not in page
+    )
     assert chart.svg().startswith("<svg") and "across, in $" in chart.svg() and "<script" not in chart.svg()
     assert [mark.name for mark in chart.key] == ["a line", "a dot"]
 
@@ -59,3 +64,8 @@ def test_the_notebooks_browser_shows_the_newest_radar_frame_and_the_stations(sna
     newest = snapshot.grid(snapshot.objects_of("radar", "precipitation_rate")[-1])
     assert np.nanmax(image) == pytest.approx(float(newest.max()))
     assert layout[1]._names == ["Fields", "Stations"]
+
+
+def test_dense_points_are_counted_by_block():
+    counts = count_points([0.5, 1.5, 4.5, 9.0], [0.5, 1.0, 2.5, 0.5], (4, 5), 2)
+    assert counts.tolist() == [[2, 0, 0], [0, 0, 1]]

@@ -121,7 +121,7 @@ def test_a_cube_of_station_tables_has_a_map_and_a_meteogram(client_as, db, tmp_p
     cube, client = ingest([path], cube="table", latency=timedelta()).cube, client_as("researcher")
     plots = [client.get(address).json()["marks"] for address in frames(client, cube)]
     assert [(mark["labels"], mark["at"]) for [mark] in plots] == [({"nw": t}, [300, 300]) for t in "36"]
-    page = client.get(url("tab", cube)).text
+    page = client.get(url("tab", cube)).text.replace("\\u00b0", "°")
     assert "5.6 °C at 2020-05-01 12:00 UTC" in page and "9.9 °C" not in page and "<A>" not in page
     for wrong in (
         "marks=stations&source=stations&back=9&on=box:1,2,3,4",

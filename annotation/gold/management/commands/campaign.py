@@ -26,7 +26,8 @@ class Command(WrbCommand):
         if blindness.is_blinded(self.admin):
             raise Refusal(blindness.CLOSED)
         if options["action"] == "import":
-            return exchange.import_labels(campaign, path, corrections.from_options(options))
+            counts = exchange.import_labels(campaign, path, stated := corrections.from_options(options))
+            return {**counts, "unused_columns": exchange.unused_columns(campaign, path, stated)}
         text = exchange.export_text(campaign, self.admin, "jsonl" if path.suffix == ".jsonl" else "csv")
         try:
             path.write_text(text, "utf-8" if path.suffix == ".jsonl" else "utf-8-sig", newline="")
