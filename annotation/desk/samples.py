@@ -23,7 +23,7 @@ _DRAWN = {"contracts": ["neighbourhood-rain"]}
 def _study(admin: User, name: str, group: str, number: int, selection: dict[str, Any], **fields: Any) -> None:
     if Study.objects.filter(name=name).exists():
         return
-    plan = replace(plan_event(_YEAR, number), severity="severe")
+    plan = replace(plan_event(_YEAR, number), severity="severe", full_network=True)
     [cube] = simulate_plans(group, [replace(plan, seed=plan.seed + 1)])
     event_family(cube, current_protocol().rules, Split.DEV)
     built = build_task_set(Selection(cubes=(group,), protocol=2, **selection))

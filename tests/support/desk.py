@@ -51,7 +51,7 @@ def seal(page):
 
 
 def answer_afterwards(page):
-    page.get_by_label("No", exact=True).check()
+    page.get_by_label("No", exact=True).check(timeout=240_000)  # Sealing a message may first load its reader.
     page.get_by_label("3 Moderately").check()
     press(page, "Send")
 

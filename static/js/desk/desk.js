@@ -264,6 +264,7 @@ class Desk {
 
   // A refused request may still have bought something, so the state is read again either way.
   async ask(action, fields = {}) {
+    Object.assign(byId("save-state"), { textContent: "Working…", className: "badge" });
     const sent = await this.link.act(action, () => fields);
     const reply = await this.#heed(sent);
     if (reply) this.complain("");

@@ -41,6 +41,7 @@ function circle(context, [x, y], radius, strokeStyle, lineWidth) {
 export function drawPlaces(context, { map, colour, width, height }, project) {
   const { places = [], names: { towns = [], counties = [] } = {} } = map.scene;
   const [ground, claim] = [colour("--surface"), roomKeeper()];
+  const inView = ([x, y]) => x > 0 && y > 6 && x < width && y < height - 6;
   const labels = places.map((place) => {
     const [lit, [x, y], radius] = [
       names(map.litPlace, place),
@@ -58,9 +59,14 @@ export function drawPlaces(context, { map, colour, width, height }, project) {
       [x, y - 10],
       [x, y + 12],
     ];
-    return [place.name, spots.find((spot) => claim(place.name, spot)) ?? spots[0], "700 12px", ink, ground];
+    return [
+      place.name,
+      spots.find((spot) => inView(spot) && claim(place.name, spot)) ?? spots[0],
+      "700 12px",
+      ink,
+      ground,
+    ];
   });
-  const inView = ([x, y]) => x > 0 && y > 0 && x < width && y < height;
   for (const [name, ...at] of towns) {
     const [x, y] = project(at);
     if (!inView([x, y]) || !claim(name, [x, y - 8], 26)) continue;

@@ -18,6 +18,7 @@ from benchmark.tasks.building import Selection, build_task_set, make_task_set
 from benchmark.tasks.families import event_family
 from benchmark.tasks.protocols import current_protocol
 from benchmark.tracks.registry import contracts
+from benchmark.tracks.service import reader
 from tests.support import desk
 from tests.support.accessibility import protocol_words, settle, violations
 from tests.support.simulated import event_plan
@@ -124,7 +125,8 @@ class Walk:
 
 
 @pytest.fixture
-def walk(live_server, page, sign_in, make_user, run_jobs):
+def walk(live_server, page, sign_in, make_user, run_jobs, monkeypatch):
+    monkeypatch.setattr(reader, "installed", lambda: False)  # It is slow to load, and has tests of its own.
     return Walk(page, live_server.url, sign_in, make_user, run_jobs)
 
 
