@@ -18,7 +18,7 @@ from annotation.gold.models import ARBITRATION, RETIRED, Campaign, Item, Rater, 
 from annotation.gold.resolution import resolve
 from annotation.gold.rubric import CANNOT_JUDGE, Rubric
 from benchmark.contracts.errors import Refusal
-from benchmark.readers.corrections import NONE, Corrections
+from benchmark.readers.corrections import IGNORE, NONE, Corrections
 from benchmark.readers.summary import summary
 from benchmark.readers.tabular import Table, read_table, roles
 from wrb_web.accounts.models import User
@@ -162,7 +162,9 @@ def _read(path: Path, corrections: Corrections) -> Iterator[tuple[int, Row]]:
         if corrections.missing:
             table = table.where(~table.raw("value").isin(corrections.missing))
         by_role = {role: table.raw(role) for role in ("item", "rater", "value", *table.roles.values())}
-        for line, cells in table.cells.assign(**by_role).to_dict("index").items():
+        for line, cells in (
+            table.cells.drop(columns=list(table.roles)).assign(**by_role).to_dict("index").items()
+        ):
             yield line, {key: cell.removeprefix("'") for key, cell in cells.items()}
         return
     for number, text in enumerate(content.splitlines(), 1):
@@ -194,11 +196,7 @@ def unused_columns(campaign: Campaign, path: Path, corrections: Corrections = NO
         *SHEET_COLUMNS,
         *(column for row in rows for column in _by_column(row, campaign.rubric)),
     }
-    # A column that was given a role is read under that role's name.
-    copies = {
-        c for c in filled for role in ("item", "rater", "value") if all(r.get(c) == r.get(role) for r in rows)
-    }
-    return sorted(filled - read - copies)
+    return sorted(filled - read - {IGNORE})
 
 
 @transaction.atomic
