@@ -37,7 +37,10 @@ def series_colour(number: int) -> str:
 
 @dataclass(frozen=True)
 class Mark:
-    """A line breaks where y is NaN. An area is a closed outline. Bars stand on zero, at whole numbers."""
+    """A line breaks where y is NaN. An area goes out along one edge and back along the other, over the same x.
+
+    Bars stand on zero, at whole numbers.
+    """
 
     kind: Literal["line", "dots", "area", "bars"]
     points: Sequence[tuple[Position, float]]
@@ -146,7 +149,9 @@ def _element(mark: Mark, backend: str) -> Any:
     if mark.kind == "area":
         outline = {"line_width": 0} if bokeh else {"linewidth": 0}
         fill = {"color" if bokeh else "facecolor": colour, "alpha": mark.opacity}
-        return hv.Polygons([table], ["x", "y"]).opts(backend=backend, **fill, **outline)
+        there = table.iloc[: len(table) // 2]
+        band = there.assign(back=table["y"].to_numpy()[::-1][: len(there)])
+        return hv.Area(band, "x", ["y", "back"]).opts(backend=backend, **fill, **outline)
     style: dict[str, Any] = {"color": colour, "alpha": mark.opacity}
     if mark.kind == "line":
         width, dash = ("line_width", "line_dash") if bokeh else ("linewidth", "linestyle")

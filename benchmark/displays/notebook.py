@@ -37,10 +37,10 @@ def _fields(viewing: Viewing) -> Any:
 
     def with_frames(name: str) -> Any:
         frames = frames_of(name)
-        frame = pn.widgets.DiscreteSlider(name="Valid", options=list(frames), value=list(frames)[-1])
+        frame = pn.widgets.DiscreteSlider(label="Valid", options=list(frames), value=list(frames)[-1])
         return pn.Column(frame, pn.bind(lambda label: field_plot(viewing, frames[label]), frame))
 
-    field = pn.widgets.Select(name="Field", options=list(found))
+    field = pn.widgets.Select(label="Field", options=list(found))
     return pn.Column(field, pn.bind(with_frames, field))
 
 
@@ -85,5 +85,5 @@ def _stations(viewing: Viewing) -> Any:
         drawn = meteograms.meteogram(viewing, name, place, _METEOGRAM_PAST)
         return pn.Column(*(part for chart in drawn for part in (f"**{chart.title}**", chart.overlay())))
 
-    station = pn.widgets.Select(name="Station", options=list(places.index))
+    station = pn.widgets.Select(label="Station", options=list(places.index))
     return pn.Column(station, pn.bind(charts, station))

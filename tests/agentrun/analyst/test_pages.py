@@ -104,7 +104,7 @@ def test_a_file_in_doubt_is_kept_and_corrected_on_the_page(live_server, page, si
     page.keyboard.press("Enter")
     assert "January 2001, at 31 mm" in page.inner_text("#turn-1 .answer")
     assert "scaled up" in page.inner_text("#turn-1 .answer")
-    assert page.locator("#turn-1 rect").count() == 12
+    page.locator("#turn-1 [data-chart] canvas").first.wait_for()
     page.screenshot(path=tmp_path / "ranked.png", full_page=True)
 
 

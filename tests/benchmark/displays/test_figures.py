@@ -18,7 +18,7 @@ from tests.support.simulated import simulated_event
 NETHERLANDS = Grid(crs=GEOGRAPHIC, x0=3.05, y0=53.95, dx=0.1, dy=-0.1, nx=50, ny=40)
 MARKS = [
     Mark("bars", [(0, 1), (1, -1)]),
-    Mark("area", [(0, 0), (1, 0), (1, 2)], opacity=0.2),
+    Mark("area", [(0, 0), (1, 0), (1, 2), (0, 1)], opacity=0.2),
     Mark("line", [(0, 1), (1, 2), (2, np.nan)], name="a line", dashed=True),
     Mark("dots", [(1, 2)], "series-2", "a dot", ["<b>its tip</b>"]),
 ]

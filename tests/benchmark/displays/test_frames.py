@@ -61,8 +61,5 @@ def test_state_lines_meet_at_the_four_corners_monument():
     _, states = boundaries(grid)
     points = np.array([states.columns, states.rows], float)
     assert (np.hypot(*(points - 100.5)) < 0.5).sum() == 4
-    assert (
-        boundaries(grid.model_copy(update={"x0": 8.0}))
-        == boundaries(grid.model_copy(update={"crs": ""}))
-        == ()
-    )
+    assert [lines.name for lines in boundaries(grid.model_copy(update={"x0": 8.0}))] == ["Borders and coasts"]
+    assert boundaries(grid.model_copy(update={"crs": ""})) == ()
