@@ -152,8 +152,8 @@ class Desk {
   }
 
   #showMap() {
-    const { scene, grids, comparisons } = this.state;
-    const seen = JSON.stringify([scene?.layers, scene?.places]);
+    const { scene, grids, comparisons, shelf } = this.state;
+    const seen = JSON.stringify([scene?.layers, scene?.places, shelf.map((source) => source.bought)]);
     if (seen === this.shownLayers) return;
     this.shownLayers = seen;
     this.tabs.refresh();

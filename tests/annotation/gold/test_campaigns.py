@@ -230,7 +230,7 @@ def test_the_map_of_a_heat_item_opens_on_the_stations_and_not_on_rain(wrb, join)
     campaign = campaigns.create_campaign(
         "Heat", campaigns.newest_rubrics()["decision_soundness"], [run], size=9
     )
-    campaign.items.exclude(result__task__hazard="heat").update(state="withdrawn")
+    campaign.seats.exclude(item__result__task__hazard="heat").delete()
     client = join(campaign)
     seat = seats.claim(client.rater, campaign)
     [layers] = client.get(f"/queue/evidence/{seat.pk}/").context["maps"][0]["scene"]["panels"]
