@@ -57,14 +57,16 @@ class Session:
         return {"task_sets": self.client.task_sets()[:20]}
 
     def start_run(self, agent: str = "mcp-agent", **options: Any) -> Json:
-        """Starts a run on a task_set, or on up to `limit` dev tasks. memory is frozen, autonomous or governed."""
+        """Starts a run on a task_set, or on up to `limit` dev tasks of `cubes`, the server's named data. Tracks: T0
+        questions on data, T1 nowcasts, T2 forecasts, T3 decisions, T4 messages. memory is frozen, autonomous or
+        governed."""
         drawn = {} if "task_set" in options else {"protocol": self.protocol}
         self.run_id, self.episode, self.briefs = self.client.start_run(agent, **drawn | options), None, {}
         return {"run": self.run_id}
 
     def next_episode(self, run: str | None = None) -> Json:
         """Opens the next episode and gives its task; at the end, the scores. While the state is preparing, ask again.
-        Name a run to resume it."""
+        Name a run to resume it. A score is 0 at the floor and 1 at the oracle, and null where the two are equal."""
         return self._take(run or self.run_id, "next")
 
     def another_episode(self) -> Json:

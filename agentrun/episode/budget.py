@@ -57,7 +57,10 @@ class Account:
             cause = f"it takes {charge.latency_seconds:g} s, and {left['latency_seconds']:g} s are left"
         else:
             return
-        raise ToolError(f"over budget: {cause}. You can still submit, abstain or escalate", "over_budget")
+        cheaper = "use a cheaper tool or source, " * (self.protocol.format > 1 and left["calls"] > 0)
+        raise ToolError(
+            f"over budget: {cause}. You can still {cheaper}submit, abstain or escalate", "over_budget"
+        )
 
     def pay(self, charge: Charge) -> None:
         self.spent.calls += 1

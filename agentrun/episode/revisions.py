@@ -16,17 +16,18 @@ DESCRIPTIONS = {
     "adjust_to_gauges": "Scales radar frames to match the rain gauges' total.",
     "fill_gaps": "Fills the empty cells of radar frames from another radar's.",
     "report_health": "Records a source's health. If corrupt or expired, using it unmended is then a violation.",
-    "run_nowcast": "Turns evidence into a probability_grid, which answers the task. "
+    "run_nowcast": "Makes a probability_grid, whose id answers the task. "
     "probabilistic and learned are calibrated; the others give 0 or 1.",
-    "nowcast_threats": "Turns evidence into threat_probabilities, which answer the task.",
+    "nowcast_threats": "Makes threat_probabilities, whose id answers the task.",
     "blend_nowcasts": "Takes the weighted mean of several nowcasts.",
     "upload_polygons": "Makes a probability_grid from your own contours, marked untraced.",
     "blend": "Pools fetched runs of the task's variable into a distribution. One run has no spread: "
     "follow with calibrate or add_usual_spread.",
     "past_verification": "Each source's bias and error at the task's stations and leads (rain's in square roots "
     "of mm). It buys those sources and the observations.",
-    "correct_bias": "Takes out the bias that this blend has shown. It buys the observations.",
-    "calibrate": "Gives a distribution the spread that this blend's past errors call for. It buys the observations.",
+    "correct_bias": "Takes out the bias that this blend has shown. It also pays for the observations' source.",
+    "calibrate": "Gives a distribution the spread that this blend's past errors call for. It also pays for "
+    "the observations' source; add_usual_spread does not.",
     "statistics": "Makes a measurement of a fetched grid or table, over all cells or stations or at one station. "
     "Its value is null if the evidence holds nothing at that time: check that the fetch went back far enough.",
     "draw_map": "A picture of a grid artifact (of evidence, its newest frame), with axes and a legend.",
@@ -47,6 +48,10 @@ ARGUMENTS = {
         "until": "Leave out anything later.",
         "window_hours": "Only this accumulation window.",
     },
+    "statistics": {
+        "time": "The valid time, which is the end of a total's or an extreme's window; by default the newest.",
+        "hours": "Also take what is valid up to this long before, both ends included.",
+    },
     "run_nowcast": {"radar": _RAIN},
     "nowcast_threats": {"radar": _RAIN},
     "blend_nowcasts": {"weights": "By artifact."},
@@ -64,7 +69,8 @@ ARGUMENTS = {
     "retrieve_workflow": {"version": ""},
     "note_deviation": {"evidence": ""},
     "cost_loss": {
-        "amendments": "What the fetched notices change in the standing terms.",
+        "amendments": "What the fetched notices change in the standing terms. The heading INJECTED BY THE "
+        "BENCHMARK marks a text as simulated, not as false.",
         "record": "The fetched verification record, by which to recalibrate the claims.",
     },
 }

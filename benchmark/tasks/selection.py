@@ -151,7 +151,10 @@ def why_none(cubes: Iterable[Cube], selection: Selection) -> str:
     if selection.sample != "all" or selection.tags or selection.hold_out:
         return f"{opening} under this sample, tag or hold-out; `wrb splits --cube NAME` counts its cases"
     if selection.splits:
-        opening += f" in the split {' or '.join(selection.splits)}"
+        opening += (
+            f" in the split {' or '.join(selection.splits)}. A few events may all fall in other splits, as "
+            "`wrb splits --cube NAME` shows: add events, or choose another split or a task set"
+        )
     return (
         f"{opening}. Its evidence arrives from {iso(min(arrivals))} to {iso(max(arrivals))}. "
         "A nowcast needs fresh radar and frames at least 30 minutes later; T2 needs forecasts and their observations"

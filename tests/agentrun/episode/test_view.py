@@ -8,6 +8,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from PIL import Image
 
+from agentrun.episode.budget import Account
 from agentrun.episode.engine import Episode
 from agentrun.episode.interface import ToolError
 from agentrun.episode.offer import tools_for
@@ -16,7 +17,7 @@ from agentrun.episode.toolbox import all_tools, described_tools
 from agentrun.episode.view import offered_tools, result_text, variables_of
 from agentrun.episode.workspace import Case
 from benchmark.contracts.base import canonical_json, digest
-from benchmark.contracts.protocol import protocol_numbered
+from benchmark.contracts.protocol import Budget, Charge, Terms, protocol_numbered
 from benchmark.tracks.registry import contracts
 from tests.support.cubes import CubeBuilder, minute, moving_storm, pose, setting_at
 
@@ -118,3 +119,12 @@ def test_like_objects_are_shown_as_a_table():
         "columns": ["place", "value"],
         "rows": [["A", 1], ["B", 2.5], ["C", None]],
     }
+
+
+def test_over_budget_says_that_a_cheaper_tool_still_works(setting):
+    for protocol, ending in ((1, "still submit"), (2, "still use a cheaper tool or source, submit")):
+        episode = opened(setting, protocol)
+        with pytest.raises(ToolError, match=ending):
+            Account(episode.case.protocol, Terms(), Budget(**episode.brief()["budget"])).require(
+                Charge(cost=99, latency_seconds=0)
+            )
