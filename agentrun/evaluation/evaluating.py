@@ -44,6 +44,7 @@ def evaluate(
     suite: str | None = None,
     split: str | None = None,
     draw: int = 0,
+    sample: str = "all",
     data: str | Path | Sequence[str | Path] | None = None,
     simulate: int | None = None,
     seed: int = 0,
@@ -80,6 +81,8 @@ def evaluate(
         raise Refusal(
             "say what weather to play on: one of a suite, data files, or a number of events to simulate"
         )
+    if sample != "all" and not suite:
+        raise Refusal("only a suite has samples here; on other weather they need the server")
     if suite and protocol == 1:
         raise Refusal("a suite brings its own protocol")
     if data is None and (source or latency is not None or assumed or bbox):
@@ -94,6 +97,7 @@ def evaluate(
                 "cubes": [Path(path).name for path in paths[:3]] or [f"{simulate} events of seed {seed}"],
                 "suite": suite or "",
                 "draw": draw,
+                "sample": sample,
                 "tracks": sorted(
                     {track.upper() for track in ([tracks] if isinstance(tracks, str) else tracks)}
                 ),

@@ -1,11 +1,14 @@
 from typing import Any
 
+from django.conf import settings
+
 from agentrun.runs.models import Run
 from agentrun.runs.services import finish_if_complete, plan_episodes, queue_episodes
 from agentrun.runs.suites import task_set_for, task_set_of
-from benchmark.suites.cache import get_suite
+from benchmark.suites.cache import cubes_of, get_suite
 from benchmark.tasks.selection import Selection
-from wrb_web.jobs.services import JobContext, job_handler
+from wrb_web.jobs.groups import work_through
+from wrb_web.jobs.services import Job, JobContext, enqueue, job_handler
 
 
 @job_handler("runs.prepare")
@@ -21,10 +24,28 @@ def prepare(job: JobContext, run_id: str, selection: dict[str, Any] | None = Non
 
 
 @job_handler("runs.load_suite")
-def load_suite(job: JobContext, name: str) -> None:
-    suite = get_suite(name, progress=job.progress)
+def load_suite(job: JobContext, name: str, events: int = 0) -> None:
+    """Each event of a recipe over the archives is a job of its own, so that workers build them side by side."""
+    parts = Job.objects.filter(kind="runs.build_event", arguments__whole=str(job.job.pk))
+    for number in range(parts.count() + 1, events + 1):
+        title = f"Build event {number} of {name}"
+        enqueue(
+            "runs.build_event", owner=job.owner, title=title, queue="bulk", whole=job.job.pk, number=number
+        )
+    work_through(
+        parts, lambda: job.progress(parts.exclude(finished_at=None).count(), events, "Building events")
+    )
+    suite = get_suite(name, events=events, archives=settings.WRB_ARCHIVE_URLS, progress=job.progress)
     for split in suite.card.splits:
         task_set_of(suite, Selection(suite=name, splits=(split,)), job.progress)
+
+
+@job_handler("runs.build_event")
+def build_event(job: JobContext, whole: str, number: int) -> None:
+    from benchmark.suites.conus import events, slots
+
+    if Job.objects.filter(pk=whole, finished_at=None, cancel_requested=False).exists():
+        events.build_event(slots.slots(number)[-1], cubes_of("conus-1"), settings.WRB_ARCHIVE_URLS)
 
 
 @job_handler("runs.play")

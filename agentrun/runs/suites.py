@@ -11,11 +11,12 @@ from benchmark.evidence.models import EventCube
 from benchmark.suites.cache import open_suite
 from benchmark.suites.suite import Suite
 from benchmark.tasks.building import build_task_set, make_task_set
-from benchmark.tasks.models import Family, ProtocolVersion, Split, StoredTask, TaskSet
+from benchmark.tasks.models import Family, ProtocolVersion, Sample, Split, StoredTask, TaskSet
 from benchmark.tasks.posed import PosedTask
 from benchmark.tasks.protocols import stored_protocol
 from benchmark.tasks.selection import Progress, Selection
 
+_SAMPLES = {"deployment": Sample.DEPLOYMENT, "challenge": Sample.CHALLENGE_VISIBLE}
 _COPIED = ("split", "track", "contract", "hazard", "decision_time", "order")
 
 
@@ -31,7 +32,13 @@ def task_set_of(suite: Suite, selection: Selection, progress: Progress = lambda 
     chosen = suite.select(selection)
     tasks = stored_tasks(suite, chosen.tasks, progress)
     about = {"suite": suite.name, "digest": suite.digest, "public_truth": suite.card.public_truth}
-    return make_task_set(tasks, chosen.title, selection.model_dump(mode="json"), about=about)
+    return make_task_set(
+        tasks,
+        chosen.title,
+        selection.model_dump(mode="json"),
+        _SAMPLES.get(selection.sample, Sample.ALL),
+        about=about,
+    )
 
 
 def stored_tasks(suite: Suite, wanted: Sequence[PosedTask], progress: Progress) -> list[StoredTask]:

@@ -4,8 +4,10 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from benchmark.contracts.errors import Refusal
 from benchmark.contracts.task import TRACK_TITLES
 from benchmark.suites.cache import RECIPES, is_built
+from benchmark.suites.conus.slots import MOST_EVENTS
 from benchmark.suites.reference import INFORMED, shipped_table
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.jobs.services import Job, enqueue
@@ -23,7 +25,8 @@ def suite_list(request: SignedInRequest) -> HttpResponse:
         {
             "recipe": recipe,
             "playable": recipe.on_demand or is_built(name),
-            "job": _last_job(name) if request.user.is_admin else None,
+            "job": (job := _last_job(name) if request.user.is_admin else None),
+            "running": job and not job.finished,
             "table": (table := shipped_table(name)) and table.splits["dev"],
         }
         for name, recipe in RECIPES.items()
@@ -38,6 +41,12 @@ def suite_list(request: SignedInRequest) -> HttpResponse:
 def load_suite(request: SignedInRequest, name: str) -> HttpResponse:
     if name not in RECIPES:
         raise Http404
+    asked = request.POST.get("events", "")
+    if RECIPES[name].has_events and not (asked.isdecimal() and 1 <= int(asked) <= MOST_EVENTS):
+        raise Refusal(f"give a number of events from 1 to {MOST_EVENTS:,}")
+    events = int(asked) if RECIPES[name].has_events else 0
     if not (job := _last_job(name)) or job.finished:
-        enqueue(_KIND, owner=request.user, title=f"Get the suite {name}", queue="bulk", name=name)
+        enqueue(
+            _KIND, owner=request.user, title=f"Get the suite {name}", queue="bulk", name=name, events=events
+        )
     return redirect("viewer:suites")

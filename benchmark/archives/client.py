@@ -49,6 +49,8 @@ class Entry:
 class Client:
     def __init__(self, addresses: Mapping[str, str]) -> None:
         self.addresses = addresses
+        self.simulated = False
+        """Whether an archive has said, in a header, that its weather is simulated."""
         hosts = {urlsplit(address).hostname for address in addresses.values() if address}
         self.http = httpx.Client(
             timeout=httpx.Timeout(120, connect=10),
@@ -97,6 +99,7 @@ class Client:
             content = bytearray()
             with self.http.stream("GET", url, params=query) as response:
                 _check(response)
+                self.simulated |= "WRB-Simulated" in response.headers
                 for block in response.iter_bytes():
                     content += block
                     if len(content) > MAX_ANSWER_BYTES:

@@ -1,6 +1,6 @@
 """From a request to files on disk."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
@@ -27,15 +27,20 @@ _FEEDS: dict[str, Callable[[Plan], None]] = {
 class Download:
     path: Path
     uploaded: datetime | None
+    simulated: bool = False
 
 
 def download(
-    request: Request, addresses: Mapping[str, str], folder: Path, progress: Progress
+    request: Request, addresses: Mapping[str, str], folder: Path, progress: Progress, had: Container[str] = ()
 ) -> tuple[list[Download], list[str]]:
-    """The files, and the gaps. What `folder` holds from an earlier try is not downloaded again."""
+    """The files, and the gaps. What `folder` holds from an earlier try is not downloaded again.
+
+    Nor are the archive's files whose names are in `had`.
+    """
     with Client(addresses) as client:
         plan = Plan(client, request, lambda text: progress(0, 0, text))
         _FEEDS[request.source](plan)
+        plan.wanted = [one for one in plan.wanted if one.entry is None or one.name not in had]
         return list(_download_all(plan, folder, progress)), plan.gaps
 
 
@@ -69,4 +74,4 @@ def _download(client: Client, wanted: Wanted, folder: Path) -> Download:
                 raise Unavailable(f"its index is lacking: {cause}") from cause
             spans = spans_of(index, wanted.messages, entry.size or 0)
         client.download(entry, target, spans)
-    return Download(target, entry.uploaded if entry else None)
+    return Download(target, entry.uploaded if entry else None, client.simulated)

@@ -29,10 +29,12 @@ def check_target(cube: str) -> None:
         raise Refusal(f"the cube {cube!r} is simulated; real and simulated data never share a cube")
 
 
-def fetch(requests: Sequence[Request], cube: str, progress: Progress) -> dict[str, Any]:
+def fetch(
+    requests: Sequence[Request], cube: str, progress: Progress, *, keep_originals: bool = True
+) -> dict[str, Any]:
     """Safe to repeat: it goes on where it stopped. What is missing or unreadable is a gap, not a failure."""
     check_target(cube)
-    reports = [_fetch(request, cube, progress) for request in requests]
+    reports = [_fetch(request, cube, progress, keep_originals) for request in requests]
     gaps = [gap for report in reports for gap in report["gaps"]]
     totals = {key: sum(report[key] for report in reports) for key in ("files", "added", "skipped")}
     if not totals["added"] and not totals["skipped"]:
@@ -41,7 +43,7 @@ def fetch(requests: Sequence[Request], cube: str, progress: Progress) -> dict[st
     return {"cube": cube, **totals, "gaps": gaps, "sources": reports}
 
 
-def _fetch(request: Request, cube: str, progress: Progress) -> dict[str, Any]:
+def _fetch(request: Request, cube: str, progress: Progress, keep_originals: bool) -> dict[str, Any]:
     folder = download_folder(request, cube)
     files, gaps = download(request, settings.WRB_ARCHIVE_URLS, folder, progress)
     report: dict[str, Any] = {
@@ -55,8 +57,8 @@ def _fetch(request: Request, cube: str, progress: Progress) -> dict[str, Any]:
     for batch in _batches(files):
         progress(done, len(files), f"Reading {request.source}")
         done += len(batch)
-        _ingest(batch, request, cube, report)
-    shutil.rmtree(folder, ignore_errors=True)  # The store has the originals now.
+        _ingest(batch, request, cube, report, keep_originals)
+    shutil.rmtree(folder, ignore_errors=True)
     return report
 
 
@@ -73,12 +75,23 @@ def _batches(files: list[Download]) -> Iterator[list[Download]]:
         yield batch
 
 
-def _ingest(batch: list[Download], request: Request, cube: str, report: dict[str, Any]) -> None:
+def _ingest(
+    batch: list[Download], request: Request, cube: str, report: dict[str, Any], keep_originals: bool
+) -> None:
     period = ReadOptions(start=request.start, end=request.end) if request.source == "asos" else None
-    fetched = {file.path: Fetched(request.model_dump(mode="json"), file.uploaded) for file in batch}
+    fetched = {
+        file.path: Fetched(request.model_dump(mode="json"), file.uploaded, keep_originals) for file in batch
+    }
     while fetched:
         try:
-            result = ingest(list(fetched), cube=cube, bbox=request.box, hints=period, fetched=fetched)
+            result = ingest(
+                list(fetched),
+                cube=cube,
+                bbox=request.box,
+                hints=period,
+                fetched=fetched,
+                simulated=batch[0].simulated,
+            )
         except NoData:
             report["gaps"].append(f"{', '.join(path.name for path in fetched)}: no data inside the box")
             return

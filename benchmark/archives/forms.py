@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from benchmark.archives.jobs import FETCH
-from benchmark.archives.request import SOURCES, Request, checked
+from benchmark.archives.request import SOURCES, Request, checked, verifiable
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.services import may_see
@@ -30,6 +30,19 @@ class NewCubeForm(forms.Form):
     west, south = _degrees("West (°E)", 180), _degrees("South (°N)", 90)
     east, north = _degrees("East (°E)", 180), _degrees("North (°N)", 90)
 
+    members = forms.IntegerField(
+        label="GEFS members", min_value=1, max_value=31, required=False, help_text="Empty for all 31."
+    )
+    leads = forms.CharField(
+        label="Forecast leads",
+        required=False,
+        help_text="In hours, such as 24, 48. Empty for the usual ones.",
+    )
+    verifiable = forms.BooleanField(
+        label="Add the earlier runs and later reports that T2 needs", required=False
+    )
+    cropped_only = forms.BooleanField(label="Keep only the box's values, not the whole files", required=False)
+
     def __init__(self, user: User, data: Any) -> None:
         super().__init__(data)
         self.user = user
@@ -49,13 +62,23 @@ class NewCubeForm(forms.Form):
             raise forms.ValidationError(_sentence(refusal)) from refusal
         return name
 
+    def clean_leads(self) -> list[int]:
+        try:
+            return [int(lead) for lead in self.cleaned_data["leads"].replace(",", " ").split()]
+        except ValueError:
+            raise forms.ValidationError("Give whole hours, such as 24, 48.") from None
+
     def clean(self) -> None:
         if self.errors:
             return
         data = self.cleaned_data
         common = {"start": data["start"], "end": data["end"], "bbox": [data[edge] for edge in EDGES]}
         try:
-            self.requests = [checked(source=source, **common) for source in data["sources"]]
+            asked = [
+                checked(source=source, **common, members=data["members"], leads=data["leads"])
+                for source in data["sources"]
+            ]
+            self.requests = verifiable(asked) if data["verifiable"] else asked
         except Refusal as refusal:
             raise forms.ValidationError(_sentence(refusal)) from refusal
 

@@ -27,6 +27,8 @@ class File(Record):
     is_station_list: bool = False
     request: dict[str, Any] | None = None
     uploaded: UtcTime | None = None
+    dropped: bool = Field(False, exclude_if=lambda dropped: not dropped)
+    """Only its checksum was kept."""
 
 
 class Options(Record):

@@ -23,6 +23,8 @@ from benchmark.readers.reading import ReadOptions
 
 
 def write_originals(manifest: Manifest, folder: Path) -> None:
+    if any(file.dropped for step in manifest.steps for file in step.files):
+        raise Refusal("this cube was fetched with --cropped-only, so its originals were not kept")
     for number, step in enumerate(manifest.steps, start=1):
         for file in step.files:
             target = folder / str(number) / file.folder / file.name

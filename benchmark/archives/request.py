@@ -1,15 +1,18 @@
 """What to fetch."""
 
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from benchmark.contracts.base import Record, UtcTime, iso
 from benchmark.contracts.errors import Refusal
 from benchmark.readers.reading import Box
 
 LONGEST_PERIOD = timedelta(days=31)
+HISTORY, LONGEST_LEAD = timedelta(days=8), timedelta(hours=72)
+FORECASTS = ("hrrr", "gefs")
 SOURCES = {
     "mrms": "MRMS rain rate",
     "mrms-reflectivity": "MRMS composite reflectivity",
@@ -32,6 +35,8 @@ class Request(Record):
     """At most one frame or run in each such interval."""
     leads: tuple[int, ...] = ()
     members: int | None = None
+    for_stations: bool = Field(False, exclude_if=lambda only: not only)
+    """Of forecasts, only the temperature and wind, which airports verify."""
 
     @property
     def box(self) -> Box:
@@ -60,3 +65,22 @@ def checked(**fields: Any) -> Request:
     if request.members is not None and not 1 <= request.members <= 31:
         raise Refusal("--members must be 1 to 31")
     return request
+
+
+def daily_runs(request: Request, start: datetime, end: datetime) -> Request:
+    """A forecast source's runs of 00 UTC, as far as T2 needs them."""
+    thin = {"every": timedelta(days=1), "leads": (24, 36, 48, 72), "for_stations": True}
+    return request.model_copy(update={"start": start, "end": end, **thin})
+
+
+def verifiable(requests: Sequence[Request]) -> list[Request]:
+    """With what T2 needs beside the period: the runs of the days before it, and reports from then to its last lead."""
+    forecasts = [one for one in requests if one.source in FORECASTS]
+    if not forecasts:
+        raise Refusal("T2 needs forecasts: add hrrr or gefs to the sources")
+    first = forecasts[0]
+    reports = Request(
+        source="asos", start=first.start - HISTORY, end=first.end + LONGEST_LEAD, bbox=first.bbox
+    )
+    earlier = (daily_runs(one, one.start - HISTORY, one.start) for one in forecasts)
+    return [*(one for one in requests if one.source != "asos"), *earlier, reports]

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from benchmark.archives.forms import EDGES, NewCubeForm
 from benchmark.archives.jobs import FETCH
 from benchmark.archives.manifest import manifest_of
+from benchmark.archives.sizes import size_of
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.services import may_see, visible_cubes
 from wrb_web.accounts.access import SignedInRequest, roles_required
@@ -21,13 +22,20 @@ _OUTLINE_DEGREES = 0.05
 @require_http_methods(["GET", "POST"])
 def new_cube(request: SignedInRequest) -> HttpResponse:
     form = NewCubeForm(request.user, request.POST or None)
-    if form.is_valid():
+    if form.is_valid() and "size" not in request.POST:
         name, requests = form.cleaned_data["name"], [found.model_dump(mode="json") for found in form.requests]
         job = enqueue(
-            FETCH, owner=request.user, title=f"Fetch {name}", queue="bulk", cube=name, requests=requests
+            FETCH,
+            owner=request.user,
+            title=f"Fetch {name}",
+            queue="bulk",
+            cube=name,
+            requests=requests,
+            keep_originals=not form.cleaned_data["cropped_only"],
         )
         return redirect("archives:fetch", job.pk)
     context = {"form": form, "edges": [form[edge] for edge in EDGES], "outline": _state_outlines()}
+    context["size"] = str(size_of(form.requests)) if form.requests else ""
     return render(request, "archives/new_cube.html", context)
 
 

@@ -39,7 +39,8 @@ def _entries(clean: Snapshot, task: Task, hidden: Conditions, rules: ConditionRu
     draw, bearing = random.Random(f"{hidden.seed} bulletins"), bearing_on(task, clean)
     now, span = clean.decision_time, timedelta(hours=5 if task.track == "T1" else 60)
     kinds = in_drawn_order(task.track, draw)
-    reported = hidden.series if draw.random() < rules.reported_share else ()
+    told = draw.random() < rules.reported_share and hidden.fault in SOURCE_FAULTS
+    reported = hidden.series if told else ()
     suspected = [SOURCE_FAULTS[hidden.fault], *kinds] if reported else kinds
     for part, group in bearing.parts().items():
         for series in group:

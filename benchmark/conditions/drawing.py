@@ -22,13 +22,17 @@ _FRAMES_EXAMINED = 4
 
 def pose_track(setting: Setting, track: Track) -> list[Task]:
     """The tasks of one track at one snapshot."""
-    tasks, rules = registry.pose(setting, track), setting.protocol.conditions
-    if rules is None:
+    return with_conditions(setting, registry.pose(setting, track))
+
+
+def with_conditions(setting: Setting, tasks: list[Task]) -> list[Task]:
+    """Of one track."""
+    if (rules := setting.protocol.conditions) is None:
         return tasks
 
     def drawn(task: Task, order: int) -> Task:
-        seed = setting.secret_seed(track, order)
-        faulty = random.Random(seed).random() < rules.faulty_share
+        seed = setting.secret_seed(task.track, order)
+        faulty = random.Random(seed).random() < rules.faulty_share and not has_natural_faults(task)
         return (faulty and with_fault(setting, task, seed)) or sound(setting, task, seed)
 
     return [drawn(task, order) for order, task in enumerate(tasks)]

@@ -87,8 +87,8 @@ def twin_for(
 
 
 def _natural_parts(hidden: Conditions) -> list[dict[str, Any]]:
-    """The flags are weak labels, so a task counts as naturally faulty even where they name no source."""
-    flagged, words = Kind(NATURAL, "physics", ""), "an algorithm flagged one of its gauges"
+    """Gauges' flags are weak labels, so their task counts as naturally faulty even where they name no source."""
+    flagged, words = Kind(NATURAL, "physics", ""), hidden.terms["sign"]
     return [
         manifest_part(
             flagged,

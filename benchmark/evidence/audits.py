@@ -27,7 +27,8 @@ def objects_match_checksums() -> Iterator[str]:
 def files_match_checksums() -> Iterator[str]:
     """Original files and artifacts match their checksums"""
     originals = {
-        store.path_of("originals", sha256) for sha256 in Original.objects.values_list("sha256", flat=True)
+        store.path_of("originals", sha256)
+        for sha256 in Original.objects.exclude(origin__has_key="dropped").values_list("sha256", flat=True)
     }
     blobs = {path for path in store.current().entries("blobs") if not path.endswith(".partial")}
     return store.faults_of(sorted(originals | blobs))

@@ -46,6 +46,8 @@ class CubeFolder(Record):
     continuous: bool = False
     assumed: bool = False
     """Its times of arrival are what-ifs."""
+    sample: str = ""
+    """In a suite that has both: `deployment` or `challenge`."""
     content: str = ""
     """Tells cubes of one name apart: a digest of the objects, unless a recipe fixes them."""
 

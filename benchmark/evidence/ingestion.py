@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import transaction
 
-from benchmark.contracts.base import iso
+from benchmark.contracts.base import file_sha256, iso
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceCard
 from benchmark.evidence import payloads, store
@@ -36,6 +36,8 @@ class Fetched:
 
     request: dict[str, Any] | None
     uploaded: datetime | None = None
+    kept: bool = True
+    """If not, only its checksum is stored beside the values that were read from it."""
 
 
 @dataclass(frozen=True)
@@ -170,14 +172,15 @@ def _keep_originals(
         options["corrections"] = hints.corrections.stated()
     rows: list[Original] = []
     for file in [*files, *filter(None, [hints.stations])]:
-        sha256, size = staging.keep_original(file)
         came = fetched.get(file, Fetched(None))
+        sha256, size = staging.keep_original(file) if came.kept else (file_sha256(file), file.stat().st_size)
         origin = {
             "folder": file.absolute().parent.name,
             "is_folder": file.is_dir(),
             "is_station_list": len(rows) == len(files),
             "request": came.request,
             "uploaded": came.uploaded and iso(came.uploaded),
+            **({} if came.kept else {"dropped": True}),
         }
         about = {"options": options, "origin": origin, "added_in": cube.version}
         rows.append(Original(cube=cube, name=file.name, sha256=sha256, size=size, **about))

@@ -2,17 +2,19 @@
 
 import fcntl
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.home import home_folder
+from benchmark.suites.conus.recipe import Conus1
 from benchmark.suites.real.recipe import Real1
 from benchmark.suites.sim1 import Sim1
 from benchmark.suites.suite import Build, Recipe, Suite
 from benchmark.tasks.posed import Mapper
 from benchmark.tasks.selection import Progress
 
-RECIPES: dict[str, Recipe] = {recipe.name: recipe for recipe in (Sim1(), Real1())}
+RECIPES: dict[str, Recipe] = {recipe.name: recipe for recipe in (Sim1(), Real1(), Conus1())}
 _INDEX = "suite.json"
 
 
@@ -26,6 +28,10 @@ def folder_of(name: str, draw: int = 0) -> Path:
     if draw < 0:
         raise Refusal(f"a draw is a whole number from 0 up, not {draw}")
     return home_folder() / "suites" / find_recipe(name).name_of(draw)
+
+
+def cubes_of(name: str, draw: int = 0) -> Path:
+    return folder_of(name, draw) / "cubes"
 
 
 def is_built(name: str) -> bool:
@@ -42,7 +48,7 @@ def built(name: str, draw: int = 0) -> Suite | None:
         return None
     # The home may have moved since.
     cubes = {
-        key: cube.model_copy(update={"path": folder / "cubes" / cube.path.name})
+        key: cube.model_copy(update={"path": cubes_of(name, draw) / cube.path.name})
         for key, cube in suite.cubes.items()
     }
     whole = suite.protocol == find_recipe(name).protocol and all(cube.exists() for cube in cubes.values())
@@ -54,23 +60,30 @@ def get_suite(
     draw: int = 0,
     *,
     origin: Path | None = None,
+    events: int = 0,
+    lock: Path | None = None,
+    archives: Mapping[str, str] = {},
     mapper: Mapper = map,
     progress: Progress = lambda *_: None,
 ) -> Suite:
     """The suite from the cache, built first if need be. Processes that ask at once share one build."""
     recipe, folder = find_recipe(name), folder_of(name, draw)
+    if (events or lock) and not recipe.has_events:
+        raise Refusal(f"{name} has one size and needs no lock")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / "lock").open("w")
+        turn = (folder / "building").open("w")
     except OSError as error:
         raise Refusal(f"{folder}: cannot keep a suite here ({error.strerror}). Set WRB_HOME") from error
-    with lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if suite := built(name, draw):
+    with turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        if not (events or lock) and (suite := built(name, draw)):
             return suite
-        (folder / _INDEX).unlink(missing_ok=True)
-        shutil.rmtree(folder / "cubes", ignore_errors=True)
-        suite = recipe.suite(recipe.contents(Build(folder / "cubes", draw, origin, mapper, progress)), draw)
+        if not recipe.has_events:
+            (folder / _INDEX).unlink(missing_ok=True)
+            shutil.rmtree(cubes_of(name, draw), ignore_errors=True)
+        build = Build(cubes_of(name, draw), draw, origin, mapper, progress, events, lock, archives)
+        suite = recipe.suite(recipe.contents(build), draw)
         (folder / _INDEX).write_text(suite.model_dump_json(), "utf-8")
         return suite
 

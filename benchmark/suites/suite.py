@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
 
@@ -34,6 +34,8 @@ class SuiteCard(Record):
     limits: tuple[str, ...]
     credits: tuple[str, ...] = ()
     """Each producer's citation and terms."""
+    gaps: dict[str, int] = {}
+    """By event: how many things the archives lacked. The lock names them."""
     splits: dict[str, SplitCard]
 
 
@@ -52,16 +54,20 @@ class Suite(Record):
         [split] = selection.splits or ["dev"]
         if split not in self.card.splits:
             raise Refusal(f"{self.name} has no split {split!r}; it has: {', '.join(self.card.splits)}")
+        if selection.sample != "all" and not any(cube.sample for cube in self.cubes.values()):
+            raise Refusal(f"{self.name} is not divided into samples")
         tasks = [
             t
             for t in self.tasks
-            if t.split == split and (not selection.tracks or t.track in selection.tracks)
+            if t.split == split
+            and (not selection.tracks or t.track in selection.tracks)
+            and selection.sample in ("all", self.cubes[t.cube_id].sample)
         ]
         groups = group_tasks(tasks, selection.mode, self.protocol.format)
         if not (tasks := spread(groups, selection.limit or len(groups))):
             raise Refusal(f"{self.name} has no such tasks in {split}")
         return PosedSet(
-            title=", ".join([self.name, split, *selection.tracks]),
+            title=", ".join([self.name, split, *selection.tracks, *{selection.sample} - {"all"}]),
             protocol=self.protocol,
             cubes={name: self.cubes[name] for name in {task.cube_id for task in tasks}},
             tasks=tuple(tasks),
@@ -80,6 +86,10 @@ class Build:
     """A folder that holds the input files, which then need no download."""
     mapper: Mapper = map
     progress: Progress = lambda *_: None
+    events: int = 0
+    lock: Path | None = None
+    archives: Mapping[str, str] = field(default_factory=dict)
+    """Of a recipe over the archives: how many events, another build's lock, and the archives' addresses."""
 
 
 class Contents(NamedTuple):
@@ -87,6 +97,7 @@ class Contents(NamedTuple):
     tasks: Sequence[PosedTask]
     checksums: Sequence[str] = ()
     """Of the input files."""
+    gaps: Mapping[str, int] = {}
 
 
 class Recipe(ABC):
@@ -97,6 +108,8 @@ class Recipe(ABC):
     on_demand: ClassVar[bool] = False
     """It needs no download, so whoever asks for it builds it."""
     has_draws: ClassVar[bool] = False
+    has_events: ClassVar[bool] = False
+    """It is built to a chosen size, and keeps the events of earlier builds."""
     protocol: ClassVar[Protocol] = PROTOCOL_2
 
     @abstractmethod
@@ -111,7 +124,7 @@ class Recipe(ABC):
 
     def suite(self, contents: Contents, draw: int = 0) -> Suite:
         """The digest covers the protocol, the inputs, and each task's identity, split and hidden fault."""
-        cubes, tasks, checksums = contents
+        cubes, tasks, checksums, gaps = contents
         identities = (
             (posed.id, posed.split, hidden and (hidden.seed, hidden.fault, hidden.series))
             for posed in sorted(tasks, key=lambda posed: posed.id)
@@ -129,6 +142,7 @@ class Recipe(ABC):
                 public_truth=draw < SECRET_DRAWS_FROM,
                 limits=self.limits,
                 credits=self.credits,
+                gaps=dict(gaps),
                 splits={split: _split_card(own) for split, own in by_split.items()},
             ),
             protocol=self.protocol,

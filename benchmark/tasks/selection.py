@@ -51,8 +51,8 @@ class Selection(Record):
         """Refuses options that contradict each other."""
         if self.draw and not self.suite:
             raise Refusal("only a suite has draws")
-        if self.suite and (self.at or self.every_time or self.tags or self.hold_out or self.sample != "all"):
-            raise Refusal("a suite brings its own tasks: choose among them by split, track and limit alone")
+        if self.suite and (self.at or self.every_time or self.tags or self.hold_out):
+            raise Refusal("a suite brings its own tasks: choose among them by split, track, sample and limit")
         if self.suite and len(self.splits) > 1:
             raise Refusal("a suite is played one split at a time")
 

@@ -1,6 +1,7 @@
 """A server on loopback that answers as S3, Iowa State's folders and the IEM's two services do."""
 
 import io
+import json
 import re
 import threading
 import zipfile
@@ -8,16 +9,20 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
-PAGE_KEYS = 2
-
 
 class Archive:
+    page_keys = 2
+
     def __init__(self):
         self.files = {}
         self.uploaded = {}
         self.products = []
         """Each a name as `TOROAX_202404262243.txt`, and the text."""
         self.networks = {}
+        self.stations = {}
+        """By network: each station's longitude, latitude and forecast office."""
+        self.headers = {}
+        self.down = False
         self.busy = Counter()
         self.cut_short = Counter()
         """How many more answers for a path are 503, or break off half way."""
@@ -35,6 +40,24 @@ class Archive:
     def put(self, path, content, uploaded="2025-05-20T18:07:12"):
         self.files[path], self.uploaded[path] = content, uploaded
 
+    def reports(self, query):
+        return self.networks.get(query["network"], b"station,valid,tmpf\n")
+
+    def sites(self, network):
+        return self.stations.get(network, ())
+
+    def texts(self, product, start, end):
+        return self.products
+
+    def listed(self, prefix):
+        """Each key with its size and time of upload."""
+        return [
+            (key, len(self.files[key]), self.uploaded[key]) for key in self.files if key.startswith(prefix)
+        ]
+
+    def content(self, path):
+        return self.files.get(path)
+
     def close(self):
         self.server.shutdown()
         self.server.server_close()
@@ -48,7 +71,9 @@ class Handler(BaseHTTPRequestHandler):
         url, archive = urlsplit(self.path), self.archive
         path, query = unquote(url.path[1:]), {key: values[0] for key, values in parse_qs(url.query).items()}
         archive.log.append((path, self.headers["Range"], self.headers["Authorization"]))
-        if archive.busy[path] > 0:
+        if archive.down:
+            self.answer(503, b"Down")
+        elif archive.busy[path] > 0:
             archive.busy[path] -= 1
             self.answer(503, b"SlowDown")
         elif "list-type" in query:
@@ -56,9 +81,15 @@ class Handler(BaseHTTPRequestHandler):
         elif path == "iem/cgi-bin/afos/retrieve.py":
             self.answer(200, self.texts(query))
         elif path == "iem/cgi-bin/request/asos.py":
-            self.answer(200, archive.networks.get(query["network"], b"station,valid,tmpf\n"))
-        elif path in archive.files:
-            self.file(path)
+            self.answer(200, archive.reports(query))
+        elif path == "iem/geojson/network.py":
+            features = [
+                {"properties": {"wfo": office}, "geometry": {"type": "Point", "coordinates": position}}
+                for *position, office in archive.sites(query["network"])
+            ]
+            self.answer(200, json.dumps({"type": "FeatureCollection", "features": features}).encode())
+        elif (content := archive.content(path)) is not None:
+            self.file(path, content)
         elif names := [
             key.removeprefix(path) for key in archive.files if key.startswith(path) and path[-1] == "/"
         ]:
@@ -71,11 +102,13 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self, status, body, sent=None):
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
+        for name, value in self.archive.headers.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body[:sent])
 
-    def file(self, path):
-        body, status = self.archive.files[path], 200
+    def file(self, path, body):
+        status = 200
         if self.archive.honours_ranges and (
             span := re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers["Range"] or "")
         ):
@@ -84,16 +117,16 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(status, body, len(body) // 2 if self.archive.cut_short[path] >= 0 else None)
 
     def listing(self, bucket, query):
-        keys = sorted(key for key in self.archive.files if key.startswith(bucket + query["prefix"]))
+        keys = sorted(self.archive.listed(bucket + query["prefix"]))
         first = int(query.get("continuation-token", "a+/=0")[4:])
-        more = first + PAGE_KEYS < len(keys)
+        more = first + self.archive.page_keys < len(keys)
         contents = "".join(
             f"<Contents><Key>{key.removeprefix(bucket)}</Key>"
-            f"<LastModified>{self.archive.uploaded[key]}.000Z</LastModified><ChecksumType>FULL_OBJECT</ChecksumType>"
-            f"<Size>{len(self.archive.files[key])}</Size></Contents>"
-            for key in keys[first : first + PAGE_KEYS]
+            f"<LastModified>{uploaded}.000Z</LastModified><ChecksumType>FULL_OBJECT</ChecksumType>"
+            f"<Size>{size}</Size></Contents>"
+            for key, size, uploaded in keys[first : first + self.archive.page_keys]
         )
-        token = f"<NextContinuationToken>a+/={first + PAGE_KEYS}</NextContinuationToken>" * more
+        token = f"<NextContinuationToken>a+/={first + self.archive.page_keys}</NextContinuationToken>" * more
         return (
             '<?xml version="1.0" encoding="UTF-8"?><ListBucketResult xmlns="http://s3.amazonaws.com/doc/2006-03-01/">'
             f"{token}<IsTruncated>{str(more).lower()}</IsTruncated>{contents}</ListBucketResult>"
@@ -101,7 +134,11 @@ class Handler(BaseHTTPRequestHandler):
 
     def texts(self, query):
         start, end = (re.sub(r"\D", "", query[edge]) for edge in ("sdate", "edate"))
-        found = [p for p in self.archive.products if p[0][:3] == query["pil"] and start <= p[0][-16:-4] < end]
+        found = [
+            p
+            for p in self.archive.texts(query["pil"], query["sdate"], query["edate"])
+            if p[0][:3] == query["pil"] and start <= p[0][-16:-4] < end
+        ]
         with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
             for name, text in found[: int(query["limit"])]:
                 archive.writestr(name, text)

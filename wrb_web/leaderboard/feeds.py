@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import astuple
 from fnmatch import fnmatchcase
 from html.parser import HTMLParser
 from pathlib import Path
@@ -14,6 +15,7 @@ from django.utils import timezone
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.ingestion import ingest
 from benchmark.readers.reading import Box
+from wrb_web.leaderboard.archive_feeds import poll
 from wrb_web.leaderboard.models import Arrival, Feed, Outage, Season
 
 BACKLOG_FILES = 20
@@ -69,23 +71,31 @@ def _listing(http: httpx.Client, feed: Feed) -> dict[str, str]:
 def collect(feed: Feed, seasons: Sequence[Season]) -> None:
     """An outage is recorded and not made good: what comes late is late in the cube too."""
     try:
-        with httpx.Client(timeout=SECONDS) as http:
-            listed = _listing(http, feed)
-            had = set(feed.arrivals.filter(name__in=listed).values_list("name", flat=True))
-            new = [name for name in listed if name not in had]
-            passed = (
-                Arrival(feed=feed, name=n, seen_at=timezone.now(), fault="Passed over")
-                for n in new[:-BACKLOG_FILES]
-            )
-            Arrival.objects.bulk_create(passed, ignore_conflicts=True)
-            for name in new[-BACKLOG_FILES:]:
-                _take(http, feed, seasons, name, listed[name])
+        if feed.url:
+            _collect_folder(feed, seasons)
+        if feed.sources and (box := parse_box(feed.box)):
+            for season in seasons:
+                poll(feed, astuple(box), season)
     except (httpx.HTTPError, Refusal) as error:
         Outage.objects.get_or_create(
             feed=feed, ended_at=None, defaults={"cause": str(error)[:500], "began_at": timezone.now()}
         )
     else:
         feed.outages.filter(ended_at=None).update(ended_at=timezone.now())
+
+
+def _collect_folder(feed: Feed, seasons: Sequence[Season]) -> None:
+    with httpx.Client(timeout=SECONDS) as http:
+        listed = _listing(http, feed)
+        had = set(feed.arrivals.filter(name__in=listed).values_list("name", flat=True))
+        new = [name for name in listed if name not in had]
+        passed = (
+            Arrival(feed=feed, name=n, seen_at=timezone.now(), fault="Passed over")
+            for n in new[:-BACKLOG_FILES]
+        )
+        Arrival.objects.bulk_create(passed, ignore_conflicts=True)
+        for name in new[-BACKLOG_FILES:]:
+            _take(http, feed, seasons, name, listed[name])
 
 
 def _take(http: httpx.Client, feed: Feed, seasons: Sequence[Season], name: str, url: str) -> None:

@@ -6,6 +6,7 @@ from django.template.defaultfilters import pluralize
 from pydantic import ValidationError
 
 from agentrun.runs.models import Run
+from benchmark.archives.request import SOURCES
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.objects import SourceCard
 from benchmark.contracts.protocol import Protocol
@@ -222,7 +223,8 @@ class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
         label="URL",
         max_length=500,
         assume_scheme="https",
-        help_text="Of a page that links to the radar files.",
+        required=False,
+        help_text="Of a page that links to the files. Empty if all comes from the archives.",
     )
 
     class Meta:
@@ -231,6 +233,8 @@ class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
             "name",
             "url",
             "pattern",
+            "sources",
+            "protocol",
             "box",
             "every_minutes",
             "answer_minutes",
@@ -244,6 +248,31 @@ class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
             "season_days": "Days in a season",
             "embargo_days": "Days of embargo",
         }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["protocol"].required = False
+        if self.instance._state.adding:
+            self.initial["protocol"] = 2
+
+    def clean_protocol(self) -> int:
+        return int(self.cleaned_data["protocol"] or self.instance.protocol)
+
+    def clean_sources(self) -> str:
+        names = self.cleaned_data["sources"].lower().replace(",", " ").split()
+        if unknown := [name for name in names if name not in SOURCES]:
+            raise forms.ValidationError(
+                f"There is no archive named {unknown[0]!r}; there are: {', '.join(SOURCES)}."
+            )
+        return " ".join(dict.fromkeys(names))
+
+    def clean(self) -> dict[str, Any] | None:
+        given = self.cleaned_data
+        if not self.errors and not (given["url"] or given["sources"]):
+            raise forms.ValidationError("Give the URL of a folder, or sources of the archives.")
+        if not self.errors and given["sources"] and not given["box"]:
+            self.add_error("box", "The archives need a box.")
+        return super().clean()
 
     def clean_box(self) -> str:
         from wrb_web.leaderboard.feeds import parse_box

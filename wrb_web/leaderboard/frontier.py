@@ -5,27 +5,33 @@ from datetime import datetime, timedelta
 
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from agentrun.episode.engine import Episode
 from agentrun.runs import live, services
 from agentrun.runs.cases import stage
 from agentrun.runs.models import Result, Run, StoredEpisode
 from agentrun.runs.recording import results_of
+from benchmark.conditions.ahead import awaited, pose_round
 from benchmark.contracts.base import derive_seed
 from benchmark.contracts.errors import Refusal
+from benchmark.contracts.snapshot import Snapshot
+from benchmark.contracts.task import Task
 from benchmark.evidence.models import EventCube
 from benchmark.tasks.building import make_task_set
 from benchmark.tasks.families import event_family
 from benchmark.tasks.models import Family, Sample, Split, StoredTask
 from benchmark.tasks.protocols import current_protocol
-from benchmark.tracks.nowcast.prospective import last_target, pose_ahead
+from benchmark.tracks.nowcast.prospective import pose_ahead
+from benchmark.tracks.short_term.sampling import TOLERANCE
+from benchmark.tracks.short_term.targets import targets_in
 from benchmark.truth import open_cube
 from wrb_web.leaderboard.feeds import collect
 from wrb_web.leaderboard.models import Entrant, Feed, Round, Season, Submission, System
 from wrb_web.leaderboard.submissions import run_of
 
-PATIENCE = timedelta(hours=1)
-"""How long a round waits for its last frame. What has not come by then is not scored."""
+PATIENCE, PATIENCE_FOR_REPORTS = timedelta(hours=1), timedelta(hours=36)
+"""How long a round waits for its last frame, and for stations' reports. What has not come by then is not scored."""
 
 
 def enter(system: System, feed: Feed) -> Submission | None:
@@ -79,7 +85,7 @@ def _current_season(feed: Feed) -> Season:
     now = timezone.now()
     if season := feed.seasons.filter(ends_at__gt=now).first():
         return season
-    name, protocol = f"frontier-{feed.name}-{now:%Y%m%d-%H%M}", current_protocol()
+    name, protocol = f"frontier-{feed.name}-{now:%Y%m%d-%H%M}", current_protocol(feed.protocol)
     cube = EventCube.objects.create(name=name, family=name, restricted=True)
     event_family(cube, protocol.rules, Split.TEST)
     season = feed.seasons.create(
@@ -92,17 +98,16 @@ def _current_season(feed: Feed) -> Season:
 
 @transaction.atomic
 def _open_round(season: Season) -> None:
-    """By the clock alone. With no fresh radar the round stays on record, without tasks."""
+    """By the clock alone. With nothing fresh to ask about, the round stays on record, without tasks."""
     now, feed = timezone.now(), season.feed
     slot = int(now.timestamp() // (60 * feed.every_minutes))
     if season.rounds.filter(slot=slot).exists():
         return
     cube = EventCube.objects.get(pk=season.cube_id)
     deadline = now + timedelta(minutes=feed.answer_minutes)
-    posed = pose_ahead(open_cube(cube, cube.version).at(now), deadline, season.protocol.rules)
-    opened = season.rounds.create(
-        slot=slot, decision_time=now, deadline=deadline, truth_due=max(map(last_target, posed), default=now)
-    )
+    posed = _pose(season, open_cube(cube, cube.version).at(now), deadline)
+    truth_due = max((truth.time for task in posed if (truth := awaited(task))), default=now)
+    opened = season.rounds.create(slot=slot, decision_time=now, deadline=deadline, truth_due=truth_due)
     place = {"cube": cube, "cube_version": cube.version, "protocol": season.protocol, "decision_time": now}
     family = Family.objects.get(name=season.cube.name)
     tasks = StoredTask.objects.bulk_create(
@@ -111,7 +116,7 @@ def _open_round(season: Season) -> None:
             family=family,
             split=Split.TEST,
             order=order,
-            document=task.model_dump_json(),
+            document=StoredTask.document_of(task),
             **task.model_dump(include={"track", "contract", "hazard"}),
         )
         for order, task in enumerate(posed)
@@ -125,11 +130,32 @@ def _open_round(season: Season) -> None:
         Run.objects.filter(pk=run.pk).update(planned=run.planned + len(episodes))
 
 
+def _pose(season: Season, snapshot: Snapshot, deadline: datetime) -> list[Task]:
+    if (rules := season.protocol.rules).format == 1:
+        return pose_ahead(snapshot, deadline, rules)
+    last = StoredTask.objects.filter(cube=season.cube_id, track="T2").order_by("decision_time").last()
+    # The hidden faults are drawn from this, and a season's name can be guessed.
+    secret = salted_hmac("frontier", str(season.pk), algorithm="sha256").hexdigest()
+    return pose_round(
+        snapshot, deadline, rules, secret, targets_in(last.task.params).origin if last else None
+    )
+
+
+def _is_settled(row: StoredTask, cube: EventCube, now: datetime) -> bool:
+    """Whether its truth has come, or will be waited for no longer."""
+    if not (truth := awaited(row.task)):
+        return True
+    patience, slack = (PATIENCE_FOR_REPORTS, TOLERANCE) if row.track == "T2" else (PATIENCE, timedelta())
+    return (
+        now > truth.time + patience
+        or cube.contents.filter(source=truth.source, valid_time__gte=truth.time + slack).exists()
+    )
+
+
 def _score_rounds(season: Season) -> None:
     now, cube = timezone.now(), EventCube.objects.get(pk=season.cube_id)
-    newest = cube.contents.order_by("-valid_time").values_list("valid_time", flat=True).first()
-    for due in season.rounds.filter(scored_at=None, deadline__lt=now):
-        if (newest and newest >= due.truth_due) or now > due.truth_due + PATIENCE:
+    for due in season.rounds.filter(scored_at=None, deadline__lt=now, truth_due__lte=now):
+        if all(_is_settled(row, cube, now) for row in due.tasks.all()):
             _score(due, cube.version, now)
     if now >= season.ends_at and not season.rounds.filter(scored_at=None).exists():
         _close(season, now)

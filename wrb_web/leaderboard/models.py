@@ -134,10 +134,16 @@ class Quota(models.Model):
 
 
 class Feed(Identified):
-    """A folder on the web in which radar files appear."""
+    """Where the Frontier's evidence comes from: a folder on the web in which files appear, or the public archives."""
 
     name = models.SlugField(max_length=60, unique=True)
-    url = models.URLField(max_length=500, help_text="Of a page that links to the files.")
+    url = models.URLField(max_length=500, blank=True, help_text="Of a page that links to the files.")
+    sources = models.CharField(
+        max_length=200, blank=True, default="", help_text="Of the archives, such as: mrms asos gefs."
+    )
+    protocol = models.PositiveSmallIntegerField(
+        default=1, choices=[(2, "2: all five tracks"), (1, "1: rain nowcasts only")]
+    )
     pattern = models.CharField(
         max_length=100, default="*", help_text="Of the file names to take, such as *.grib2.gz."
     )
@@ -186,6 +192,7 @@ class Season(Identified):
     protocol = models.ForeignKey(ProtocolVersion, models.PROTECT)
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField()
+    polled_at = models.DateTimeField(null=True, help_text="When the archives were last read for it.")
     closed_at = models.DateTimeField(null=True, help_text="When its last round was scored.")
     task_set = models.ForeignKey(TaskSet, models.PROTECT, null=True)
     retired_at = models.DateTimeField(

@@ -8,6 +8,8 @@ from benchmark.archives.plan import Plan, steps
 
 _V12 = datetime(2020, 10, 14, tzinfo=UTC)
 _DAY, _HOUR, _TWO_MINUTES = timedelta(days=1), timedelta(hours=1), timedelta(minutes=2)
+_GAUGE_CORRECTED = "GaugeCorr_QPE_01H_00.00"
+"""The hourly total until version 12. Around that change, both products are looked for."""
 _PRODUCTS = {
     "mrms": (("PrecipRate_00.00",), _TWO_MINUTES),
     "mrms-reflectivity": (("MergedReflectivityQCComposite_00.50",), _TWO_MINUTES),
@@ -17,6 +19,9 @@ _PRODUCTS = {
 
 def plan_mrms(plan: Plan) -> None:
     products, cadence = _PRODUCTS[plan.request.source]
+    start, end = plan.request.start, plan.request.end
+    if plan.request.source == "mrms-qpe":
+        products = (*(_GAUGE_CORRECTED,) * (start < _V12 + _DAY), *products * (end >= _V12 - _DAY))
     for product in products:
         found: dict[str, Entry] = {}
         name = re.compile(rf"(?:MRMS_)?{re.escape(product)}_(\d{{8}}-\d{{6}})\.grib2(?:\.gz)?")

@@ -49,6 +49,12 @@ PRODUCTS = {
         for revision, first in ((1, 30), (2, 37))
         for n, hours in enumerate(_HOURS)
     },
+    # Until version 12, radar totals corrected with gauges.
+    **{(6, 9 + n): Product("precipitation_amount", "mrms-qpe", hours, 1) for n, hours in enumerate(_HOURS)},
+    (3, 57): _other_reflectivity("lowest-altitude"),
+    (3, 58): _other_reflectivity("merged-lowest-altitude"),
+    (8, 8): _other_reflectivity("hybrid-scan"),
+    (11, 2): _other_reflectivity("max-composite"),
     (10, 0): Product("reflectivity"),
     (10, 2): _other_reflectivity("low-level"),
     (11, 0): _other_reflectivity("base"),
@@ -80,7 +86,7 @@ def _read_message(message: grib.Message, options: ReadOptions) -> Reading:
     if product is None:
         raise Refusal(
             f"parameter {discipline}/{category}/{number} is not an MRMS rain rate, accumulation "
-            "or two-dimensional reflectivity"
+            "or reflectivity of the whole column or of its base"
         )
     layout = lay_out(*message.lonlat_axes(), GEOGRAPHIC, options.bbox)
     values = layout.arrange(message.values())

@@ -141,7 +141,10 @@ class GaugeRain(Contract[DistributionAnswer]):
             state="faulty",
             fault=NATURAL,
             series=tuple((source, AMOUNT) for source, gauges in groups.items() if flagged.isin(gauges).any()),
-            terms={"errors": _table(truth, HINDSIGHT, ERROR, hour)["value"].to_dict()},
+            terms={
+                "sign": "an algorithm flagged one of its gauges",
+                "errors": _table(truth, HINDSIGHT, ERROR, hour)["value"].to_dict(),
+            },
         )
         yield task.model_copy(update={"hidden": hidden})
 

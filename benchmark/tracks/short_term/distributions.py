@@ -68,6 +68,8 @@ class CrpsContract(Contract[DistributionAnswer]):
     def score(self, task: Task, submission: Submission[DistributionAnswer] | None, setting: Setting) -> Score:
         targets, rules = task.asked(Targets), setting.protocol.short_term
         outcomes = observed(targets, setting.truth)
+        if np.isnan(outcomes).all():  # On the Frontier, promised reports may never come.
+            return Score(utility=0.0, floor=0.0, oracle=0.0)
         floors = (climatology(targets, time, setting.snapshot, rules) for time in targets.times)
         errors = floor_errors = np.array(
             [floor.crps(row) for floor, row in zip(floors, outcomes, strict=True)]

@@ -1,7 +1,11 @@
 import gzip
 import re
+from contextlib import closing
+from datetime import UTC, datetime
 
 import eccodes
+import numpy as np
+import pandas as pd
 import pytest
 
 from benchmark.archives.feeds import iem
@@ -11,8 +15,13 @@ from benchmark.archives.indexes import spans_of
 from benchmark.archives.request import checked
 from benchmark.contracts.base import iso
 from benchmark.contracts.errors import Refusal
+from benchmark.evidence import store
 from benchmark.evidence.models import EventCube
 from benchmark.readers.grib import raw_messages
+from benchmark.readers.registry import read
+from tests.support import storm_files
+from tests.support.radar import mrms_message
+from tests.support.storm_archive import StormArchive
 from wrb_web.jobs.services import JobCancelled
 
 pytestmark = pytest.mark.django_db
@@ -231,3 +240,84 @@ def test_real_warnings_by_state_and_in_pages(get, archive, real_data, monkeypatc
     result = get("nws", ("2023-07-09T00:00Z", "2023-07-11T00:00Z"), (-74.5, 40.8, -73.5, 41.6))
     assert (result["added"], result["gaps"]) == (wanted, [])
     assert timings()[0] == ("16:13:00Z", "rule")
+
+
+def test_a_quiet_days_discussions_are_chosen_by_place_and_from_before_the_period(get, archive):
+    archive.stations["OK_ASOS"] = [(-97.6, 35.4, "OUN"), (-95.9, 36.2, "TSA")]
+    earlier = datetime(2021, 5, 1, 9, tzinfo=UTC)
+    archive.products = [storm_files.text("AFD", office, earlier) for office in ("OUN", "TSA", "BOX")]
+    result = get("nws")
+    assert (result["added"], result["gaps"], timings()) == (1, [], [("09:02:00Z", "rule")])
+    assert "OUN" in held()[0].part
+
+
+def test_washingtons_airports_are_asked_for_in_virginias_network(get, archive):
+    archive.networks["DC_ASOS"] = b"station,valid,lon,lat,tmpf\nALL,2021-05-01 12:05,-77.0,38.9,50\n"
+    archive.networks["VA_ASOS"] = b"station,valid,lon,lat,tmpf\nDCA,2021-05-01 12:05,-77.03,38.85,68\n"
+    assert get("asos", PERIOD, (-77.1, 38.8, -76.9, 39))["files"] == 1
+
+
+def test_the_archives_earlier_keys(get, archive):
+    name = "mtarchive/2020/05/01/mrms/ncep/GaugeCorr_QPE_01H/GaugeCorr_QPE_01H_00.00_20200501-120000.grib2.gz"
+    archive.put(name, gzip.compress(mrms_message(np.ones((20, 20)), number=9)))
+    assert get("mrms-qpe", ("2020-05-01T12:00Z",) * 2)["gaps"] == []
+    assert [(item.source, item.window_hours) for item in held()] == [("mrms-qpe", 1)]
+
+    content, index = storm_files.model(BOX, datetime(2018, 7, 26, tzinfo=UTC), 6, 0)
+    archive.put(key := "noaa-gefs-pds/gefs.20180726/00/gec00.t00z.pgrb2af006", content)
+    archive.put(f"{key}.idx", index)
+    assert get("gefs", ("2018-07-26T06:00Z",) * 2, BOX, "--leads", 6, "--members", 1)["files"] == 1
+
+
+def test_every_row_of_the_mrms_table_is_read_as_it_says_or_refused(real_data, tmp_path):
+    table = pd.read_csv(real_data / "radar/mrms_tables/UserTable_MRMS_v12.2.csv", encoding="latin-1")
+    wanted = r"PrecipRate|(Radar|Multi).*QPE_\d.*|(Merged)?ReflectivityAtLowest.*|SeamlessHSR|.*Reflectivity(Q|QC)?Composite.*"
+    for row in table.to_dict("records"):
+        values = (
+            [[float(row["Missing"]), float(row["No Coverage"])], [1, 2]]
+            if row["Unit"] in ("dBZ", "mm", "mm/hr")
+            else np.eye(2)
+        )
+        (path := tmp_path / "m.grib2").write_bytes(
+            mrms_message(values, category=row["Category"], number=row["Parameter"])
+        )
+        try:
+            [reading] = read(path)
+        except Refusal:
+            assert not re.fullmatch(wanted, row["Name"]), row["Name"]
+            continue
+        window = re.search(r"_(\d\d)([HM])", row["Name"])
+        assert reading.header.window_hours == (
+            int(window[1]) / (60 if window[2] == "M" else 1) if window else 0
+        )
+        assert reading.header.units == row["Unit"].replace("/hr", " h-1")
+        np.testing.assert_equal(
+            reading.payload.to_numpy()[0], [-32 if row["Unit"] == "dBZ" else np.nan, np.nan]
+        )
+
+
+def test_a_verifiable_storm_has_t2_tasks_and_may_keep_no_original(wrb, settings, tmp_path):
+    box, time = (-99, 34, -95, 37), datetime(2024, 7, 9, 18, tzinfo=UTC)
+    asked = (
+        "fetch",
+        "hrrr",
+        "--start",
+        iso(time),
+        "--end",
+        iso(time),
+        "--bbox",
+        *box,
+        "--cube",
+        "c",
+        "--verifiable",
+    )
+    with closing(StormArchive({time: box})) as storms:
+        settings.WRB_ARCHIVE_URLS = storms.addresses
+        assert wrb(*asked, "--dry-run")["bytes"] < 0.5e9 and not storms.log
+        wrb(*asked, "--cropped-only")
+    cube = EventCube.objects.get()
+    run = wrb("run", "--agent", "fixed-sop", "--cube", "c", "--track", "T2", "--at", iso(time))
+    assert cube.simulated and run["tracks"]["T2"]["score"] > 0
+    assert cube.originals.count() and not list(store.current().entries("originals"))
+    assert wrb("audit")["faults"] == 0
+    assert wrb("manifest", "export", tmp_path / "m.json", "--cube", "c")["objects"] == cube.contents.count()

@@ -27,6 +27,9 @@ def test_a_box_is_drawn_and_fetched(live_server, page, sign_in, make_user, run_j
     assert page.locator("#box-map rect").get_attribute("x") == "-104"
     for name in ("name", "start", "end"):
         page.fill(f"#id_{name}", FORM[name])
+    page.get_by_role("button", name="Show the size").click()
+    page.get_by_text("This downloads about 8 files and 32 MB.").wait_for()
+    assert not Job.objects.exists()
     page.screenshot(path=tmp_path / "form.png", full_page=True)
     page.get_by_role("button", name="Fetch").click()
     page.wait_for_selector("progress")

@@ -31,6 +31,7 @@ class Command(WrbCommand):
             metavar="N",
             help="fresh weather by the recipe of a simulated suite",
         )
+        add("--sample", choices=["all", "deployment", "challenge"], default="all", help="of conus-1")
         add("--seed", type=int, default=0)
         add("--source", metavar="NAME", help="the data's feed; a known one brings its latency rule")
         add("--latency", help="how long the data took to become available, such as 5min or 7h")

@@ -3,6 +3,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
+
 from benchmark.contracts.errors import Refusal
 from wrb_web.cli import WrbCommand
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
 _ACTIONS = {
     "list": "the suites, and whether each is built",
     "get": "build a suite into the cache, and show its card",
+    "plan": "say what conus-1 would download, with no network",
     "check": "play the scripts and the informed agent, and compare with the shipped table",
     "load": "put a suite on the server, as a task set for each split",
 }
@@ -41,6 +44,8 @@ class Command(WrbCommand):
             help="fresh weather by the recipe of a simulated suite",
         )
         add("--split", nargs="+", action="extend", choices=["train", "dev", "test"], help="to check or load")
+        add("--events", type=int, metavar="N", help="of conus-1; default: 30, or all of a lock's")
+        add("--lock", type=Path, metavar="FILE", help="build conus-1 as another lab did")
         add("--agent", nargs="+", action="extend", help="check only these")
         add("--out", type=Path, metavar="FILE", help="write the table that the check measures")
         add("--workers", type=int, metavar="N", help="processes; default: one a core")
@@ -48,6 +53,8 @@ class Command(WrbCommand):
     def run(self, **options: Any) -> dict[str, Any]:
         from agentrun.evaluation.workers import ProgressBars, Workers
         from benchmark.suites import cache
+        from benchmark.suites.conus.recipe import LOCK, Conus1
+        from benchmark.suites.conus.slots import DEFAULT_EVENTS
 
         self.action, name, draw = options["action"], options["name"], options["draw"]
         if self.action == "list":
@@ -60,14 +67,24 @@ class Command(WrbCommand):
         if not name:
             raise Refusal(f"name the suite to {self.action}: {' or '.join(cache.RECIPES)}")
         recipe = cache.find_recipe(name)
+        if options["events"] is not None and options["events"] < 1:
+            raise Refusal("--events must be 1 or more")
+        if self.action == "plan":
+            if not isinstance(recipe, Conus1):
+                raise Refusal(f"{name} has one size, so there is nothing to plan")
+            return {"events": recipe.plan(options["events"] or DEFAULT_EVENTS)}
+        wanted = {"origin": options["origin"], "events": options["events"] or 0, "lock": options["lock"]}
         with Workers(options["workers"]) as pool, closing(ProgressBars(shown=True)) as bars:
             if self.action == "get" and not cache.built(name, draw):
                 for credit in recipe.credits:
                     self.progress(credit)
-            if self.action == "get" or options["origin"]:
-                cache.get_suite(name, draw, origin=options["origin"], mapper=pool.map, progress=bars)
+            if self.action == "get" or any(wanted.values()):
+                cache.get_suite(
+                    name, draw, **wanted, archives=settings.WRB_ARCHIVE_URLS, mapper=pool.map, progress=bars
+                )
             suite = cache.open_suite(name, draw, mapper=pool.map, progress=bars)
             about = {"name": suite.name, "digest": suite.digest, **suite.card.model_dump()}
+            about |= {"lock": cache.folder_of(name) / LOCK} if recipe.has_events else {}
             if self.action == "check":
                 return about | _check(suite, options, pool, bars)
             return about | (self._load(suite, options, bars) if self.action == "load" else {})
@@ -93,6 +110,8 @@ class Command(WrbCommand):
                 f"{one['name']:<9}{'built' if one['built'] else 'not built':<11}{one['summary']}"
                 for one in document["suites"]
             )
+        if self.action == "plan":
+            return "\n".join(_plan_lines(document["events"]))
         weather = "SIMULATED" if document["simulated"] else "real"
         heading = f"{document['name']} ({weather} weather), digest {document['digest'][:16]}"
         lines = {"get": _card_lines, "check": _check_lines, "load": _load_lines}[self.action](document)
@@ -137,6 +156,8 @@ def _card_lines(document: dict[str, Any]) -> list[str]:
         document["summary"],
         "Families, decision times and tasks:",
         pd.DataFrame.from_dict(rows, "index").to_string(na_rep="-"),
+        *(f"{event}: {count} gaps" for event, count in document["gaps"].items()),
+        *([f"The lock, which also names the gaps: {document['lock']}"] if "lock" in document else []),
         "Limits:",
         *(f"- {limit}" for limit in document["limits"]),
         *(["Sources:", *(f"- {credit}" for credit in document["credits"])] if document["credits"] else []),
@@ -163,3 +184,17 @@ def _check_lines(document: dict[str, Any]) -> list[str]:
 
 def _load_lines(document: dict[str, Any]) -> list[str]:
     return [f"{split:<6}task set {key}" for split, key in document["task_sets"].items()]
+
+
+def _plan_lines(events: list[dict[str, Any]]) -> list[str]:
+    lines = [
+        f"{one['number']:>4}  {one['split']:<6}{one['region']:<17}{one['bytes'] / 1e9:.2f} GB  "
+        + (
+            f"{one['hazard'].replace('_', ' ')} in {one['times'][0][:4]}"
+            if one["hazard"]
+            else f"{one['times'][0][:13]} UTC"
+        )
+        for one in events
+    ]
+    total = sum(one["bytes"] for one in events) / 1e9
+    return [*lines, f"About {total:,.1f} GB to download, from: {', '.join(events[0]['sources'])}."]
