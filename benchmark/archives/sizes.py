@@ -16,7 +16,7 @@ _FRAMES = {
     "glm": (_MINUTE / 3, 0.63),
 }
 """The step between files, and MB each. The rain rate's and the flashes' are of a stormy day; the others are guesses."""
-MESSAGE_MB = {("hrrr", False): 10.3, ("hrrr", True): 6.0, ("gefs", False): 5.0, ("gefs", True): 2.1}
+MESSAGE_MB = {("hrrr", False): 11.5, ("hrrr", True): 6.0, ("gefs", False): 5.6, ("gefs", True): 2.1}
 """Of the wanted fields in one file, by real indexes: all of them, or only those for stations."""
 _DAILY_MB = {"asos": 1.0, "nws": 25.0}
 """Guesses. Texts are asked for nationwide, and from a day before."""

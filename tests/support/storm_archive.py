@@ -51,6 +51,7 @@ class StormArchive(Archive):
         self.places, self.warned, self.now = places, warned, now
         self.headers = {"WRB-Simulated": "yes"}
         self._made = lru_cache(64)(self._make)
+        self._kept = cache(self._make)  # A netCDF file would have other bytes if it were written again.
         self._sizes = {}
         self._lock = threading.Lock()
 
@@ -112,7 +113,7 @@ class StormArchive(Archive):
 
     def content(self, path):
         with self._lock:
-            made = self._made(path.removesuffix(".idx"))
+            made = (self._kept if path.endswith(".nc") else self._made)(path.removesuffix(".idx"))
         return made[path.endswith(".idx")] if isinstance(made, tuple) else made
 
     def _make(self, path):

@@ -271,8 +271,11 @@ def test_the_archives_earlier_keys(get, archive):
 
 def test_every_row_of_the_mrms_table_is_read_as_it_says_or_refused(real_data, tmp_path):
     table = pd.read_csv(real_data / "radar/mrms_tables/UserTable_MRMS_v12.2.csv", encoding="latin-1")
-    wanted = r"PrecipRate|(Radar|Multi).*QPE_\d.*|(Merged)?ReflectivityAtLowest.*|SeamlessHSR|.*Reflectivity(Q|QC)?Composite.*"
-    for row in table.to_dict("records"):
+    wanted = r"PrecipRate|(Radar|Multi).*QPE_\d.*|(Merged)?ReflectivityAtLowest.*|SeamlessHSR"
+    wanted += r"|MergedReflectivity(Q|QC)?Composite(5km)?"
+    for row in (
+        table.dropna(subset="Parameter").astype({"Category": int, "Parameter": int}).to_dict("records")
+    ):
         values = (
             [[float(row["Missing"]), float(row["No Coverage"])], [1, 2]]
             if row["Unit"] in ("dBZ", "mm", "mm/hr")

@@ -111,6 +111,7 @@ def test_georgias_missing_capture_is_a_natural_fault(entrant, real_data):
             Feed.objects.update(active=arrival < arrivals[0] + 130 * HOUR)
             entrant.tick(arrival.to_pydatetime())
             entrant.tick(arrival.to_pydatetime() + 7 * HOUR)
+        entrant.tick(arrivals[-1].to_pydatetime() + 48 * HOUR)
     runs = Season.objects.get().cube.contents.filter(source="gfs")
     assert sorted(runs.values_list("available_time", flat=True)) == arrivals
     natural = Result.objects.filter(episode__manifest__kind="natural").select_related("episode")

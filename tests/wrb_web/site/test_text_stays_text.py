@@ -54,6 +54,8 @@ def play_an_agent_that_writes_markup(user):
 def test_markup_is_shown_and_never_obeyed(client_as, run_jobs, monkeypatch):
     client = client_as("admin")
     monkeypatch.setattr(runs_demo, "RUNS", [(RunSettings(agent="fixed-sop", mode="chain"), 2)])
+    monkeypatch.setattr(runs_demo, "SUITE_EVENTS", 1)
+    monkeypatch.setattr(runs_demo, "SUITE_AGENTS", ["fixed-sop"])
     seed_demo(client.user, lambda words: None)
     Job.objects.filter(kind__in=["training.demo", "desk.demo"]).delete()
     episode = play_an_agent_that_writes_markup(client.user)
