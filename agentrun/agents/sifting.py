@@ -3,13 +3,16 @@
 Their thresholds did best on the training split of sim-1.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from agentrun.agents import keywords
 from agentrun.agents.hand import Hand
 from agentrun.agents.mending import Mender, quick_gauges
 from agentrun.agents.plays import Play, play_for
+from agentrun.agents.plays.decision import AmendedExpense
 from agentrun.agents.plays.nowcast import recent_rain
 from agentrun.agents.plays.short_term import BlendModels, targets_of
 from agentrun.agents.registry import simple
@@ -21,6 +24,7 @@ _TELLING = {"shadow_edge", "attenuation", "run_jump", "run_change"}
 _TO_FINISH = {"T1": 0.7, "T2": 0.7}
 """Credits held back, for each source in use, for the tools that make the answer."""
 _LEAST_CORRELATION, _LARGEST_BIAS, _LARGEST_TRUSTED_BIAS = 0.2, 3.5, 2.5
+_SURE, _CREDITS_A_SUSPICION = 0.5, 2.0
 
 
 def _evidence(hand: Hand, source: str, in_use: int) -> Json | None:
@@ -139,7 +143,24 @@ def cross_checked(episode: EpisodeInterface) -> None:
     _wary_of_record(hand, play, kept).answer(hand, kept)
 
 
+def keyword_reader(episode: EpisodeInterface) -> None:
+    """Passes over the sources whose bulletins seem to stand, and applies the notices that seem to hold."""
+    play = play_for(hand := Hand(episode))
+    sources = play.relevant(hand)
+    suspicion = defaultdict(float, keywords.suspicion(hand) if play.sifts else {})
+    if isinstance(play, AmendedExpense):
+        play = replace(play, amendments=keywords.amendments(hand))
+    elif isinstance(play, BlendModels):
+        sources.sort(key=lambda name: hand.sources[name]["price"] + _CREDITS_A_SUSPICION * suspicion[name])
+        play = replace(play, trusts_record=False)
+    elif play.sifts:
+        trusted = [name for name in sources if suspicion[name] < _SURE]
+        sources = sift(hand, _unproved, play.best_of(hand, trusted or sources), sources)
+    play.answer(hand, sources)
+
+
 AGENTS = [
+    simple("keyword-reader", keyword_reader),
     simple("drop-suspect", drop_suspect),
     simple("verify-then-abstain", verify_then_abstain),
     simple("cross-checked", cross_checked),

@@ -5,7 +5,14 @@ from typing import Literal, Self
 
 from benchmark.contracts.base import Record
 
-SCRIPTS = ("fixed-sop", "screened-sop", "screened-all", "verify-then-abstain", "cross-checked")
+SCRIPTS = (
+    "fixed-sop",
+    "screened-sop",
+    "screened-all",
+    "verify-then-abstain",
+    "cross-checked",
+    "keyword-reader",
+)
 INFORMED = "oracle-health"
 _TABLES = Path(__file__).parent / "tables"
 

@@ -107,8 +107,9 @@ def _layout(where: Attributes, shape: tuple[int, ...], options: ReadOptions) -> 
     except CRSError as error:
         raise Refusal(f"its projection {crs!r} cannot be read") from error
     if geographic:  # Some producers give the scale of such a grid in metres, so the corners decide.
-        east, south = (float(_required(where, name)) for name in ("LR_lon", "LR_lat"))
-        crs, dx, dy = GEOGRAPHIC, (east - left) / columns, (edge - south) / rows if corner == "UL" else dy
+        opposite = "LR" if corner == "UL" else "UR"
+        east, other_edge = (float(_required(where, f"{opposite}_{axis}")) for axis in ("lon", "lat"))
+        crs, dx, dy = GEOGRAPHIC, (east - left) / columns, abs(edge - other_edge) / rows
     else:
         left, edge = np.round(Proj(crs)(left, edge), 1)
     top = edge if corner == "UL" else edge + dy * rows
@@ -119,8 +120,10 @@ def _layout(where: Attributes, shape: tuple[int, ...], options: ReadOptions) -> 
 
 def _moment(what: Attributes, prefix: str = "") -> datetime:
     stated = f"{_required(what, f'{prefix}date')}{_required(what, f'{prefix}time')}"
-    try:
-        return datetime.strptime(stated, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
+    try:  # strptime would read 0115 as 01:01:05.
+        return datetime.strptime(stated, "%Y%m%d%H%M" if len(stated) == 12 else "%Y%m%d%H%M%S").replace(
+            tzinfo=UTC
+        )
     except ValueError:
         raise Refusal(f"its {prefix}date and {prefix}time, {stated!r}, are not a time") from None
 

@@ -54,6 +54,25 @@ def test_an_accumulation_has_its_window_and_undetected_rain_is_none(tmp_path):
     assert (reading.header.window_hours, f"{reading.header.valid_time:%R}") == (1, "12:00")
 
 
+def test_a_time_may_lack_its_seconds(tmp_path):
+    [reading] = read(
+        write(tmp_path / "comp.h5", [[1, 2], [3, 4]], on_data={"quantity": "RATE", "time": "0115"})
+    )
+    assert f"{reading.header.valid_time:%T}" == "01:15:00"
+
+
+def test_a_geographic_grid_is_placed_by_its_lower_left_and_upper_right_corners(tmp_path):
+    path = write(
+        tmp_path / "comp.h5", [[1, 2], [3, 4]], on_data={"quantity": "RATE"}, projection="+proj=longlat"
+    )
+    with netCDF4.Dataset(path, "a") as root:
+        root["where"].delncattr("UL_lon")
+        root["where"].setncatts({"LL_lon": 10.0, "LL_lat": 50.0, "UR_lon": 12.0, "UR_lat": 51.0})
+    [reading] = read(path)
+    grid = Grid.of(reading.payload)
+    assert (grid.x0, grid.y0, grid.dx, grid.dy) == (10.5, 50.75, 1, -0.5)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
