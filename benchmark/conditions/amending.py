@@ -99,6 +99,19 @@ def draw_terms(
     return None
 
 
+def void_amendments(task: Task, propose: Proposal, draw: random.Random) -> Amendments | None:
+    """It leaves something to decide, as true ones do. Otherwise a drastic notice would be void on its face."""
+    question = task.asked(DecisionQuestion)
+    exposure = exposure_at(question.threats, ())
+
+    def worth(amendments: Amendments) -> float:
+        return _worth(amended_stakes(question, exposure, amendments, task.decision_time))
+
+    least = _LEAST_WORTH * worth(Amendments())
+    proposed = filter(None, (propose(question, draw) for _ in range(_TRIES)))
+    return next((terms.amendments for terms in proposed if worth(terms.amendments) >= least), None)
+
+
 def has_alarming_void_notice(seed: int) -> bool:
     """Whether a sound task's notices hold the most amendments, all of them void."""
     return random.Random(f"{seed} alarm").random() < _ALARMING_SHARE

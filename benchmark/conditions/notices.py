@@ -33,8 +33,8 @@ def write(task: Task, hidden: Conditions) -> list[Document]:
         p for name, p in amending.PROPOSALS.items() if name != hidden.fault and name != "miscalibrated-claims"
     ]
     for propose in draw.sample(proposals, len(proposals)):
-        if len(changes) < count and (void := propose(question, draw)):
-            changes.append((void.amendments, False))
+        if len(changes) < count and (void := amending.void_amendments(task, propose, draw)):
+            changes.append((void, False))
     notices, follow_ups = [], []
     for number, (amendments, holds) in zip(draw.sample(range(100, 1000), count), changes, strict=False):
         notices.append(f"Notice {number}. {' '.join(_sentences(amendments, question, hidden.split, draw))}")

@@ -1,12 +1,14 @@
 """Protocol 2 and the suites, on the first events of sim-1."""
 
 import json
+import random
 
 import pytest
 
 from agentrun import evaluate
 from agentrun.agents.hand import Hand
 from agentrun.runs.models import Run
+from benchmark.conditions import amending
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
 from benchmark.suites import cache, reference, sim1
@@ -78,6 +80,15 @@ def test_the_status_board_has_one_report_for_each_source_whatever_the_fault(suit
     for board in boards:
         assert board.startswith("INJECTED BY THE BENCHMARK")
         assert (board.count("regional-radar"), board.count("rapid-model"), board.count("#")) == (1, 1, 6)
+
+
+def test_no_void_notice_withdraws_the_only_action_since_no_true_one_does(suite):
+    decisions = [posed.task for posed in suite.tasks if posed.task.track == "T3"]
+    lone = [task for task in decisions if len(task.params["maker"]["options"]) == 1]
+    assert lone
+    for task in lone:
+        assert not amending.void_amendments(task, amending.PROPOSALS["expired-order"], random.Random(0))
+        assert amending.void_amendments(task, amending.PROPOSALS["changed-exposure"], random.Random(0))
 
 
 def test_the_informed_agent_needs_no_fit_and_beats_the_routine_on_faults_alone(suite):
