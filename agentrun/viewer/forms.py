@@ -115,7 +115,7 @@ class RunForm(forms.Form):
         return RunSettings(**{name: given[name] for name in RunSettings.model_fields if name in given})
 
     def selection(self) -> Selection | TaskSet:
-        chosen = self.cleaned_data | {"protocol": self.cleaned_data["protocol"] or 1}
+        chosen: dict[str, Any] = self.cleaned_data | {"protocol": self.cleaned_data["protocol"] or 1}
         if chosen["tasks"].startswith(_SET):
             return TaskSet.objects.get(pk=chosen["tasks"].removeprefix(_SET))
         shared = (
