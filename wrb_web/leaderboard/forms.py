@@ -128,10 +128,13 @@ class TaskSetForm(forms.Form):
     mode = forms.ChoiceField(
         label="Built for", choices=[("oracle", "Oracle-Upstream"), ("chain", "Agent-Chain")]
     )
+    protocol = forms.TypedChoiceField(
+        choices=[(2, "2: hidden faults and scarce budgets"), (1, "1: as first released")], coerce=int, required=False
+    )
     limit = forms.IntegerField(label="Most episodes", min_value=1, required=False)
 
     def selection(self) -> Selection:
-        chosen = dict(self.cleaned_data)
+        chosen: dict[str, Any] = self.cleaned_data | {"protocol": self.cleaned_data["protocol"] or 1}
         splits, cubes = (
             filter(None, [chosen.pop("split")]),
             (name.strip() for name in chosen.pop("cubes").split(",")),
