@@ -53,12 +53,14 @@ export function drawPlaces(context, { map, colour, width, height }, project) {
       circle(context, [x, y], size, ground, lit ? 6 : 4);
       circle(context, [x, y], size, ink, lit ? 3 : 1.6);
     }
-    const spots = [
+    // In another place's circle, a name would be taken for that one's.
+    const clear = ([u, v]) =>
+      places.every((other) => Math.hypot(u - project(other.at)[0], v - project(other.at)[1]) > radius);
+    const outside = [
       [x, y - radius - 9],
       [x, y + radius + 10],
-      [x, y - 10],
-      [x, y + 12],
     ];
+    const spots = [...outside.filter(clear), [x, y - 10], [x, y + 12]];
     return [
       place.name,
       spots.find((spot) => inView(spot) && claim(place.name, spot)) ?? spots[0],
