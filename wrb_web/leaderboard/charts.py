@@ -31,6 +31,10 @@ def suite_of(version: Version, board: Board) -> Suite:
     return Suite(*played.pop(), public) if len(played) == 1 else Suite(public_truth=public)
 
 
+def _agent(row: Row) -> str:
+    return row["entry"].removesuffix(" (unranked)")
+
+
 def _references(board: Board, suite: Suite) -> Iterator[tuple[str, str, dict[str, float]]]:
     """Each line's name, colour and score by track: from the board's own rows, or else as the suite ships them."""
     table = shipped_table(suite.name) if suite.name else None
@@ -40,7 +44,7 @@ def _references(board: Board, suite: Suite) -> Iterator[tuple[str, str, dict[str
         for agent, tracks in (split.scores.items() if split else ())
     }
     own = {
-        row["entry"]: {name: cell["value"] for name, cell in row["scores"].items()} for row in board["rows"]
+        _agent(row): {name: cell["value"] for name, cell in row["scores"].items()} for row in board["rows"]
     }
     yield "Floor: climatology", "border-strong", dict.fromkeys(board["columns"], 0.0)
     for name, colour, agents in (("Best script", "muted", SCRIPTS), ("Informed agent", "text", [INFORMED])):
@@ -79,7 +83,7 @@ def scores_chart(board: Board, suite: Suite) -> Chart:
             for point in (*((x + end, scores[column]) for end in ends), (x, math.nan))
         ]
         marks += [Mark("line", points, colour, name, dashed=colour == "muted")] * bool(points)
-    rows = [row for row in board["rows"] if row["entry"] != INFORMED][:MOST_ENTRIES]
+    rows = [row for row in board["rows"] if _agent(row) != INFORMED][:MOST_ENTRIES]
     for number, row in enumerate(rows):
         marks += _entry_marks(row, columns, number, 2 * _HALF_WIDTH * ((number + 1) / (len(rows) + 1) - 0.5))
     ticks = [(x, f"{name.upper()} {TRACK_TITLES.get(name, 'Overall')}") for x, name in enumerate(columns)]

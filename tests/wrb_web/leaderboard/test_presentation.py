@@ -4,6 +4,7 @@ from django.urls import reverse
 from benchmark.contracts.protocol import Protocol
 from benchmark.ranking.boards import build_boards
 from tests.support.boards import ENTRY, items_of
+from wrb_web.leaderboard.charts import Suite, scores_chart
 from wrb_web.leaderboard.presentation import gap_notice, present
 
 
@@ -32,3 +33,16 @@ def test_the_mode_gap_and_the_human_baseline_lead_to_the_entrys_items():
     strong, weak = (reverse("leaderboard:entry", args=["v1", 1, row]) for row in (1, 2))
     assert f'<a href="{strong}">strong</a>' in chain.partition("Gap between the modes")[2]
     assert f'<a href="{weak}?track=T1">weak</a>' in oracle.partition("Human baseline")[2]
+
+
+def test_the_informed_agent_is_a_line_of_the_chart_and_no_entry_in_it():
+    rows = [
+        {"entry": entry, "scores": {"T1": {"value": value, "interval": None}}}
+        for entry, value in (("oracle-health (unranked)", 0.7), ("fixed-sop", 0.4))
+    ]
+    key = scores_chart({"columns": ["T1"], "rows": rows}, Suite()).key
+    assert [(mark.name, mark.points[0][1]) for mark in key[1:]] == [
+        ("Best script", 0.4),
+        ("Informed agent", 0.7),
+        ("fixed-sop", 0.4),
+    ]
