@@ -35,7 +35,9 @@ def watched_page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=QUIET)
         page = browser.new_context(viewport={"width": 1366, "height": 800}).new_page()
-        page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
+        page.on(
+            "pageerror", lambda error: faults.append(f"script error at {page.url}: {error.stack or error}")
+        )
         page.on("request", on_request)
         page.on("console", on_console)
         yield page, faults
