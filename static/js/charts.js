@@ -16,7 +16,7 @@ function loadBokeh() {
   return loading;
 }
 
-async function draw(holder) {
+async function embed(holder) {
   const { item, colours } = JSON.parse(holder.querySelector("script").textContent);
   const style = getComputedStyle(holder);
   const themed = new Map(
@@ -31,6 +31,12 @@ async function draw(holder) {
   holder.ondblclick = () => view.reset();
   holder.ariaBusy = false;
 }
+
+// A chart can be taken off the page before it is drawn.
+const draw = (holder) =>
+  embed(holder).catch((error) => {
+    if (holder.isConnected) throw error;
+  });
 
 const inView = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter(({ isIntersecting }) => isIntersecting)) {
