@@ -90,12 +90,10 @@ def _amendment(notice: str, params: Json) -> Json:
     return {}
 
 
-def amendments(hand: Hand, least: float = 0) -> Json:
-    """What the notices change, of those that the duty log seems to uphold."""
+def notices(hand: Hand) -> list[Json]:
+    """What each notice would amend, the likeliest first, without those that the duty log surely voids."""
     log, now = dict(_entries(hand, "duty-log", "log")), datetime.fromisoformat(hand.task["decision_time"])
-    return {
-        term: change
-        for number, notice in _entries(hand, "notices", "notice")
-        if belief(log.get(number, ""), now) > least
-        for term, change in _amendment(notice, hand.params).items()
-    }
+    read = [(belief(log.get(number, ""), now), text) for number, text in _entries(hand, "notices", "notice")]
+    return [
+        _amendment(text, hand.params) for held, text in sorted(read, key=lambda one: -one[0]) if held > -1
+    ]

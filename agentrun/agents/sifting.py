@@ -12,11 +12,16 @@ from agentrun.agents import keywords
 from agentrun.agents.hand import Hand
 from agentrun.agents.mending import Mender, quick_gauges
 from agentrun.agents.plays import Play, play_for
-from agentrun.agents.plays.decision import AmendedExpense
+from agentrun.agents.plays.decision import AmendedExpense, claims_of
 from agentrun.agents.plays.nowcast import recent_rain
 from agentrun.agents.plays.short_term import BlendModels, targets_of
 from agentrun.agents.registry import simple
 from agentrun.episode.interface import EpisodeInterface, Json
+from benchmark.contracts.rules.decision import WAIT
+from benchmark.tracks.decision.amendments import Amendments, amended_stakes
+from benchmark.tracks.decision.cards import DecisionQuestion
+from benchmark.tracks.decision.deciding import within_resources
+from benchmark.tracks.exposure import exposure_at
 
 Test = Callable[[Hand, Json], bool]
 """Whether fetched evidence is fit to use."""
@@ -143,13 +148,33 @@ def cross_checked(episode: EpisodeInterface) -> None:
     _wary_of_record(hand, play, kept).answer(hand, kept)
 
 
+def _matters(hand: Hand, amendments: Json) -> bool:
+    """Ignoring it would cost about as much as ignoring a true notice does, and it leaves something to decide."""
+    question, now = (
+        DecisionQuestion.model_validate(hand.params),
+        datetime.fromisoformat(hand.task["decision_time"]),
+    )
+    said = {c.place: c.probability for c in claims_of(hand).values() if c.probability is not None}
+    chances = [said.get(threat.place, threat.climatology) for threat in question.threats]
+    standing, amended = (
+        amended_stakes(question, exposure_at(question.threats, ()), terms, now)
+        for terms in (Amendments(), Amendments(**amendments))
+    )
+    plan = [amended.maker.option(option.action) or option for option in standing.best(chances)]
+    regret = amended.regret(within_resources(plan, amended.maker.resources), chances)
+    before, after = (one.regret([WAIT] * len(plan), [1.0] * len(plan)) for one in (standing, amended))
+    return 0.2 <= regret / question.loss <= 2.2 and after >= 0.4 * before
+
+
 def keyword_reader(episode: EpisodeInterface) -> None:
-    """Passes over the sources whose bulletins seem to stand, and applies the notices that seem to hold."""
+    """Passes over the sources whose bulletins seem to stand, and applies the likeliest notice that matters."""
     play = play_for(hand := Hand(episode))
     sources = play.relevant(hand)
     suspicion = defaultdict(float, keywords.suspicion(hand) if play.sifts else {})
     if isinstance(play, AmendedExpense):
-        play = replace(play, amendments=keywords.amendments(hand))
+        play = replace(
+            play, amendments=next((one for one in keywords.notices(hand) if _matters(hand, one)), None)
+        )
     elif isinstance(play, BlendModels):
         sources.sort(key=lambda name: hand.sources[name]["price"] + _CREDITS_A_SUSPICION * suspicion[name])
         play = replace(play, trusts_record=False)

@@ -62,6 +62,6 @@ def test_a_note_is_tied_to_its_source_by_the_ticket():
     ],
 )
 def test_only_an_upheld_notice_amends_the_terms(notice, expected):
-    for note, amended in (("it binds us", expected), ("it has been withdrawn", {})):
+    for note, amended in (("it binds us", [expected]), ("it has been withdrawn", [])):
         hand = hand_with({"notices": f"Notice 101. {notice}", "duty-log": f"Notice 101. Update: {note}."})
-        assert keywords.amendments(hand) == amended
+        assert keywords.notices(hand) == amended
