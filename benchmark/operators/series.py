@@ -20,6 +20,7 @@ RAIN = ("precipitation_amount", "convective_precipitation_amount")
 UNITS = {
     **dict.fromkeys(("air_temperature", "air_temperature_max", "air_temperature_min"), "degC"),
     "sea_surface_temperature": "degC",
+    "diurnal_temperature_range": "degC",
     **dict.fromkeys(RAIN, "mm"),
     "wind_speed": "m s-1",
     "air_pressure_at_sea_level": "hPa",

@@ -65,8 +65,8 @@ UNKNOWN = Producer("", "")
 
 _USUAL_NAMES = {
     SEA: r"tos|sst|sea surface temp\w*|海表温度|海温",
-    HIGH: r"tasmax|t ?max|tx|mx2t\d*|max\w* (air )?temp\w*|(air )?temp\w*( 2m)? (max\w*|high)|high( temp\w*)?|最高[气]?温度?",
-    LOW: r"tasmin|t ?min|tn|mn2t\d*|min\w* (air )?temp\w*|(air )?temp\w*( 2m)? (min\w*|low)|low( temp\w*)?|最低[气]?温度?",
+    HIGH: r"tasmax|t ?max|tx|mx2t\d*|max\w* (air )?temp\w*|(air )?temp\w*( 2m)? (max\w*|high)|high( temp\w*)?|最高[气]?温度?|高温",
+    LOW: r"tasmin|t ?min|tn|mn2t\d*|min\w* (air )?temp\w*|(air )?temp\w*( 2m)? (min\w*|low)|low( temp\w*)?|最低[气]?温度?|低温",
     MEAN: r"tas|t2m|2t|t|tg|tavg|t ?mean|air|(air |surface |2m )?temp(erature)?( 2m)?|气温|温度",
     CONVECTIVE: r"prc|cp|convective (precip|rain)\w*( flux| amount)?|对流性?降[水雨]量?",
     RAIN: r"pr|tp|prcp|prcptot|ppt|rr|prate|pre|prec(ip\w*)?( flux| amount| rate)?|rain(fall)?( amount)?|(累计)?降[水雨]量?|雨量",

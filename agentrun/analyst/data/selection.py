@@ -18,7 +18,7 @@ from benchmark.contracts.errors import Refusal
 from benchmark.contracts.memo import Memo
 from benchmark.operators.calls import Member
 from benchmark.operators.evidence import mean_of_sites, weighted_mean
-from benchmark.operators.series import RAIN, UNITS, CannotCompute, Floats, Integers, Series
+from benchmark.operators.series import RAIN, UNITS, CannotCompute, Floats, Integers, Series, month_lengths
 
 FULL_DETAIL_VALUES = 200_000_000
 _STEPS = ("hour", "day", "month", "year")
@@ -41,6 +41,26 @@ class Selection:
     units: str = ""
     """Those that the values were in."""
 
+    def less(self, other: "Selection", variable: str) -> "Selection":
+        """Each run's daily values less the other's, on the days that both have."""
+        if [(m.model, m.scenario) for m in self.members] != [(m.model, m.scenario) for m in other.members]:
+            raise CannotCompute("", "outside")
+        members = []
+        for own, theirs in zip(self.members, other.members, strict=True):
+            first, second = own.series.daily(), theirs.series.daily()
+            days, left, right = np.intersect1d(
+                first.stamps // 10**4, second.stamps // 10**4, return_indices=True
+            )
+            if first.step != "day" or second.step != "day" or not len(days):
+                raise CannotCompute("", "outside")
+            values = first.values[left] - second.values[right]
+            series = replace(first, variable=variable, stamps=first.stamps[left], values=values)
+            members.append(replace(own, series=series))
+        impossible = self.impossible + other.impossible
+        return replace(
+            self, members=members, files=self.files | other.files, impossible=impossible, derived=True
+        )
+
     def facts(self) -> dict[str, Any]:
         first = self.members[0].series
         return {
@@ -52,10 +72,20 @@ class Selection:
             "step": first.step,
             "calendar": first.calendar,
             "derived": self.derived,
-            "missing_values": sum(int(np.isnan(member.series.values).sum()) for member in self.members),
+            "missing_values": sum(_missing(member.series) for member in self.members),
             "impossible_values": self.impossible,
             "outliers": sum(_outliers(member.series) for member in self.members),
         }
+
+
+def _missing(series: Series) -> int:
+    """A day without a row is as missing as one without a value."""
+    if series.step != "day":
+        return int(np.isnan(series.values).sum())
+    (first, last), days = (series.year * 12 + series.month - 1)[[0, -1]], series.stamps // 10**4 % 100
+    months = np.arange(first, last)
+    span = month_lengths(series.calendar, months // 12, months % 12 + 1).sum() + days[-1] - days[0] + 1
+    return max(int(span - np.isfinite(series.values).sum()), 0)
 
 
 def _outliers(series: Series) -> int:

@@ -53,12 +53,12 @@ class Query(Selected):
         False, description="Average each month, season or day of the calendar over the years."
     )
     statistic: Statistic | None = Field(None, description="Of each group.")
-    focus: Literal["highest", "lowest", "maximum", "minimum", "total", "share", "first", "last"] | None = (
-        Field(
-            None,
-            description="highest or lowest group; maximum or minimum single value; total of all years; "
-            "share of days; first or last date.",
-        )
+    focus: (
+        Literal["highest", "lowest", "maximum", "minimum", "total", "spread", "share", "first", "last"] | None
+    ) = Field(
+        None,
+        description="highest or lowest group; maximum or minimum single value; total of all years; their spread; "
+        "share of days; first or last date.",
     )
     ranks: tuple[int, int] = Field((1, 1), description="The first and last rank wanted.")
     day_count: tuple[Comparison, int] | None = Field(

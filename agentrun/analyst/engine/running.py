@@ -15,7 +15,7 @@ from agentrun.analyst.engine.query import CANONICAL, Condition, Query, Unclear
 from agentrun.analyst.language import phrases, restating
 from agentrun.analyst.language.parser import find_place
 from agentrun.analyst.language.scanning import is_chinese
-from agentrun.analyst.language.vocabulary import HIGH, LOW, MEAN, TEMPERATURE
+from agentrun.analyst.language.vocabulary import HIGH, LOW, MEAN, RANGE, TEMPERATURE
 from agentrun.analyst.language.wording import Json
 from benchmark.operators import calls
 from benchmark.operators.series import RAIN, UNITS, CannotCompute, Series
@@ -47,7 +47,7 @@ def variable_for(name: str | None, query: Query, data: Data) -> str:
         hot = query.statistic == "max" or focus == "maximum" or counted or query.operator == "return_level"
         order = (LOW, MEAN, HIGH) if cold else (HIGH, MEAN, LOW) if hot else (MEAN, HIGH, LOW)
         name = next((variable for variable in (*order, "sea_surface_temperature") if variable in held), MEAN)
-    if name not in held:
+    if name not in held and not (name == RANGE and {HIGH, LOW} <= {*held}):
         raise CannotCompute("", "no_variable", variable=name, held=held)
     return name
 
@@ -94,6 +94,8 @@ def _fields(query: Query, variable: str, data: Data) -> Sequence[Field]:
 def _select(
     query: Query, variable: str, place: Place | None, data: Data, units: Mapping[str, str]
 ) -> Selection:
+    if variable == RANGE:
+        return _select(query, HIGH, place, data, units).less(_select(query, LOW, place, data, units), RANGE)
     fields = _fields(query, variable, data)
     if question := next((own.question for own in fields if own.question), ""):
         raise Unclear("reading", words=question)

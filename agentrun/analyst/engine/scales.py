@@ -1,7 +1,7 @@
 """Between the operators' units and those of the data and the question."""
 
 from agentrun.analyst.language.amounts import unit_named
-from agentrun.analyst.language.vocabulary import MEAN
+from agentrun.analyst.language.vocabulary import MEAN, RANGE
 from agentrun.analyst.language.wording import Json, leaves
 from benchmark.contracts.errors import Refusal
 from benchmark.operators.series import RAIN, UNITS, CannotCompute
@@ -19,9 +19,10 @@ def scale(units: str, variable: str) -> tuple[float, float]:
     """The factor and offset that take these units to the operators'."""
     like = RAIN[0] if variable in RAIN else MEAN if UNITS[variable] == "degC" else variable
     try:
-        return conversion(units.removesuffix("/day"), like)
+        factor, offset = conversion(units.removesuffix("/day"), like)
     except Refusal as refusal:
         raise CannotCompute("", "wrong_units", units=units) from refusal
+    return factor, 0.0 if variable == RANGE else offset
 
 
 def usual_units(stated: str, variable: str) -> str:

@@ -17,6 +17,7 @@ _NO_AMOUNT = r"(?![\d.]*(?:[- ]?(?:years?|decades?|months?|s\b|st\b|nd\b|rd\b|th
 _NO_YEAR = rf"(?!(?:1[6-9]|2[0-3])\d\d(?! ?{_MEASURE}))"
 _AMOUNT = rf"(?:(?P<before>华氏|摄氏)?{_NO_YEAR}(?<![\d.])(?P<number>{NUMBER}){_NO_AMOUNT}(?:[- ]?(?P<unit>{_MEASURE}))?|{_FREEZING})"
 _SUPERLATIVE = r"(?:\w+est|most|least)\b"
+_MOST_OF_A_QUANTITY = r"\b(most|heaviest|highest|greatest|largest|max\w*) (total )?(rain(fall)?|precip\w*)\b(?! days| spell)|\b(wettest|hottest|coldest)"
 _ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _RETURNS = (
     r"(?:1|once)[- ]in[- ](?:a |every )?(\d+)(?:[- ]years?)?|once every (\d+) years|(?:平均)?每?(\d+) ?年(?:[一1]遇|才?会?(?:出现|发生|有)?一次)|"
@@ -75,6 +76,8 @@ def _ranks(scan: Scan) -> None:
 
 
 def _day_counts(scan: Scan) -> None:
+    if scan.has(_MOST_OF_A_QUANTITY):  # "The most rain over 3 days" is within them, not beyond them.
+        scan.take(r"\bover(?= (any |an? )?\d+[- ](consecutive |straight )?days?)")
     days = rf"(?= (?!{_MEASURE}|in |on |for )(?:[a-z-]+ ){{0,2}}(?:days?|nights?)\b|天|个(?!月|年))"
     patterns = (
         rf"(?P<bound>{_BOUND}) ?(?P<number>\d{{1,3}}|one|一){days}",

@@ -105,7 +105,7 @@ def _claims(text: str, call: Json) -> Iterator[str]:
         _SPELLED: False,
         _NEVER: False,
         _RECORD: bool(record) and not opposite,
-        _EXTREME: (bool(record) and not opposite) or bool(call["arguments"]["focus"]),
+        _EXTREME: (bool(record) and not opposite) or call["arguments"]["focus"] not in (None, "spread"),
         _DENIED: result.get("significant") is False,
         _UP: "increasing" in directions,
         _DOWN: "decreasing" in directions,

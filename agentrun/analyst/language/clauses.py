@@ -1,15 +1,16 @@
 """What every form of question shares: what is measured, on which days, and how a period becomes one number."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from agentrun.analyst.language import times
 from agentrun.analyst.language import vocabulary as words
 from agentrun.analyst.language.scanning import Scan, Token
-from agentrun.analyst.language.vocabulary import FAMILIES, HIGH, LOW, MEAN, TEMPERATURE, WET
+from agentrun.analyst.language.vocabulary import FAMILIES, HIGH, LOW, MEAN, RANGE, TEMPERATURE, WET
 
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
-_SPECIFIC = (MEAN, HIGH, LOW, "sea_surface_temperature")
+_SPECIFIC = (MEAN, HIGH, LOW, RANGE, "sea_surface_temperature")
 _ALSO_EXTREME = r"max(imum|\.)? (daily |air )?temp\w*(?<!s)|min(imum|\.)? (daily |air )?temp\w*(?<!s)|high|low|(high|low) temp\w*(?<!s)|日?最[高低].*"  # noqa: E501
 Test = tuple[str | None, str, float, str]
 """A variable, a comparison, a threshold and its units."""
@@ -65,6 +66,11 @@ class Clauses:
             if denials and comparison:
                 denials[-1].used, self.stays, comparison = True, True, _OPPOSITE[comparison]
             variable = self._tested_variable(token)
+            for verb in self.scan.peek(
+                "total"
+            ):  # Rain that "fell" is a total; a temperature that did is none.
+                if verb.text.lower() in ("fell", "fallen") and WET not in self.variables:
+                    verb.kind = "filler"
             if variable == TEMPERATURE and self.stays and not self.scan.peek("mean"):
                 variable = HIGH if "<" in comparison else LOW
             tests.append((variable, comparison, value, "" if units == "degrees" else units))
@@ -82,6 +88,9 @@ class Clauses:
                 tests.append(event)
             elif tests[alike[0]][0] in (None, TEMPERATURE):
                 tests[alike[0]] = (event[0], *tests[alike[0]][1:])
+        for first, second in pairwise(self.scan.peek("limit", "event")):
+            if len(tests) > 1 and re.search(r"\bor\b|或", self.scan.rest[first.end : second.start], re.I):
+                second.used = False  # A day must meet every test, so "or" has no place.
         if tests:
             self.scan.use("stay")
         return tests

@@ -8,6 +8,10 @@ from agentrun.analyst.language.clauses import Clauses
 from agentrun.analyst.language.vocabulary import FAMILIES, HIGH, LOW, MEAN, TEMPERATURE, WET
 
 _FINE_TO_COARSE = ("day", "week", "month", "season", "quarter", "year", "decade", "place")
+_MEAN_OF_EXTREMES = (
+    r"(average|mean) of (the )?(yearly|annual|each year's) (max|min|high|low)|"
+    r"[每各历]年的?最[高低](气温|温度)的平均"
+)
 
 
 class Composer(Clauses):
@@ -257,9 +261,11 @@ class Composer(Clauses):
         ):
             return False
         sign = sign or implied or next((t.value[1] for t in scan.peek("quality")), 1)
+        amount = scan.has(r"(most|least) (rain(fall)?|precip\w*) (?!days)")
         counted = (
             self._days_are_measured()
-            if self.tests or scan.has(r"(most|fewest|least|number of) .*(days|nights)|[天日]数")
+            if self.tests
+            or (scan.has(r"(most|fewest|least|number of) .*(days|nights)|[天日]数") and not amount)
             else False
         )
         nouns = [t for t in self._nouns() if not (counted and t.value[0] == "day") and t.value[0] != "place"]
@@ -426,8 +432,7 @@ class Composer(Clauses):
         daily = self._use_nouns("day", roles=("per", "plain"))
         single = bool(self.whens and self.whens[0].year)
         one_day = bool(self.whens and (ends := self.whens[0].days) and ends[0] == ends[1])
-        if not daily:
-            scan.use("spread")
+        spread = [] if daily or self.tests else scan.peek("spread")
         if (
             one_day and single and self.tests
         ):  # "Was there a frost on that day?" is answered by the day's value.
@@ -435,12 +440,19 @@ class Composer(Clauses):
         if one_day and single and {HIGH, LOW} <= {*self.variables}:
             self.variables = [TEMPERATURE]
         if self.tests and (averaged or summed or scan.has("how much")):
+            scan.use(*["when"] * scan.has(r"(days|nights) when"))
             by_day = averaged and not yearly and not summed
             self.slots |= {"operator": "value"} | ({"by": "day"} if by_day else {})
         elif coarse := self._use_nouns("month", "season", "quarter", roles=("per", "plain")):
             self.slots |= {"operator": "value", "by": coarse[0].value[0]}
         elif daily and WET in self.variables and not one_day:
             self.slots |= {"operator": "value", "by": "day"}
+        elif spread and not single:
+            scan.use("spread")
+            self.slots |= {"operator": "describe", "focus": "spread"}
+        elif averaged and (extreme := re.search(_MEAN_OF_EXTREMES, scan.whole, re.I)):
+            highest = re.search("max|high|高", extreme[0], re.I)
+            self.slots |= {"operator": "describe", "statistic": "max" if highest else "min"}
         elif (sign := self._implied_extreme()) and not (one_day and single) and not scan.has(words.FOLLOW_UP):
             self.slots |= {"operator": "describe", "focus": "maximum" if sign > 0 else "minimum"}
         elif summed and WET in self.variables and not (averaged or yearly or single):

@@ -136,6 +136,7 @@ def _unknown(heard: Heard) -> list[str]:
     beside = {
         "limit": scan.peek("limit", "return period"),
         "spell": operator == "spell",
+        "trend": operator == "trend",
         "rain": words.WET in heard.variables,
         "comparing": operator in ("compare", "anomaly", "correlation", "trend"),
     }
@@ -143,7 +144,8 @@ def _unknown(heard: Heard) -> list[str]:
         [*(words.PLAIN_BESIDE[name] for name, applies in beside.items() if applies), words.PLAIN_CHINESE]
     )
     found = [token.text for token in scan.use("unknown")]
-    for word in re.findall(r"[a-z]+|\d+(?:\.\d+)?|[一-鿿]+|[^\W\da-z一-鿿]+", scan.rest, re.I):
+    rest = re.sub(r"'(?:ve|m|re|d)\b", "", scan.rest, flags=re.I)
+    for word in re.findall(r"[a-z]+|\d+(?:\.\d+)?|[一-鿿]+|[^\W\da-z一-鿿]+", rest, re.I):
         if is_chinese(word):
             found += filter(None, [re.sub(rf"^(?:{plain})+|(?:{plain})+$", "", word)])
         elif word.lower() not in words.PLAIN_ENGLISH and not re.fullmatch(plain, word, re.I):

@@ -6,6 +6,7 @@ NAMES = {
     "air_temperature": ("mean temperature", "平均气温"),
     "air_temperature_max": ("daily maximum temperature", "日最高气温"),
     "air_temperature_min": ("daily minimum temperature", "日最低气温"),
+    "diurnal_temperature_range": ("daily temperature range", "气温日较差"),
     "sea_surface_temperature": ("sea-surface temperature", "海表温度"),
     "precipitation_amount": ("precipitation", "降水"),
     "convective_precipitation_amount": ("convective precipitation", "对流性降水"),
@@ -120,8 +121,8 @@ _SAMPLES = (
 _GAPS = ("{missing_values} values of the series are missing", "序列缺测{missing_values}个")
 
 _EXTREME_BASIS = (
-    "This rests on {samples} values of {first_year}–{last_year}",
-    "基于{first_year}–{last_year}年的{samples}个值",
+    "This rests on {samples} values of {sampled_span}",
+    "基于{sampled_span}的{samples}个值",
 )
 _DAYS = ("This rests on {days_with_data} {data_days} of {span}", "基于{span}的{days_with_data}天")
 _GROUPS = (
@@ -135,6 +136,14 @@ _ENDS_A_RUN = ("A missing day, or the period's edge, ends a run", "缺测日和�
 
 # Conclusion, basis, uncertainty. The conclusion follows the heading and a colon.
 ANSWERS = {
+    "spread": (
+        (
+            "a standard deviation of {standard_deviation} {u} between years, about a mean of {mean} {u}",
+            "年际标准差{standard_deviation}{u}，多年平均{mean}{u}",
+        ),
+        _YEARS,
+        _GAPS,
+    ),
     "trend": (
         ("it {direction} by {slope_size} {u} per decade", "每十年{direction}{slope_size}{u}"),
         _YEARS,

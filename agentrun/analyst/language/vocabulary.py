@@ -7,6 +7,8 @@ from typing import Any
 from benchmark.operators.series import RAIN
 
 MEAN, HIGH, LOW = "air_temperature", "air_temperature_max", "air_temperature_min"
+RANGE = "diurnal_temperature_range"
+"""Each day's maximum less its minimum."""
 TEMPERATURE = "temperature"
 """Any air temperature: the data and the operator decide which."""
 WET, WIND = RAIN[0], "wind_speed"
@@ -39,7 +41,8 @@ OUTSIDE = (
     r"\bcloud|云量|soil|土壤|\bice\b(?! days?)|海冰|冰川|tomorrow|tonight|today's weather|next (week|month)|weekend|明天|后天|今天|下周|下个月|"
     r"\bcaus(e|es|ed|ing)\b|blame|due to|responsible for|\bwhy (is|are|has|have|did|was|does) (?!that|this)|原因|导致|造成|为什么.{3}|"
     r"should (i|we)|该不该|要不要|\bpoem|\bjoke|写.*诗|笑话|"
-    r"diurnal|日较差|昼夜温差|(more|less) (variable|erratic|volatile)|波动.{0,4}[大小]了|exclud|except|leav\w+ out|排除|除去|(fast|slow)er than"
+    r"(share|percent(age)?|fraction|proportion|%) of (the |all |our )?((annual|yearly|total|\w+'s) )*(rain(fall)?|precip\w*)\b(?! days?)|(降[水雨]量?|雨量)(约|大约)?占|"
+    r"diurnal (?!(temp\w* )?range)|(more|less) (variable|erratic|volatile)|波动.{0,4}[大小]了|exclud|except|leav\w+ out|排除|除去|(fast|slow)er than"
 )
 OPERATORS = {
     "return_level": r"return (level|period|value)s?|recurrence( interval)?|how (rare|unusual) is|重现(期|水平)?|一遇|\bgev\b",
@@ -49,7 +52,7 @@ OPERATORS = {
     "extrapolation": r"extrapolat\w+|continu(e|es|ed|ing)\b|keeps? (up|going|on)|carr(y|ies) on|at this (rate|pace)|外推|[继延]续|持续(?=下去)|照这个?样?|按这个?样?|下去",
     "trend": r"\btrend\w*|(per|a) decade|how (fast|quickly)|\brate( of)?\b|slope|趋势|越来越|速率|速度|每(十|10)年|走势",
 }
-VAGUE_TIME = r"recent(ly| years| decades| times)|lately|these days|nowadays|(last|past) (few|several|couple of) (years|decades)|近些?年来?|最近(?!一次|的?一[场回])|这[几些]年|近几十?年|近期|前[几些]年"
+VAGUE_TIME = r"recent(ly| years| decades| times)|lately|these days|nowadays|(last|past) (few|several|couple of) (years|decades)|近些?年来?|最近(?!一次|的?一[场回])|这几年|近几十?年|近期|前[几些]年"
 VAGUE_PLACE = r"\bhere\b|(this|the) (area|region|place|city|station|site|location)|our (area|region|city|town)|\bmy (area|city|town)|这里|这儿|这一带|这边|该地区?|本地|当地|(该|本|这个)(气象)?站点?|这个地[方区]"
 EVERYWHERE = r"(whole|entire|all(?: the)?) (data ?set|data|area|region|domain|stations|sites)|everywhere|整个(数据集|区域)|全部(数据|站点)|所有站点|全区域"
 FOLLOW_UP = r"^(and|what about|how about|same|now|also|then|but|ok|only|just|instead)\b|instead[ ?.!。]*$|^那|^.{0,12}呢[ ?.!。]*$|换成|改成|再看"
@@ -88,7 +91,8 @@ UNITS = {
 }
 FAMILIES = {
     **dict.fromkeys(
-        ("degF", "degC", "K", "degrees", MEAN, HIGH, LOW, TEMPERATURE, "sea_surface_temperature"), TEMPERATURE
+        ("degF", "degC", "K", "degrees", MEAN, HIGH, LOW, RANGE, TEMPERATURE, "sea_surface_temperature"),
+        TEMPERATURE,
     ),
     **dict.fromkeys(("kg m-2 s-1", "mm/day", "inch", "mm", "cm", *RAIN), WET),
     **dict.fromkeys(("m s-1", "km/h", "mph", "knot", WIND), WIND),
@@ -136,7 +140,19 @@ def _nouns() -> list[tuple[str, Any, str]]:
     return found
 
 
+_GAP = r"(?:gap|difference|range|spread|swing) between (?:the |a )?"
+_HIGH_AND_LOW = rf"(?:highs?|max(?:imum)?) and (?:the )?(?:lows?|min(?:imum)?)\b(?: {_TEMP})?"
 LEXICON: list[tuple[str, Any, str]] = [
+    (
+        "variable",
+        RANGE,
+        rf"\b(diurnal|daily|day[- ]night) ({_TEMP} )?(range|swing)s?|{_GAP}(daily |day's ){_HIGH_AND_LOW}|{_GAP}{_HIGH_AND_LOW}(?= (on|in|within) (a|one|the same) (single )?day)|(气温)?日较差|(昼夜|早晚|(?<![\d¦])日)的?温差",
+    ),
+    (
+        "filler",  # Why somebody asks changes no figure.
+        None,
+        r"\b(plan(ning)?|taking|having) (an?|my|our) (wedding|trip|holiday|vacation|visit|picnic|party|hike)|\b(plan(ning)? to )?(visit|travel)(l?ing)?\b|打算|计划|准备|去?(游?玩|旅[游行]|出差|度假)|结婚|办婚礼",
+    ),
     (
         "filler",
         None,
@@ -149,7 +165,7 @@ LEXICON: list[tuple[str, Any, str]] = [
     (
         "all years",
         None,
-        r"(whole|entire|full|all( the| of the)?) (period|record|years|series)( of record)?|period of record|全部年份|所有年份|整个(时段|记录期?)|全时段",
+        r"(whole|entire|full|all( the| of the)?) (period|record|years|series)( of record)?|period of record|这(些|么多)年来?|全部年份|所有年份|整个(时段|记录期?)|全时段",
     ),
     ("all months", None, r"(whole|all|full|entire) year\b|year[- ]round|全年|整年"),
     (
@@ -173,18 +189,22 @@ LEXICON: list[tuple[str, Any, str]] = [
         DRY,
         rf"\b(no|without|zero) {_ANY_RAIN}|(not|n't|never) (rain|have {_ANY_RAIN}|get {_ANY_RAIN})|\brain(less|[- ]free)|(没有?|无|不|未)(出现|任何)?(下过?雨|降[水雨]|雨)|干旱(?=[期天日])",
     ),
-    ("event", RAINY, rf"\b(measurable|any|some) {_ANY_RAIN}|(降[水雨]|(?<!降)雨)(?=日|天(?!气))|阴雨"),
+    (
+        "event",
+        RAINY,
+        rf"\b(measurable|any|some) {_ANY_RAIN}|(?<=days )(when|that|on which) it rain(s|ed)|(降[水雨]|(?<!降)雨)(?=日|天(?!气))|阴雨",
+    ),
     ("spell", None, r"heat ?waves?|热浪"),
     ("heavy", None, r"(heavy|extreme|intense)(?= (daily )?(rain|precip))|(?=downpour)|(极端|强)(?=降[水雨])"),
     (
         "extreme",
         (TEMPERATURE, 1),
-        r"how (hot|warm) (did|does|has|can) it (ever )?(get|got|gotten|been)|\b(hott|warm|mild)est\b|record (heat|warmth)|最为?(炎?热|温?暖和?)",
+        r"how (hot|warm) (did|does|has|can) it( (ever )?(get|got|gotten|been)|(?= \w+ly get))|\b(hott|warm|mild)est\b|record (heat|warmth)|最为?(炎?热|温?暖和?)",
     ),
     (
         "extreme",
         (TEMPERATURE, -1),
-        r"how (cold|cool) (did|does|has|can) it (ever )?(get|got|gotten|been)|\b(cold|cool|chilli)est\b|record cold|最为?(寒?冷|凉[快爽]?)",
+        r"how (cold|cool) (did|does|has|can) it( (ever )?(get|got|gotten|been)|(?= \w+ly get))|\b(cold|cool|chilli)est\b|record cold|最为?(寒?冷|凉[快爽]?)",
     ),
     ("extreme", (WET, 1), r"\b(wett|raini)est\b|最为?(潮?湿润?|多雨)"),
     ("extreme", (WET, -1), r"\bdr[iy]est\b|最为?(干[旱燥]?|旱|少雨)"),
@@ -212,7 +232,11 @@ LEXICON: list[tuple[str, Any, str]] = [
         0,
         r"(than|from|to|with|against) (the |its |an? )?(¦+ )?(long[- ]term )?(normal|usual|average|mean)\b|[比较与和跟](常年|往年|正常|平常|多年平均|历史平均|平均)(同期|值|水平)*",
     ),
-    ("spread", None, r"standard deviation|标准差"),
+    (
+        "spread",
+        None,
+        r"standard deviation|var(y|ies) (from )?year[- ]to[- ]year|(year-to-year|interannual) varia(bility|tion)|标准差",
+    ),
     *(("operator", name, pattern) for name, pattern in OPERATORS.items()),
     (
         "variable",
@@ -351,6 +375,7 @@ PLAIN_ENGLISH = frozenset(
 PLAIN_BESIDE = {
     "limit": r"dip\w*|drop\w*|down|up|ris(e|es|en)|rose|climb\w*|falls?|exceeded|soar\w*|sank|mark|threshold|[降升跌]|算作?|为止",
     "spell": r"start\w*|beg[aiu]n|end(ed)?|开始|结束",
+    "trend": r"ris(e|es|en|ing)|climb\w*|drop\w*|falls?",
     "rain": r"falls?|down|falling|降",
     "comparing": r"[多少高低大小]+了?",
 }

@@ -138,6 +138,9 @@ class Wording:
             case "span":
                 single = result["start_year"] == result["end_year"]
                 return ("{start_year}" if single else "{start_year}–{end_year}") + "年" * zh
+            case "sampled_span":
+                single = result["first_year"] == result["last_year"]
+                return ("{first_year}" if single else "{first_year}–{last_year}") + "年" * zh
             case "percent":
                 return (
                     ""

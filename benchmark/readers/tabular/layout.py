@@ -92,7 +92,7 @@ def sheet_texts(file: InputFile, rows: int | None = None) -> dict[str, str]:
     return {name: text if text.isascii() else text.translate(_HALF_WIDTH) for name, text in sheets.items()}
 
 
-def _is_table(text: str) -> bool:
+def is_table(text: str) -> bool:
     """Unlike a sheet of notes."""
     rows = islice(csv.reader(io.StringIO(text)), SEARCHED_LINES)
     return sum(sum(map(bool, row)) > 1 for row in rows) > 1
@@ -108,7 +108,8 @@ def chosen_sheet(file: InputFile, expect: Collection[str] = (), rows: int | None
             for name, text in sheets.items()
             if find_layout(text, expect, strict=True, roles=stated)
         }
-        sheets = expected or {name: text for name, text in sheets.items() if _is_table(text)}
+        tables = {name: text for name, text in (expected or sheets).items() if is_table(text)}
+        sheets = tables or expected
     if len(sheets) > 1 and not rows:
         raise Question(f"the sheets {', '.join(sheets)} all hold tables; choose one with --sheet")
     return next(iter(sheets.items()), ("", ""))

@@ -215,14 +215,14 @@ def table_of(file: InputFile, expect: Collection[str] = (), *, header: bool = Tr
 
 
 def tables_of(file: InputFile, expect: Collection[str]) -> Iterator[Table]:
-    """Each sheet that has the expected columns; if none has, the one table."""
+    """Each sheet that has the expected columns; if none has, each table, so that its columns can be named."""
     sheets, stated = layout.sheet_texts(file), file.corrections.columns
     if len(sheets) > 1:
         sheets = {
             n: text
             for n, text in sheets.items()
             if layout.find_layout(text, expect, strict=True, roles=stated)
-        }
+        } or {n: text for n, text in sheets.items() if layout.is_table(text)}
     for name, text in sheets.items() or [layout.chosen_sheet(file)]:
         yield _table(file, name, text, expect, True)
 

@@ -204,7 +204,7 @@ def test_a_trend_of_heavy_rain_is_of_the_wettest_days(files, question):
 
 @pytest.mark.parametrize(
     "question",
-    ["Is temperature getting more variable?", "Is Amos warming faster than before?", "昼夜温差的趋势"],
+    ["Is temperature getting more variable?", "Is Amos warming faster than before?"],
 )
 def test_another_statistic_is_not_answered_with_the_trend_of_the_mean(files, question):
     assert ask(question, files[0]).status == "refused"

@@ -1,8 +1,8 @@
 """Every file in `wordings/` is run. A line is `question | expression`, and pandas evaluates the expression.
 
 It sees the simulated daily series `high`, `low`, `mean` (°C) and `rain` (mm) of 1990-2011, and `pd`, `np`, `yearly`,
-`monthly`, `longest` and `date`. Its value must be in the answer's first sentence: a number as a linked figure, a
-text as it is, or a tuple of both. `None` means that the question must not be answered.
+`monthly`, `longest`, `date` and `trend` (Theil-Sen, a decade). Its value must be in the answer's first sentence: a
+number as a linked figure, a text as it is, or a tuple of both. `None` means that the question must not be answered.
 """
 
 import re
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from agentrun.analyst.charts import chart_of
 from agentrun.analyst.data.opening import open_files
@@ -31,6 +32,7 @@ NAMES = {
     "yearly": lambda series: series.groupby(series.index.year),
     "monthly": lambda series: series.resample("MS"),
     "longest": lambda flags: flags.groupby((~flags).cumsum()).sum().max(),
+    "trend": lambda series: 10 * stats.theilslopes(series.groupby(series.index.year).mean()).slope,
     "date": lambda time: f"{time:%Y-%m-%d}",
 }
 
