@@ -129,7 +129,9 @@ class TaskSetForm(forms.Form):
         label="Built for", choices=[("oracle", "Oracle-Upstream"), ("chain", "Agent-Chain")]
     )
     protocol = forms.TypedChoiceField(
-        choices=[(2, "2: hidden faults and scarce budgets"), (1, "1: as first released")], coerce=int, required=False
+        choices=[(2, "2: hidden faults and scarce budgets"), (1, "1: as first released")],
+        coerce=int,
+        required=False,
     )
     limit = forms.IntegerField(label="Most episodes", min_value=1, required=False)
 

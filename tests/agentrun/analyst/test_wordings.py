@@ -22,9 +22,9 @@ from agentrun.llm import connect
 from tests.support.model_server import scripted_model
 
 DAYS, RANDOM = pd.date_range("1990", "2011-12-31"), np.random.default_rng(7)
-HIGH = pd.Series(22 - 11 * np.cos((DAYS.dayofyear - 15) / 58.1) + RANDOM.normal(0, 4, len(DAYS)), DAYS).round(
-    1
-)
+HIGH = pd.Series(
+    22 - 11 * np.cos((DAYS.day_of_year - 15) / 58.1) + RANDOM.normal(0, 4, len(DAYS)), DAYS
+).round(1)
 LOW = (HIGH - RANDOM.uniform(6, 15, len(DAYS))).round(1)
 RAIN = pd.Series(RANDOM.gamma(0.7, 15, len(DAYS)) * (RANDOM.random(len(DAYS)) < 0.31), DAYS).round(1)
 NAMES = {
