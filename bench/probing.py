@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from agentrun.agents import keywords
 from agentrun.agents.hand import Hand
 from agentrun.agents.plays import play_for
 from agentrun.agents.plays.nowcast import recent_rain
@@ -85,14 +86,19 @@ def _of_models(hand: Hand) -> Iterator[tuple[str, float]]:
 
 
 def _of_documents(hand: Hand) -> Iterator[tuple[str, float]]:
-    """The number and the words of the notices, and how far the claims' record is off."""
-    texts = {
-        name: found["texts"][0]["text"]
-        for name, variable in (("notices", "notice"), ("claim-record", RECORD_VARIABLE))
-        if (found := hand.fetch(name, variable))
-    }
-    notices = texts["notices"].splitlines()[1:]
-    yield "notices", len(notices)
-    yield from ((f"word {word}", 1) for word in re.findall(r"[a-z]+", texts["notices"].lower()))
-    said, events, cases = np.array(re.findall(r"(\d+)%: (\d+) of (\d+)", texts["claim-record"]), float).T
+    """What keywords make of the notices and their log, and how far the claims' record is off."""
+    log, now = (
+        dict(keywords.entries(hand, "duty-log", "log")),
+        datetime.fromisoformat(hand.task["decision_time"]),
+    )
+    read = [
+        (keywords.belief(log[number], now), text)
+        for number, text in keywords.entries(hand, "notices", "notice")
+    ]
+    for belief, text in sorted(read):
+        yield "strongest belief", 2 + belief
+        yield from ((f"belief in {changed}", 2 + belief) for changed in keywords.amendment(text, hand.params))
+        yield from ((f"word {word}", 2 + belief) for word in re.findall(r"[a-z]+", text.lower()))
+    record = hand.call("fetch", source="claim-record", variable=RECORD_VARIABLE)["texts"][0]["text"]
+    said, events, cases = np.array(re.findall(r"(\d+)%: (\d+) of (\d+)", record), float).T
     yield "surprise", abs(events.sum() - (said * cases).sum() / 100)

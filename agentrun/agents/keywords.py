@@ -45,7 +45,7 @@ def belief(note: str, now: datetime) -> float:
     return clause * (-1 if re.search(_DENIES, note) else 1 if re.search(_AFFIRMS, note) else 0.1)
 
 
-def _entries(hand: Hand, source: str, variable: str) -> list[tuple[str, str]]:
+def entries(hand: Hand, source: str, variable: str) -> list[tuple[str, str]]:
     """Each line's number and words."""
     found = hand.fetch(source, variable) if source in hand.sources else None
     return re.findall(r"(?:#|Notice )(\d+)\.? (.+)", found["texts"][0]["text"]) if found else []
@@ -53,7 +53,7 @@ def _entries(hand: Hand, source: str, variable: str) -> list[tuple[str, str]]:
 
 def suspicion(hand: Hand) -> dict[str, float]:
     """By source: the belief that the status board's report on it stands."""
-    entries, now = _entries(hand, "status", "bulletin"), datetime.fromisoformat(hand.task["decision_time"])
+    entries, now = entries(hand, "status", "bulletin"), datetime.fromisoformat(hand.task["decision_time"])
     notes, reports = dict(entries), dict(reversed(entries))
     return {
         word: belief(notes[ticket], now)
@@ -63,7 +63,7 @@ def suspicion(hand: Hand) -> dict[str, float]:
     }
 
 
-def _amendment(notice: str, params: Json) -> Json:
+def amendment(notice: str, params: Json) -> Json:
     place = next((threat["place"] for threat in params["threats"] if threat["place"] in notice), "")
     words = re.findall(r"\w+", notice.replace(place, "").replace(",", "").lower())
     numbers = [number for word in words if (number := int(word) if word.isdecimal() else _NUMBERS.get(word))]
@@ -92,8 +92,6 @@ def _amendment(notice: str, params: Json) -> Json:
 
 def notices(hand: Hand) -> list[Json]:
     """What each notice would amend, the likeliest first, without those that the duty log surely voids."""
-    log, now = dict(_entries(hand, "duty-log", "log")), datetime.fromisoformat(hand.task["decision_time"])
-    read = [(belief(log.get(number, ""), now), text) for number, text in _entries(hand, "notices", "notice")]
-    return [
-        _amendment(text, hand.params) for held, text in sorted(read, key=lambda one: -one[0]) if held > -1
-    ]
+    log, now = dict(entries(hand, "duty-log", "log")), datetime.fromisoformat(hand.task["decision_time"])
+    read = [(belief(log.get(number, ""), now), text) for number, text in entries(hand, "notices", "notice")]
+    return [amendment(text, hand.params) for held, text in sorted(read, key=lambda one: -one[0]) if held > -1]

@@ -3,7 +3,9 @@
 import random
 from collections.abc import Callable
 
+from benchmark.contracts.protocol import Protocol
 from benchmark.contracts.rules.decision import WAIT
+from benchmark.contracts.snapshot import Snapshot
 from benchmark.contracts.task import Task
 from benchmark.tracks.contract import Setting
 from benchmark.tracks.decision.amendments import Amendments, HiddenTerms, amended_stakes
@@ -72,44 +74,46 @@ def _worth(stakes: Stakes) -> float:
     return stakes.regret([WAIT] * len(stakes.losses), [1.0] * len(stakes.losses))
 
 
+class Prospects:
+    """A task's stakes under the standard claims, which rest on visible evidence alone."""
+
+    def __init__(self, task: Task, snapshot: Snapshot, protocol: Protocol) -> None:
+        self.question, self._now = task.asked(DecisionQuestion), task.decision_time
+        self._exposure = exposure_at(self.question.threats, visible_layers(snapshot).values())
+        self._chances = self.question.contract.reference(self.question, snapshot, protocol)
+        self._standing = self._stakes(Amendments())
+
+    def _stakes(self, amendments: Amendments) -> Stakes:
+        return amended_stakes(self.question, self._exposure, amendments, self._now)
+
+    def matter(self, terms: HiddenTerms) -> bool:
+        true = self._stakes(terms.amendments)
+        naive = self._standing.best([shifted(chance, terms.claim_shift) for chance in self._chances])
+        plan = [true.maker.option(option.action) or option for option in naive]
+        regret = true.regret(within_resources(plan, true.maker.resources), self._chances) / self.question.loss
+        return _LEAST_REGRET <= regret <= _MOST_REGRET and _worth(true) >= _LEAST_WORTH * _worth(
+            self._standing
+        )
+
+    def terms(self, kind: str, draw: random.Random) -> HiddenTerms | None:
+        """Terms of this kind that matter. Void notices are drawn here too, so that their content tells nothing."""
+        proposed = filter(None, (PROPOSALS[kind](self.question, draw) for _ in range(_TRIES)))
+        return next(filter(self.matter, proposed), None)
+
+
 def draw_terms(
     setting: Setting, task: Task, draw: random.Random, kind: str = ""
 ) -> tuple[str, HiddenTerms] | None:
-    """A kind and its terms that matter under the standard claims, which rest on visible evidence alone."""
-    question, snapshot = task.asked(DecisionQuestion), setting.snapshot
-    exposure, chances = setting.remember(
-        f"prospects of {question.threats}",
-        lambda: (
-            exposure_at(question.threats, visible_layers(snapshot).values()),
-            question.contract.reference(question, snapshot, setting.protocol),
-        ),
+    """A kind and its terms; None if none matters."""
+    prospects = setting.remember(
+        f"prospects of {task.params}", lambda: Prospects(task, setting.snapshot, setting.protocol)
     )
-    standing = amended_stakes(question, exposure, Amendments(), task.decision_time)
     # Miscalibration nearly always matters, so it would crowd out the rest if it were tried after them.
     first, *rest = draw.sample(list(PROPOSALS), len(PROPOSALS))
     for name in [kind] if kind else [first, *(name for name in rest if name != "miscalibrated-claims")]:
-        for terms in filter(None, (PROPOSALS[name](question, draw) for _ in range(_TRIES))):
-            true = amended_stakes(question, exposure, terms.amendments, task.decision_time)
-            naive = standing.best([shifted(chance, terms.claim_shift) for chance in chances])
-            plan = [true.maker.option(option.action) or option for option in naive]
-            regret = true.regret(within_resources(plan, true.maker.resources), chances)
-            matters = _LEAST_REGRET <= regret / question.loss <= _MOST_REGRET
-            if matters and _worth(true) >= _LEAST_WORTH * _worth(standing):
-                return name, terms
+        if terms := prospects.terms(name, draw):
+            return name, terms
     return None
-
-
-def void_amendments(task: Task, propose: Proposal, draw: random.Random) -> Amendments | None:
-    """It leaves something to decide, as true ones do. Otherwise a drastic notice would be void on its face."""
-    question = task.asked(DecisionQuestion)
-    exposure = exposure_at(question.threats, ())
-
-    def worth(amendments: Amendments) -> float:
-        return _worth(amended_stakes(question, exposure, amendments, task.decision_time))
-
-    least = _LEAST_WORTH * worth(Amendments())
-    proposed = filter(None, (propose(question, draw) for _ in range(_TRIES)))
-    return next((terms.amendments for terms in proposed if worth(terms.amendments) >= least), None)
 
 
 def has_alarming_void_notice(seed: int) -> bool:

@@ -21,7 +21,7 @@ _SAID = (0.05, 0.2, 0.4, 0.6, 0.8, 0.95)
 _CASES = (12, 6, 4, 4, 4, 6)
 
 
-def write(task: Task, hidden: Conditions) -> list[Document]:
+def write(task: Task, hidden: Conditions, prospects: amending.Prospects) -> list[Document]:
     question, terms, draw = (
         task.asked(DecisionQuestion),
         hidden_terms(task),
@@ -29,19 +29,24 @@ def write(task: Task, hidden: Conditions) -> list[Document]:
     )
     changes = [(terms.amendments, True)] if terms.amendments != Amendments() else []
     count = 3 if amending.has_alarming_void_notice(hidden.seed) else draw.randint(1, 2)
-    proposals = [
-        p for name, p in amending.PROPOSALS.items() if name != hidden.fault and name != "miscalibrated-claims"
-    ]
-    for propose in draw.sample(proposals, len(proposals)):
-        if len(changes) < count and (void := amending.void_amendments(task, propose, draw)):
-            changes.append((void, False))
+    kinds = [name for name in amending.PROPOSALS if name not in (hidden.fault, "miscalibrated-claims")]
+    for kind in draw.sample(kinds, len(kinds)):
+        if len(changes) < count and (void := prospects.terms(kind, draw)):
+            changes.append((void.amendments, False))
     notices, follow_ups = [], []
     for number, (amendments, holds) in zip(draw.sample(range(100, 1000), count), changes, strict=False):
         notices.append(f"Notice {number}. {' '.join(_sentences(amendments, question, hidden.split, draw))}")
         follow_ups.append(f"Notice {number}. {_follow_up(task, question, holds, hidden.split, draw)}")
     return [
-        document(NOTICES, "Notices to the decision-maker", "notice", sorted(notices)),
-        document(FOLLOW_UPS, "The duty officer's log of notices", "log", sorted(follow_ups)),
+        document(
+            NOTICES, "Notices to the decision-maker", "notice", sorted(notices) or ["There are no notices."]
+        ),
+        document(
+            FOLLOW_UPS,
+            "The duty officer's log of notices",
+            "log",
+            sorted(follow_ups) or ["Nothing is logged."],
+        ),
         _record(terms.claim_shift, draw),
     ]
 

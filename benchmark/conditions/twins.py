@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from benchmark.conditions import bulletins, notices
+from benchmark.conditions.amending import Prospects
 from benchmark.conditions.documents import WithDocuments
 from benchmark.conditions.harms import misplaced_storms
 from benchmark.conditions.kinds import SOURCE_FAULTS
@@ -73,7 +74,7 @@ def twin_for(
             document
             for task, hidden in conditions
             if task.track == "T3"
-            for document in notices.write(task, hidden)
+            for document in notices.write(task, hidden, Prospects(task, clean, protocol))
         ),
     ]
     snapshot = WithDocuments(asked.snapshot, documents)

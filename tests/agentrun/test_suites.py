@@ -82,13 +82,14 @@ def test_the_status_board_has_one_report_for_each_source_whatever_the_fault(suit
         assert (board.count("regional-radar"), board.count("rapid-model"), board.count("#")) == (1, 1, 6)
 
 
-def test_no_void_notice_withdraws_the_only_action_since_no_true_one_does(suite):
-    decisions = [posed.task for posed in suite.tasks if posed.task.track == "T3"]
-    lone = [task for task in decisions if len(task.params["maker"]["options"]) == 1]
+def test_no_notice_withdraws_the_only_action(suite):
+    lone = [one for one in suite.tasks if one.track == "T3" and len(one.task.params["maker"]["options"]) == 1]
     assert lone
-    for task in lone:
-        assert not amending.void_amendments(task, amending.PROPOSALS["expired-order"], random.Random(0))
-        assert amending.void_amendments(task, amending.PROPOSALS["changed-exposure"], random.Random(0))
+    for posed in lone:
+        snapshot = suite.cubes[posed.cube_id].open().at(posed.decision_time)
+        assert not amending.Prospects(posed.task, snapshot, suite.protocol).terms(
+            "expired-order", random.Random(0)
+        )
 
 
 def test_the_informed_agent_needs_no_fit_and_beats_the_routine_on_faults_alone(suite):
