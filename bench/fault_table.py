@@ -32,7 +32,7 @@ from benchmark.suites.suite import Suite
 from benchmark.tasks.posed import PosedTask
 from benchmark.tracks.contract import Setting
 
-TASKS_A_TRACK = {"T1": 50, "T2": 70, "T3": 80}
+TASKS_A_TRACK = {"T1": 50, "T2": 70, "T3": 200}
 KINDS = {kind.name: kind.track for kind in SOURCE_FAULTS.values()} | dict.fromkeys(PROPOSALS, "T3")
 
 

@@ -53,8 +53,8 @@ def entries(hand: Hand, source: str, variable: str) -> list[tuple[str, str]]:
 
 def suspicion(hand: Hand) -> dict[str, float]:
     """By source: the belief that the status board's report on it stands."""
-    entries, now = entries(hand, "status", "bulletin"), datetime.fromisoformat(hand.task["decision_time"])
-    notes, reports = dict(entries), dict(reversed(entries))
+    lines, now = entries(hand, "status", "bulletin"), datetime.fromisoformat(hand.task["decision_time"])
+    notes, reports = dict(lines), dict(reversed(lines))
     return {
         word: belief(notes[ticket], now)
         for ticket, report in reports.items()
