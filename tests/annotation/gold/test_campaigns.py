@@ -230,8 +230,9 @@ def test_the_map_of_a_heat_item_opens_on_the_stations_and_not_on_rain(wrb, join)
     campaign = campaigns.create_campaign(
         "Heat", campaigns.newest_rubrics()["decision_soundness"], [run], size=9
     )
-    campaign.seats.exclude(item__result__task__hazard="heat").delete()
     client = join(campaign)
+    for item in campaign.items.exclude(result__task__hazard="heat"):
+        client.rater.passes.create(item=item, why="skipped", final=True)
     seat = seats.claim(client.rater, campaign)
     [layers] = client.get(f"/queue/evidence/{seat.pk}/").context["maps"][0]["scene"]["panels"]
     assert "stations" in layers and not [name for name in layers if "rain" in name]
