@@ -49,7 +49,7 @@ def _conditions(rater: Rater, campaign: Campaign) -> Iterator[tuple[Q, str]]:
     if campaign.rubric.paired:
         yield Q(~Exists(barred.filter(pk=OuterRef("item__other__episode")))), conflict
     colleague = Exists(beside.filter(rater__institution__iexact=rater.institution))
-    yield Q(number__lte=2) | ~colleague, "need a rater from another institution"
+    yield Q(number__lte=2) | Q(~colleague), "need a rater from another institution"
     if campaign.blind:
         seen = raters.seen_by(rater.user).filter(subject=OuterRef("item__subject_id"))
         yield Q(~Exists(seen)), "have labels that you have seen"

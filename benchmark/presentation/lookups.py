@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from benchmark.contracts.task import Score
 from benchmark.displays.places import Place
 from benchmark.presentation.base import Column, Presentation, measures
@@ -58,7 +56,7 @@ class LookupPresentation(Presentation):
         if not self.wants_map:
             return [stated(given.value, given.units, getattr(given, "rows", ()))]
         field = submission.products.get(given.artifact)
-        return [_marked(np.count_nonzero(field.values == 1)) if isinstance(field, DerivedField) else "No map"]
+        return [_marked(int((field.values == 1).sum())) if isinstance(field, DerivedField) else "No map"]
 
     def truth(self, setting: Setting) -> Column:
         if lookup := self.lookup:

@@ -39,6 +39,16 @@ def _presentation(live: "Live", position: int) -> "Presentation":
     return presentation_of(live.episode.closures[position].task, claims_at(live.episode.ledger, position))
 
 
+def has_debrief(assignment: Assignment) -> bool:
+    """Where only a record's later part is a hidden test, a case that is settled before it has one."""
+    cube, until = assignment.case.cube, None
+    if cube.restricted_from:
+        live = _played(assignment)
+        ends = (_presentation(live, n).ends_at() for n in range(len(live.episode.closures)))
+        until = max([assignment.case.decision_time, *ends])
+    return may_see(assignment.user, cube, until)
+
+
 @forecasters
 def debrief(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
     """A POST is the person's word that they give up whatever cases of this weather are left."""
@@ -50,7 +60,7 @@ def debrief(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
         )
         return redirect("desk:home")
     if (
-        not may_see(user, cube, None)
+        not has_debrief(assignment)
         or (assignment.workload is None and not assignment.case.study.practice)
         or (assigning.cases_at_stake(user, cube) and request.method != "POST")
     ):

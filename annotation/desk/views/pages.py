@@ -16,8 +16,8 @@ from annotation.desk.forms import AfterCaseForm, LanguagesForm, StudyForm
 from annotation.desk.models import Assignment, Forecaster, Study
 from annotation.desk.studies import create_study
 from annotation.desk.views.case import forecasters, own_assignment
+from annotation.desk.views.debrief import has_debrief
 from benchmark.contracts.errors import Refusal
-from benchmark.evidence.services import may_see
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
 from wrb_web.jobs.services import Job, enqueue
 
@@ -94,7 +94,7 @@ def after(request: SignedInRequest, assignment_id: UUID) -> HttpResponse:
         "assignment": assignment,
         "study": study,
         "form": form if asked else None,
-        "has_debrief": may_see(request.user, assignment.case.cube, None),
+        "has_debrief": has_debrief(assignment),
         "at_stake": assigning.cases_at_stake(request.user, assignment.case.cube),
         "more": not study.closed and assigning.eligible(request.user, study).exists(),
     }

@@ -96,10 +96,11 @@ export function lightRows(place) {
 }
 
 // The view that holds every place with room for the weather around them, or null if there are none.
-export function viewOfPlaces({ scene: { places = [] }, grid, panels: [{ width, height }] }, marginKm = 130) {
+export function viewOfPlaces({ scene: { places = [] }, grid, panels: [{ width, height }] }) {
   if (!places.length) return null;
   const [columns, rows] = [0, 1].map((axis) => places.map(({ at }) => at[axis]));
   const middle = (cells) => (Math.min(...cells) + Math.max(...cells)) / 2;
+  const marginKm = places.some((place) => place.radius_km) ? 130 : 15; // Storms come from afar.
   const span = (cells, cellKm) => (Math.max(...cells) - Math.min(...cells)) * cellKm + 2 * marginKm;
   return {
     column: middle(columns),
