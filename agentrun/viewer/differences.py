@@ -42,7 +42,8 @@ def differing_evidence(episodes: Sequence[StoredEpisode], steps: Sequence[Step])
     from benchmark.contracts.evidence import Evidence
     from benchmark.presentation.words import amount
 
-    made = [(step.outcome or {}).get("value", {}) for step in steps]  # type: ignore[var-annotated]
+    outcomes: list[Any] = [step.outcome or {} for step in steps]
+    made = [outcome.get("value", {}) for outcome in outcomes]
     if any(value.get("form") not in ("grid", "table") for value in made):
         return []
     sides = []

@@ -51,7 +51,7 @@ _DEGREES = re.compile(r"([-+]?\d+(?:[.,]\d+)?) *°? *([NSEW]?)", re.IGNORECASE)
 class DegreesField(forms.FloatField):
     """Takes 35.2, -97.5 and 97.5°W alike."""
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         if found := _DEGREES.fullmatch(str(value).strip().replace("−", "-")):
             size = float(found[1].replace(",", "."))
             return -abs(size) if found[2].upper() in ("S", "W") else size
