@@ -1,6 +1,7 @@
 """What differs between two runs, or between the evidence of two episodes, in words."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from agentrun.runs.models import Run, StoredEpisode
 from agentrun.viewer.timeline import Step

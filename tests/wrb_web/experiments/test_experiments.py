@@ -71,7 +71,7 @@ def test_an_empty_installation_gets_events_a_fit_and_a_report(tiny, wrb):
 
     html = report_file(tiny)
     assert "the intervals are unreliable" in html and "<svg" in html and tiny.registration_id in html
-    assert set(re.findall(r'(?:src|href)="(.{4})', html)) == {"data"}
+    assert set(re.findall(r'(?:src|href)="(?!#)(.{4})', html)) == {"data"}
     embedded = base64.b64decode(re.search(r'base64,([^"]+)"', html)[1]).decode()
     rows = list(csv.DictReader(io.StringIO(embedded)))
     assert len(rows) == Result.objects.count()
