@@ -21,6 +21,7 @@ export class Panel {
   listed = new Set();
   lag = 0; // In frames behind the map's own.
   #settingRanges = false;
+  #linesKey;
 
   constructor(map) {
     this.map = map;
@@ -101,11 +102,13 @@ export class Panel {
     this.plot.y_range.setv({ start: top + down, end: top });
     this.#settingRanges = false;
     const lines = this.map.scene.lines.filter((entry) => !entry.within_km || km < entry.within_km);
-    if (lines.length !== this.lines?.length) this.#showLines(lines);
+    // Bokeh loses the lines if their data is replaced while it is still taking in the last.
+    const key = JSON.stringify([this.map.grid, this.ground, lines.map(({ name, columns }) => [name, columns.length])]);
+    if (key !== this.#linesKey) this.#showLines(lines);
+    this.#linesKey = key;
   }
 
   restyle() {
-    this.lines = null;
     const [style, known] = [getComputedStyle(this.element), {}];
     this.colour = (name) => (name.startsWith("--") ? (known[name] ??= style.getPropertyValue(name).trim()) : name);
     this.ground = this.colour("--surface");
@@ -115,7 +118,6 @@ export class Panel {
   #showLines(lines) {
     const style = getComputedStyle(this.element);
     const numbers = (values) => Float64Array.from(values, (value) => value ?? NaN);
-    this.lines = lines;
     this.plot.document.get_model_by_name("lines").data = {
       xs: lines.map((entry) => numbers(entry.columns)),
       ys: lines.map((entry) => numbers(entry.rows)),
