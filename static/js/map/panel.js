@@ -102,7 +102,7 @@ export class Panel {
     this.plot.y_range.setv({ start: top + down, end: top });
     this.#settingRanges = false;
     const lines = this.map.scene.lines.filter((entry) => !entry.within_km || km < entry.within_km);
-    // Bokeh loses the lines if their data is replaced while it is still taking in the last.
+    // Bokeh is slow to take in county lines, and most restyles leave them as they are.
     const key = JSON.stringify([this.map.grid, this.ground, lines.map(({ name, columns }) => [name, columns.length])]);
     if (key !== this.#linesKey) this.#showLines(lines);
     this.#linesKey = key;
