@@ -66,4 +66,4 @@ def names_on(grid: Grid) -> dict[str, list[tuple[str, float, float]]]:
 def _inside(grid: Grid, names: Sequence[str], positions: Any) -> list[tuple[str, float, float]]:
     cells = cells_of(positions, grid)
     inside = ((cells >= 0) & (cells <= (grid.nx, grid.ny))).all(axis=1)
-    return [(names[n], *cells[n].tolist()) for n in np.flatnonzero(inside).tolist()]
+    return [(names[n], float(cells[n, 0]), float(cells[n, 1])) for n in np.flatnonzero(inside).tolist()]
