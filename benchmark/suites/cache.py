@@ -10,12 +10,11 @@ from benchmark.contracts.home import home_folder
 from benchmark.suites.conus.recipe import Conus1
 from benchmark.suites.real.recipe import Real1
 from benchmark.suites.sim1 import Sim1
-from benchmark.suites.suite import Build, Recipe, Suite
+from benchmark.suites.suite import INDEX, Build, Recipe, Suite
 from benchmark.tasks.posed import Mapper
 from benchmark.tasks.selection import Progress
 
 RECIPES: dict[str, Recipe] = {recipe.name: recipe for recipe in (Sim1(), Real1(), Conus1())}
-_INDEX = "suite.json"
 
 
 def find_recipe(name: str) -> Recipe:
@@ -36,14 +35,14 @@ def cubes_of(name: str, draw: int = 0) -> Path:
 
 def is_built(name: str) -> bool:
     """At a glance, without reading it."""
-    return (folder_of(name) / _INDEX).exists()
+    return (folder_of(name) / INDEX).exists()
 
 
 def built(name: str, draw: int = 0) -> Suite | None:
     """The suite if it is in the cache, whole, and under today's rules."""
     folder = folder_of(name, draw)
     try:
-        suite = Suite.model_validate_json((folder / _INDEX).read_bytes())
+        suite = Suite.model_validate_json((folder / INDEX).read_bytes())
     except (FileNotFoundError, ValueError):
         return None
     # The home may have moved since.
@@ -80,11 +79,11 @@ def get_suite(
         if not (events or lock) and (suite := built(name, draw)):
             return suite
         if not recipe.has_events:
-            (folder / _INDEX).unlink(missing_ok=True)
+            (folder / INDEX).unlink(missing_ok=True)
             shutil.rmtree(cubes_of(name, draw), ignore_errors=True)
         build = Build(cubes_of(name, draw), draw, origin, mapper, progress, events, lock, archives)
         suite = recipe.suite(recipe.contents(build), draw)
-        (folder / _INDEX).write_text(suite.model_dump_json(), "utf-8")
+        (folder / INDEX).write_text(suite.model_dump_json(), "utf-8")
         return suite
 
 

@@ -16,6 +16,8 @@ from benchmark.tasks.posed import Mapper, PosedSet, PosedTask, TaskCounts, count
 from benchmark.tasks.selection import Progress, Selection
 
 SPLITS = ("train", "dev", "test")
+INDEX = "suite.json"
+"""In a suite's folder, while its cubes are as it describes them."""
 SECRET_DRAWS_FROM = 10**18
 """A smaller draw could be found by trying each in turn."""
 

@@ -23,6 +23,7 @@ from benchmark.readers.reading import ReadOptions
 from benchmark.suites.conus.lock import LockedEvent, LockedFile
 from benchmark.suites.conus.slots import HAZARDS, Slot
 from benchmark.suites.picking import Picker
+from benchmark.suites.suite import INDEX
 from benchmark.tasks.posed import PosedTask
 
 _DONE = "event.json"
@@ -48,7 +49,6 @@ def build_event(
             event = Event.model_validate_json((home / _DONE).read_bytes())
             if locked in (None, event.locked):
                 return event.model_copy(update={"cube": event.cube.model_copy(update={"path": home})})
-            (home / _DONE).unlink()
         event = _built(slot, home, addresses, locked)
         (partial := home / f"{_DONE}.partial").write_text(event.model_dump_json(), "utf-8")
         partial.replace(home / _DONE)
@@ -59,21 +59,26 @@ def build_event(
 def _built(slot: Slot, home: Path, addresses: Mapping[str, str], locked: LockedEvent | None) -> Event:
     time, gaps = (locked.time, []) if locked else _resolved(slot, addresses)
     known, files = {file.sha256: file for file in locked.files} if locked else None, {}
-    with writing(home, home.name, Rule()) as batch:
-        for request in slot.requests(time):
-            downloads, missed = download(
-                request, addresses, home / "downloads" / request.source, lambda *_: None
-            )
-            gaps += missed
-            for one in downloads:
-                found = LockedFile(name=one.path.name, sha256=file_sha256(one.path), uploaded=one.uploaded)
-                if (file := found if known is None else known.get(found.sha256)) and file.sha256 not in files:
-                    files[file.sha256] = file
-                    gaps += _read(batch, request, Download(one.path, file.uploaded, one.simulated))
+    taken = []
+    for request in slot.requests(time):
+        downloads, missed = download(request, addresses, home / "downloads" / request.source, lambda *_: None)
+        gaps += missed
+        for one in downloads:
+            found = LockedFile(name=one.path.name, sha256=file_sha256(one.path), uploaded=one.uploaded)
+            if (file := found if known is None else known.get(found.sha256)) and file.sha256 not in files:
+                files[file.sha256] = file
+                taken.append((request, Download(one.path, file.uploaded, one.simulated)))
     if lost := [file.name for sha256, file in (known or {}).items() if sha256 not in files]:
         raise Refusal(
             f"event {slot.number}: the archive no longer gives {', '.join(lost[:3])} as the lock has it"
         )
+    if (home / _DONE).exists():
+        # The lock's event takes the place of another, so the suite that was built no longer describes its cubes.
+        (home.parent.parent / INDEX).unlink(missing_ok=True)
+        (home / _DONE).unlink()
+    with writing(home, home.name, Rule()) as batch:
+        for request, one in taken:
+            gaps += _read(batch, request, one)
     cube = CubeFolder(
         path=home,
         name=home.name,

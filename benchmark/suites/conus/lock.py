@@ -33,13 +33,13 @@ def lock_lines(path: Path) -> list[int]:
             while line := file.readline():
                 if line.strip():
                     starts.append(file.tell() - len(line))
-                    if LockedEvent.model_validate_json(line).number != len(starts):
+                    if _parsed(line).number != len(starts):
                         raise Refusal(f"{path}: event {len(starts)} is missing from the lock")
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror}") from error
-    except ValidationError as error:
+    except (ValidationError, UnicodeDecodeError) as error:
         raise Refusal(
-            f"{path}: event {len(starts)} is cut short, or this is not a lock of conus-1"
+            f"{path}: event {len(starts)} is cut short, or this is not a lock of conus-1 in UTF-8"
         ) from error
     if not starts:
         raise Refusal(f"{path} is empty")
@@ -49,4 +49,8 @@ def lock_lines(path: Path) -> list[int]:
 def read_event(path: Path, start: int) -> LockedEvent:
     with path.open("rb") as file:
         file.seek(start)
-        return LockedEvent.model_validate_json(file.readline())
+        return _parsed(file.readline())
+
+
+def _parsed(line: bytes) -> LockedEvent:
+    return LockedEvent.model_validate_json(line.decode("utf-8-sig"))

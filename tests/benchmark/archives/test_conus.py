@@ -4,6 +4,7 @@ import json
 import re
 import signal
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,35 @@ def test_six_events_survive_a_kill_and_a_second_home_builds_the_same(storms, mon
         (changed := first.home / "changed.lock").write_text(json.dumps(events[0]))
         refused = second.run(*get, "--lock", changed)
         assert re.search(r"event 1: the archive no longer gives MRMS_Precip", refused.stderr)
+
+
+def test_a_refused_lock_leaves_no_changed_cube_under_the_old_digest(storms, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "home_folder", lambda: tmp_path)
+    get = partial(cache.get_suite, "conus-1", archives=storms.addresses)
+    digest, folder, lock = get(events=1).digest, cache.folder_of("conus-1"), tmp_path / "other.lock"
+    line = (folder / "conus-1.lock").read_text()
+    kept = {path: path.read_bytes() for path in folder.glob("cubes/*/*.*")}
+
+    lock.write_text(line, "utf-8-sig", newline="\r\n")
+    assert get(lock=lock).digest == digest
+    lock.write_text(line, "utf-16")
+    with pytest.raises(Refusal, match="UTF-8"):
+        get(lock=lock)
+
+    event = json.loads(line)
+    event["files"][0]["sha256"] = "0" * 64
+    lock.write_text(json.dumps(event))
+    with pytest.raises(Refusal, match="event 1: the archive no longer gives"):
+        get(lock=lock)
+    assert len(kept) == 3 and all(path.read_bytes() == was for path, was in kept.items())
+    assert cache.built("conus-1").digest == digest
+
+    # The first event is replaced by one with a file less, and only then is the second refused.
+    first = event | {"files": event["files"][1:]}
+    lock.write_text(f"{json.dumps(first)}\n{json.dumps(event | {'number': 2})}")
+    with pytest.raises(Refusal, match="event 2: the archive no longer gives"):
+        get(lock=lock)
+    assert cache.built("conus-1") is None
 
 
 def test_on_the_server_each_event_is_a_job(
