@@ -9,7 +9,7 @@ from benchmark.contracts.task import FAILED, TRACK_TITLES
 from benchmark.evidence.models import EventCube
 from benchmark.evidence.offering import offer_cubes
 from benchmark.evidence.services import visible_cubes
-from benchmark.suites.cache import RECIPES, is_built
+from benchmark.suites.cache import RECIPES, is_built, is_simulated
 from benchmark.tasks.building import Selection
 from benchmark.tasks.models import OPEN_SPLITS, Split, TaskSet
 from wrb_web.accounts.models import User
@@ -135,7 +135,7 @@ def _task_choices(user: User) -> list[tuple[str, Any]]:
     sets = TaskSet.objects.all() if user.is_admin else TaskSet.objects.filter(hidden=False)
     recent = sets.values_list("pk", "title", "card__tasks")[:MOST_TASK_SETS]
     suites = [
-        (name, f"{name}, {'simulated' if recipe.has_draws else 'real'} weather")
+        (name, f"{name}, {'simulated' if is_simulated(name) else 'real'} weather")
         for name, recipe in RECIPES.items()
         if recipe.on_demand or is_built(name)
     ]

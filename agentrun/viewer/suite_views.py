@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.task import TRACK_TITLES
-from benchmark.suites.cache import RECIPES, is_built
+from benchmark.suites.cache import RECIPES, is_built, is_simulated
 from benchmark.suites.conus.slots import MOST_EVENTS
 from benchmark.suites.reference import INFORMED, shipped_table
 from wrb_web.accounts.access import Role, SignedInRequest, roles_required
@@ -24,6 +24,7 @@ def suite_list(request: SignedInRequest) -> HttpResponse:
     suites = [
         {
             "recipe": recipe,
+            "simulated": is_simulated(name),
             "playable": recipe.on_demand or is_built(name),
             "job": (job := _last_job(name) if request.user.is_admin else None),
             "running": job and not job.finished,

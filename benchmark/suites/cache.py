@@ -3,6 +3,7 @@
 import fcntl
 import shutil
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from benchmark.contracts.errors import Refusal
@@ -36,6 +37,19 @@ def cubes_of(name: str, draw: int = 0) -> Path:
 def is_built(name: str) -> bool:
     """At a glance, without reading it."""
     return (folder_of(name) / INDEX).exists()
+
+
+def is_simulated(name: str) -> bool:
+    """A recipe of real events gives simulated ones if its archive served those."""
+    recipe, index = find_recipe(name), folder_of(name) / INDEX
+    if recipe.has_events and index.exists():
+        return _built_simulated(name, index.stat().st_mtime_ns)
+    return recipe.has_draws
+
+
+@lru_cache(maxsize=8)
+def _built_simulated(name: str, _written: int) -> bool:
+    return bool((suite := built(name)) and suite.card.simulated)
 
 
 def built(name: str, draw: int = 0) -> Suite | None:

@@ -138,5 +138,7 @@ def test_on_the_server_each_event_is_a_job(
         ("runs.build_event", "done"),
     ]
     assert TaskSet.objects.get().simulated
+    assert admin.get("/suites/").text.count('class="badge real"') == 1  # real-1 alone.
+    assert "conus-1, simulated weather" in admin.get("/runs/new/").text
     run = wrb("run", "--agent", "fixed-sop", "--suite", "conus-1", "--sample", "challenge", "--track", "T2")
     assert (run["failed"], run["task_set"]["sample"]) == (0, "challenge-visible")
