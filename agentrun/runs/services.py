@@ -66,7 +66,11 @@ def start_run(
         if tasks.suite:
             find_recipe(tasks.suite).name_of(tasks.draw)
             tasks = tasks.model_copy(update={"splits": tasks.splits or ("dev",)})
-        elif any(is_partner_data(cube) for cube in find_cubes(tasks.cubes) if not owner.is_admin):
+        elif any(
+            is_partner_data(cube)
+            for cube in find_cubes(tasks.cubes, held_out=owner.is_admin)
+            if not owner.is_admin
+        ):
             raise Refusal("Partner data is run through a submission, or by an admin")
         splits = tasks.splits or (() if owner.is_admin else OPEN_SPLITS)
         if not owner.is_admin and not set(splits) <= set(OPEN_SPLITS):

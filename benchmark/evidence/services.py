@@ -22,11 +22,12 @@ cube_seen = Signal()
 """Sent with `user` and `cube` at every sighting of a Partner cube, and at most others."""
 
 
-def find_cubes(names: Iterable[str]) -> list[EventCube]:
-    """The cubes with these names or in these groups, each once."""
+def find_cubes(names: Iterable[str], *, held_out: bool = True) -> list[EventCube]:
+    """The cubes with these names or in these groups, each once. Without `held_out`, a test cube seems not to exist."""
+    among = EventCube.objects.all() if held_out else EventCube.objects.filter(restricted=False)
     found: dict[object, EventCube] = {}
     for name in names:
-        cubes = EventCube.objects.filter(Q(name=name) | Q(group=name)) if name else []
+        cubes = among.filter(Q(name=name) | Q(group=name)) if name else []
         if not cubes:
             unhidden = without_partner_data(
                 EventCube.objects.filter(restricted=False)

@@ -14,6 +14,7 @@ from benchmark.evidence.models import EventCube
 from benchmark.suites import cache, reference, sim1
 from benchmark.suites.suite import Build
 from benchmark.tasks.models import TaskSet
+from tests.support.teams import Team
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +145,7 @@ def test_options_that_do_not_fit_a_suite_are_refused(options, cause):
 
 
 def test_the_server_gives_a_suite_the_figures_of_evaluate_and_keeps_its_test_split(
-    db, suite, wrb, client_as, run_jobs
+    db, suite, wrb, client_as, run_jobs, make_user
 ):
     served = wrb("run", "--agent", "oracle-health", "--suite", "sim-1", "--limit", 8)
     local = play("oracle-health", limit=8).document()
@@ -160,6 +161,11 @@ def test_the_server_gives_a_suite_the_figures_of_evaluate_and_keeps_its_test_spl
     assert hidden.hidden and hidden.card["public_truth"]
     assert EventCube.objects.get(name="sim-1-test-001").restricted
     assert wrb("audit")["faults"] == 0
+
+    guessed = Team(make_user("researcher")).api.post(
+        "/api/runs/", {"agent": "a", "cubes": ["sim-1-test-001"]}
+    )
+    assert "there is no cube named" in guessed.text
 
     researcher = client_as("researcher")
     form = {"agent": "fixed-sop", "budget": "standard", "mode": "oracle", "seed": 0}

@@ -67,8 +67,9 @@ class Command(WrbCommand):
         if not name:
             raise Refusal(f"name the suite to {self.action}: {' or '.join(cache.RECIPES)}")
         recipe = cache.find_recipe(name)
-        if options["events"] is not None and options["events"] < 1:
-            raise Refusal("--events must be 1 or more")
+        for count in ("events", "workers"):
+            if options[count] is not None and options[count] < 1:
+                raise Refusal(f"--{count} must be 1 or more")
         if self.action == "plan":
             if not isinstance(recipe, Conus1):
                 raise Refusal(f"{name} has one size, so there is nothing to plan")
