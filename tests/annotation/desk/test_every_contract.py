@@ -121,7 +121,7 @@ class Walk:
         if run.results.get().outcome == "answered":
             shown = self.in_labelling(stored, run)
             assert question in shown and theirs["oracle-health"] in shown
-            assert stored.track in ("T0", "T2") or truth not in shown
+            assert stored.track in ("T0", "T2") or not re.search(rf"(?<![\d.]){re.escape(truth)}", shown)
 
 
 @pytest.fixture
