@@ -4,15 +4,15 @@ const views = new Map();
 const watched = new WeakSet();
 let loading;
 
-// A page with a map has loaded Bokeh already.
+// A page with a map asks for Bokeh itself, and a second copy would break the plots of the first.
 function loadBokeh() {
   loading ??=
     globalThis.Bokeh ||
-    new Promise((onload, onerror) =>
-      document.head.append(
-        Object.assign(document.createElement("script"), { src: bokehUrl, onload, onerror }),
-      ),
-    );
+    new Promise((onload, onerror) => {
+      const asked = document.querySelector(`script[src="${bokehUrl}"]`);
+      const script = Object.assign(asked ?? document.createElement("script"), { onload, onerror });
+      if (!asked) document.head.append(Object.assign(script, { src: bokehUrl }));
+    });
   return loading;
 }
 

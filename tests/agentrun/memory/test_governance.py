@@ -81,7 +81,9 @@ def test_an_expert_finds_a_quarantined_item_and_approves_it(run_on, live_server,
     curate(run := run_on(TRUTH + 15 * (DAY == 13), memory="governed"))
     sign_in(page, make_user("expert"))
     page.goto(f"{live_server.url}/memory/{run.pk}/")
-    assert len(page.locator("polyline").first.get_attribute("points").split()) == 1 + 15
+    page.locator("[data-chart]").first.scroll_into_view_if_needed()
+    page.locator("[data-chart] canvas").first.wait_for()
+    assert len(source_charts(run.bank.items.all(), "")["charts"][0].key[0].points) == 1 + 15
     page.get_by_role("link", name="2 items in quarantine").click()
     page.locator("tbody a").last.click()
     page.get_by_label("Reason").fill("The föhn was real.")
