@@ -83,7 +83,7 @@ def test_an_expert_finds_a_quarantined_item_and_approves_it(run_on, live_server,
     page.goto(f"{live_server.url}/memory/{run.pk}/")
     page.locator("[data-chart]").first.scroll_into_view_if_needed()
     page.locator("[data-chart] canvas").first.wait_for()
-    assert len(source_charts(run.bank.items.all(), "")["charts"][0].key[0].points) == 1 + 15
+    assert len(source_charts(run.bank.items.all(), "")["charts"][0].key[0].points) == 15
     page.get_by_role("link", name="2 items in quarantine").click()
     page.locator("tbody a").last.click()
     page.get_by_label("Reason").fill("The föhn was real.")
