@@ -134,7 +134,7 @@ def _threats(page, task):
 
 
 def _distribution(page, task):
-    buy(page, r"\S*(model|ensemble)")
+    buy(page, r"(\S*(model|ensemble)|uw-)")
     press_and_wait(page, "^Blend")
     if task.contract == "scenarios":
         press_and_wait(page, "^Make scenarios")

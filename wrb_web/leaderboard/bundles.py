@@ -21,7 +21,7 @@ from benchmark.ranking import bundle
 from benchmark.ranking.boards import Json
 from benchmark.ranking.published import PublishedItem
 from wrb_web.formatting import number
-from wrb_web.leaderboard.disclosure import as_disclosed
+from wrb_web.leaderboard.disclosure import as_exported
 from wrb_web.leaderboard.disclosure import is_open as is_open
 from wrb_web.leaderboard.item_file import stored_items
 from wrb_web.leaderboard.models import Version
@@ -50,7 +50,7 @@ def _write(version: Version, folder: Path) -> Json:
         (folder / "ledgers.jsonl").open("w", encoding="utf-8") as ledgers,
     ):
         written, withheld = None, 0
-        for item in (as_disclosed(item, version) for item in items):
+        for item in (as_exported(item, version) for item in items):
             withheld += "withheld" in item
             if is_open(item, version) and item["episode"] != written:
                 ledger = StoredEpisode.objects.get(pk=(written := item["episode"])).ledger()

@@ -71,6 +71,13 @@ def as_disclosed(item: Any, version: Version) -> Json:
     return without_figures(item) if has_secrets and not version.release.labels_public_at else item
 
 
+def as_exported(item: Any, version: Version) -> Json:
+    """A version that was published before figures were withheld keeps the bytes of the bundles that went out."""
+    if "hidden_means" in version.document or is_open(item, version):
+        return as_disclosed(item, version)
+    return {**item, "answer": None, "products": {}}
+
+
 def check_playable(run: Run) -> None:
     """Refuses to go on with a submission while its offering is closed."""
     if offering := Offering.objects.filter(submissions__run=run, open=False).first():

@@ -83,7 +83,7 @@ def test_a_simulated_cube_shows_every_source(page, browse, db):
         assert len({re.search(r"valid .*? UTC", caption)[0] for caption in captions}) == 1
 
     expect(open_tab(page, "Meteogram")).to_contain_text("mean and range of 5 members")
-    expect(open_tab(page, "Plumes and runs").locator("figure").first.locator("path.member")).to_have_count(5)
+    expect(open_tab(page, "Plumes and runs").locator("figure").first).to_contain_text("mean of 5 members")
     expect(open_tab(page, "Text").locator("pre")).to_have_text(truth.document(warning)["text"])
     expect(open_tab(page, "Timeline").locator("tbody tr").first).to_contain_text("warning")
     expect(open_tab(page, "Sources")).to_contain_text("convective-model")
