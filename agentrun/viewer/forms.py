@@ -101,13 +101,14 @@ class RunForm(forms.Form):
         }
         for name, options in choices.items():
             self.fields[name].choices = options  # type: ignore[attr-defined]
-        self.fields["cubes"].initial = sorted(offered)[:1]
 
     def clean(self) -> None:
         chosen = self.cleaned_data
         if chosen.get("tasks") == "" and not chosen.get("cubes") and "cubes" not in self.errors:
             self.add_error("cubes", "Choose a cube, or else a suite or a task set under Tasks.")
-        if chosen.get("tasks", "").startswith(_SET) and any(map(chosen.get, ("tracks", "split", "limit"))):
+        if chosen.get("tasks") and chosen.get("cubes"):
+            self.add_error("tasks", "To run on the chosen cubes, pick “Drawn from the cubes chosen here”.")
+        elif chosen.get("tasks", "").startswith(_SET) and any(map(chosen.get, ("tracks", "split", "limit"))):
             self.add_error("tasks", "A task set is fixed: leave the tracks, the split and the limit empty.")
 
     def settings(self) -> RunSettings:
