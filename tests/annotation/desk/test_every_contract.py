@@ -100,7 +100,8 @@ class Walk:
         Member.objects.create(campaign=campaign, rater=rater, practice=[])
         self.page.set_viewport_size({"width": 1280, "height": 800})
         self.open_as(expert, f"/queue/seats/{seats.claim(rater, campaign).pk}/")
-        expect(self.page.locator("#evidence :is([data-map], [data-chart], table)").first).to_be_visible()
+        unplaced = "uw-precipitation" in stored.cube.name  # Its stations have no longitude.
+        expect(self.page.locator("#evidence .empty" if unplaced else "#evidence [data-map]")).to_be_visible()
         self.check("labelling", stored)
         assert self.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
         return self.page.locator("#subject").inner_text()
