@@ -93,7 +93,7 @@ def test_a_failure_earns_the_worst_utility(setting, tasks, agent, outcome):
 
 def test_an_agent_past_its_time_is_timed_out(setting, tasks, monkeypatch):
     clock = iter([0, 1801])
-    monkeypatch.setattr("agentrun.episode.conduct.time.monotonic", lambda: next(clock))
+    monkeypatch.setattr("agentrun.episode.conduct.working_time", lambda: next(clock))
     episode = conduct(case_of(setting, tasks), lambda seat: seat.call("abstain"))
     monkeypatch.undo()
     assert episode.closures[0].outcome == "timed_out"
