@@ -16,7 +16,7 @@ _TO_FINISH = 0.3
 
 @dataclass(frozen=True)
 class MedianOfGauges(Play):
-    """The median of the nearest gauges. With their errors, it buys and weighs them by those too."""
+    """The median of the nearest gauges. With their errors, given, bought or remembered, it goes by those too."""
 
     errors: Mapping[str, float] | None = None
 
@@ -27,7 +27,9 @@ class MedianOfGauges(Play):
         return list(hand.params["groups"])
 
     def answer(self, hand: Hand, sources: Sequence[str]) -> None:
-        errors = self.errors or (_recorded_errors(hand) if RECORD in sources else {})
+        errors = self.errors or remembered_errors(hand) | (
+            _recorded_errors(hand) if RECORD in sources else {}
+        )
         trust = {
             gauge: round(1 / (errors.get(gauge, _USUAL_ERROR) ** 2 + _LEAST_ERROR**2), 3)
             for group in hand.params["groups"].values()
@@ -39,6 +41,13 @@ class MedianOfGauges(Play):
             hand.submit({"forecast": made["artifact"]})
         else:
             hand.abstain("No gauge within the budget.")
+
+
+def remembered_errors(hand: Hand) -> dict[str, float]:
+    """By gauge, what the run's memory has on the task's groups. Empty if it has no memory."""
+    groups = hand.params["groups"] if hand.recalls_errors else ()
+    known = (hand.remembered(group).get("gauges", {}) for group in groups)
+    return {gauge: record["rmse"] for records in known for gauge, record in records.items()}
 
 
 def _recorded_errors(hand: Hand) -> dict[str, float]:
