@@ -1,0 +1,1 @@
+"""Rule-based readers of English prose, written from the training split alone."""
