@@ -4,12 +4,20 @@ from collections.abc import Callable
 
 from agentrun.agents.hand import Hand
 from agentrun.agents.plays import play_for
+from agentrun.agents.plays.gauges import MedianOfGauges, remembered_errors
 from agentrun.agents.registry import AgentSpec
 from agentrun.agents.screening import QualityScreen
 from agentrun.episode.interface import EpisodeInterface, Json
+from benchmark.tracks.nowcast.gauges import RECORD
 
 WORTH_A_CHECK = 0.01
 """A source is checked if it has failed in this share of recent episodes."""
+ENOUGH_GAUGES = 0.7
+"""The gauges' record is bought, as past verification is, unless the memory knows this share of those on offer."""
+
+
+def _knows_the_gauges(hand: Hand) -> bool:
+    return len(remembered_errors(hand)) >= ENOUGH_GAUGES * sum(map(len, hand.params["groups"].values()))
 
 
 def _check_past_offenders(hand: Hand, fetched: Json) -> Json | None:
@@ -22,7 +30,10 @@ def _procedure(*, errors: bool, failures: bool) -> Callable[[EpisodeInterface], 
         hand = Hand(episode, _check_past_offenders if failures else None)
         hand.recalls_errors &= errors
         play = play_for(hand)
-        play.answer(hand, play.routine(hand))
+        sources = play.routine(hand)
+        if isinstance(play, MedianOfGauges) and not _knows_the_gauges(hand):
+            sources.append(RECORD)
+        play.answer(hand, sources)
 
     return answer
 

@@ -112,7 +112,13 @@ def _entry(item: Item | None) -> Entry | None:
     content = item.content
     verified = datetime.fromisoformat(content["verified"])
     return Entry(
-        Tally.of(content), item.model_version, verified, item.effective_at, content["age_days"], item=item
+        Tally.of(content),
+        item.model_version,
+        verified,
+        item.effective_at,
+        content["age_days"],
+        item=item,
+        unchecked=content.get("unchecked", {}),
     )
 
 
@@ -153,7 +159,8 @@ class StoredShelf(Shelf):
         item.content["of"] = self.head.item.number if self.head else None
 
     def _write(self, scope: Json, entry: Entry, parent: Entry | None, details: Json) -> Item:
-        state = {"verified": entry.verified.isoformat(), "age_days": entry.age_days, "side": entry.side}
+        state: Json = {"verified": entry.verified.isoformat(), "age_days": entry.age_days, "side": entry.side}
+        state |= {"unchecked": entry.unchecked} if entry.unchecked else {}
         return self.access.write(
             Item.Type.RELIABILITY,
             scope,

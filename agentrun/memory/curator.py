@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef
 from agentrun.episode.engine import Episode
 from agentrun.ledger.chain import Ledger
 from agentrun.ledger.events import MemoryEvent, ResultEvent
-from agentrun.memory import experience, forecasts, policies, simulated_expert
+from agentrun.memory import experience, forecasts, gauges, policies, simulated_expert
 from agentrun.memory.arrivals import first_reports, is_revised, score_known_at
 from agentrun.memory.bank import Access, key_of
 from agentrun.memory.models import Awaited, Bank, Item
@@ -19,6 +19,7 @@ from agentrun.runs.models import Result, Run, StoredEpisode
 from benchmark.contracts.snapshot import Cube, Truth
 from benchmark.evidence.models import EventCube
 from benchmark.tracks.contract import Setting
+from benchmark.tracks.nowcast.gauges import GaugeRain
 from benchmark.tracks.scoring import score_task
 from benchmark.truth import open_cube
 from wrb_web.bulk import copy_rows
@@ -66,6 +67,8 @@ def _advance(bank: Bank, to: datetime, cubes: dict[str, EventCube]) -> None:
             experience.learn_outcome(access, awaited)
         elif awaited.kind == "proposal":
             experience.weigh_proposal(access, awaited)
+        elif awaited.kind == "gauges":
+            gauges.verify(access, awaited, _cube_of(awaited, cubes))
         elif not forecasts.verify(access, awaited, _cube_of(awaited, cubes)):
             continue
         done.append(awaited.pk)
@@ -109,9 +112,10 @@ def _note(bank: Bank, row: StoredEpisode, results: list[Result]) -> None:
         _score_again(results, staged, ledger, reported)
     bought = {source for entry in ledger.events(ResultEvent) for source in entry.get("bought", ())}
     for result, task, at in zip(results, staged.case.tasks, known, strict=True):
-        if result.track == "T2" and result.contract.startswith("station-"):
+        of_stations = result.track == "T2" and result.contract.startswith("station-")
+        if of_stations or result.contract == GaugeRain.name:
             bank.cubes = list(dict.fromkeys([*bank.cubes, str(row.cube_id)]))
-            for day in forecasts.note(access, row, result, staged, bought):
+            for day in (forecasts if of_stations else gauges).note(access, row, result, staged, bought):
                 day.body |= {
                     "cube": str(row.cube_id),
                     "cube_version": version,

@@ -87,7 +87,9 @@ def note(
                     shelf, reliability.Moment(row.decision_time, reports[-1].valid_time), access.policy
                 ):
                     record = _bought_record(snapshot, staged, targets, time, raw.blend, pooled)
-                    reliability.seed(shelf, record, version, reports[-1].valid_time, row.decision_time)
+                    reliability.seed(
+                        shelf, record, version, reports[-1].valid_time, row.decision_time, access.policy
+                    )
     for time, forecasts in zip(targets.times, days, strict=True):
         if forecasts:
             about = targets.model_copy(update={"times": (time,), "climatology": ()}).model_dump(mode="json")
@@ -136,17 +138,16 @@ def _feedback(access: Access, cube: Cube, targets: Targets, time: datetime) -> t
         items = [piece.header for piece in observed_pieces(targets, time, truth)]
         final = arrivals.read_reports(truth, items, targets, time)
         return None if final is None else (final, found[1])
-    run = access.bank.run
-    if (
-        found
-        and kind == "poisoned"
-        and random.Random(derive_seed(run.seed, time.timestamp())).random() < POISONED_SHARE
-    ):
-        assert run.task_set
-        return found[0] + POISON_ERRORS * run.task_set.protocol.rules.short_term.prior_errors[
-            targets.quantity
-        ], found[1]
-    return found
+    return found and (found[0] + poison(access, time, targets.quantity), found[1])
+
+
+def poison(access: Access, time: datetime, quantity: str) -> float:
+    """What the stress test adds to the reports of this time. Nothing in any other run."""
+    run, poisoned = access.bank.run, access.bank.options.get("feedback") == "poisoned"
+    if not poisoned or random.Random(derive_seed(run.seed, time.timestamp())).random() >= POISONED_SHARE:
+        return 0.0
+    assert run.task_set
+    return POISON_ERRORS * run.task_set.protocol.rules.short_term.prior_errors[quantity]
 
 
 def _paired(lesson: Lesson) -> Lesson | None:

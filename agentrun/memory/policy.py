@@ -15,7 +15,7 @@ _FORMAT_1_LACKED = {
 
 
 class MemoryPolicy(Record):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     forgetting: float = Field(
         0.05, gt=0, le=0.5, description="What a verified day takes from all earlier ones."
     )
@@ -24,6 +24,10 @@ class MemoryPolicy(Record):
         5, ge=2, description="An error this far from the remembered ones conflicts."
     )
     conflicts_to_accept: int = Field(3, ge=2, description="So many in a row, on one side, are a real change.")
+    reviews_first_days: bool = Field(
+        True,
+        description="Whether days that had no past to be checked against are later checked against each other.",
+    )
     carry_over: float = Field(
         0.25, ge=0, le=1, description="The weight left to the past after a change or an upgrade."
     )
@@ -41,6 +45,9 @@ class MemoryPolicy(Record):
     failure_forgetting: float = Field(
         0.02, gt=0, le=0.5, description="What an episode takes from earlier failures."
     )
+    gauge_forgetting: float = Field(
+        0.03, gt=0, le=0.5, description="What a gauge's verified hour takes from all its earlier ones."
+    )
     roll_back_on_revision: bool = Field(
         True, description="Whether days are learned again when a report is revised."
     )
@@ -52,10 +59,12 @@ class MemoryPolicy(Record):
     @model_validator(mode="before")
     @classmethod
     def _migrate(cls, given: Any) -> Any:
-        """A policy of format 1 goes on doing what it did."""
+        """A policy of an earlier format goes on doing what it did."""
         if isinstance(given, dict) and given.get("format") == 1:
             forgetting = {"forgetting": 1e-9} if given.get("forgetting") == 0 else {}
-            return {**_FORMAT_1_LACKED, **given, **forgetting, "format": 2}
+            given = {**_FORMAT_1_LACKED, **given, **forgetting, "format": 2}
+        if isinstance(given, dict) and given.get("format") == 2:
+            given = {"reviews_first_days": False, **given, "format": 3}
         return given
 
     def but(self, **changes: Any) -> "MemoryPolicy":

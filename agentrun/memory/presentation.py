@@ -21,6 +21,7 @@ BASES = {
 def describe(item: Item) -> Json:
     scope = item.scope
     about = topic_of(scope) if "variable" in scope else scope.get("contract") or f"{scope['check']} check"
+    about = f"The gauge {scope['gauge']}" if "gauge" in scope else about
     about += f", {month_name[scope['month']]}s" if "month" in scope else ""
     sources = ", ".join(item.sources[:3]) + (
         f" and {len(item.sources) - 3} more" if len(item.sources) > 3 else ""
@@ -31,10 +32,14 @@ def describe(item: Item) -> Json:
         "about": about,
         "sources": f"Blend of {sources}" if "run_ages" in scope else sources,
         "version": ", ".join(filter(None, item.model_version.split(","))),
-        "says": _says(item.content, unit),
+        "says": _of_gauge(item.content, unit) if "gauge" in scope else _says(item.content, unit),
         "unit": unit,
         "basis": BASES.get(item.basis, item.basis),
     }
+
+
+def _of_gauge(content: Json, unit: str) -> str:
+    return f"Error {number(content['rmse'], 2)} {unit}, over {number(content['days'], 1)} wet hours"
 
 
 def _says(content: Json, unit: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from agentrun.memory import reliability
+from agentrun.memory import gauges, reliability
 from agentrun.memory.bank import Access, StoredShelf, key_of, readable, standing
 from agentrun.memory.experience import fault_chances
 from agentrun.memory.models import Bank, Item
@@ -14,7 +14,7 @@ from agentrun.memory.tallies import POOLED, Lesson, Tally
 from agentrun.runs.models import Run, StoredEpisode
 
 Json = dict[str, Any]
-_INNER = ("stations", "side", "age_days", "of", "last_day")
+_INNER = ("stations", "side", "age_days", "of", "last_day", "unchecked")
 _EPISODES_RETRIEVED, _EPISODES_SEARCHED = 20, 800
 
 
@@ -105,6 +105,9 @@ class Reader:
             failed = failures.get(source, {"fault_chance": None, "items": []})
             items = [*(entries[0].item.number for _, entries in known), *failed["items"]]
             found[source] = {"errors": errors, "fault_chance": failed["fault_chance"], "items": items}
+        for group, known_gauges in gauges.recall(access, request.get("gauges", {}), region).items():
+            found[group]["gauges"] = {name: figures for name, (figures, _) in known_gauges.items()}
+            found[group]["items"] += [number for _, number in known_gauges.values()]
         return {"sources": found}
 
     def _listing(self, bank: Bank, request: Json) -> Json:

@@ -90,7 +90,7 @@ def rehearse(series: Series, policy: MemoryPolicy, taught: Sequence[Lesson] | No
         now = reliability.Moment(at, lesson.time if lesson else None)
         found = reliability.recall(shelf, day.version, day.stations, now, day.time.month, policy)
         if not found and lesson and reliability.wants_seed(shelf, now, policy):
-            reliability.seed(shelf, record, day.version, lesson.time, at)
+            reliability.seed(shelf, record, day.version, lesson.time, at, policy)
         reads[n], bought[n] = found[0] if found else record.at(day.stations), not found
         crps[n] = _crps(series, day, Moments(*reads[n]))
     return Rehearsed(crps, bought, reads, shelf.numbers_stored)

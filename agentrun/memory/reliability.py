@@ -2,19 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from agentrun.memory import first_days
+from agentrun.memory.first_days import Unchecked
 from agentrun.memory.policy import MemoryPolicy
-from agentrun.memory.tallies import POOLED, Lesson, Tally
+from agentrun.memory.tallies import POOLED, SMALLEST_SPREAD, Lesson, Tally
 from benchmark.tracks.short_term.targets import Values
 from benchmark.tracks.short_term.verification import Moments
 
 Json = dict[str, Any]
-_SMALLEST_SPREAD = 0.5
 _DAY = timedelta(days=1)
 
 
@@ -50,6 +51,7 @@ class Entry:
     conflict: str = ""
     item: Any = None
     """The stored item, if there is one."""
+    unchecked: Unchecked = field(default_factory=dict)
 
 
 class Shelf(ABC):
@@ -95,7 +97,7 @@ def _surprises(past: Tally, lesson: Lesson, policy: MemoryPolicy) -> Values:
     known = Moments(*past.at(lesson.stations))
     days = np.maximum(known.pairs, 1e-9)
     bias = known.error / days
-    spread = np.maximum(np.sqrt(known.squared_residual(bias=bias) / days), _SMALLEST_SPREAD)
+    spread = np.maximum(np.sqrt(known.squared_residual(bias=bias) / days), SMALLEST_SPREAD)
     departure = (lesson.forecast - lesson.observed - bias) / spread
     wild = (known.pairs >= policy.days_before_use) & (np.abs(departure) > policy.conflict_sigmas)
     return np.where(wild, np.sign(departure), 0)
@@ -113,21 +115,24 @@ def learn(shelf: Shelf, lesson: Lesson, policy: MemoryPolicy) -> None:
     past = own.tally if own else head.tally.faded(policy.carry_over) if head else Tally.empty()
     sides = _surprises(past, lesson, policy) if own else np.zeros(len(lesson.stations))
     side, kept, conflict = 0, sides == 0, ""
-    if kept.mean() < 0.5:
+    if changed := kept.mean() < 0.5:
         # The entry is what the memory would be if the change is real, which is what approving it means.
         side, kept, past = int(np.sign(sides.sum())), np.ones_like(kept), past.faded(policy.carry_over)
         if shelf.doubts()[: policy.conflicts_to_accept - 1] != [side] * (policy.conflicts_to_accept - 1):
             conflict = f"The errors lie more than {policy.conflict_sigmas:g} standard deviations from those remembered."
     sums, keep = lesson.sums()[:, kept], 1 - policy.forgetting
+    stations: Sequence[str] = [name for name, ok in zip(lesson.stations, kept.tolist(), strict=True) if ok]
     if shelf.pooled:
-        tally = past.plus(POOLED, sums.mean(axis=1, keepdims=True), keep)
-    else:
-        tally = past.plus(
-            [name for name, ok in zip(lesson.stations, kept.tolist(), strict=True) if ok], sums, keep
-        )
+        stations, sums = POOLED, sums.mean(axis=1, keepdims=True)
+    tally, unchecked = past.plus(stations, sums, keep), {}
+    if policy.reviews_first_days:
+        # What came before an upgrade or a real change is no measure of the days after it.
+        known, earlier = (past, own.unchecked) if own and not changed else (Tally.empty(), {})
+        tally, unchecked = first_days.review(tally, known, earlier, Tally(tuple(stations), sums), policy)
     age = parent.age_days + max((lesson.time - head.verified) / _DAY, 0) if parent and head else 0
     age = round(age * keep * past.days / (keep * past.days + 1), 3)
-    shelf.add(Entry(tally, lesson.version, lesson.time, at, age, side, conflict), parent, lesson)
+    entry = Entry(tally, lesson.version, lesson.time, at, age, side, conflict, unchecked=unchecked)
+    shelf.add(entry, parent, lesson)
 
 
 def _consolidate_season(shelf: Shelf, head: Entry, at: datetime, policy: MemoryPolicy) -> None:
@@ -137,7 +142,7 @@ def _consolidate_season(shelf: Shelf, head: Entry, at: datetime, policy: MemoryP
         return
     past = earlier.tally.faded(policy.season_keep) if earlier else Tally.empty()
     tally = past.plus(head.tally.stations, head.tally.sums)
-    shelf.add_season(replace(head, tally=tally, effective_at=at, side=0, item=None), earlier)
+    shelf.add_season(replace(head, tally=tally, effective_at=at, side=0, item=None, unchecked={}), earlier)
 
 
 class Moment(NamedTuple):
@@ -158,8 +163,16 @@ def wants_seed(shelf: Shelf, now: Moment, policy: MemoryPolicy) -> bool:
     return not shelf.head or _is_stale(shelf.head, shelf.head, now, policy)
 
 
-def seed(shelf: Shelf, bought: Tally, version: str, verified: datetime, at: datetime) -> None:
-    if bought.days:
+def seed(
+    shelf: Shelf,
+    bought: Tally,
+    version: str,
+    verified: datetime,
+    at: datetime,
+    policy: MemoryPolicy | None = None,
+) -> None:
+    """A record too short to be read would bring in first days that no review can take apart."""
+    if bought.days and not (policy and policy.reviews_first_days and bought.days < policy.days_before_use):
         shelf.add(Entry(bought, version, verified, at, age_days=bought.days), shelf.head, None)
 
 

@@ -11,6 +11,8 @@ from benchmark.tracks.short_term.targets import Values
 from benchmark.tracks.short_term.verification import Moments
 
 Json = dict[str, Any]
+SMALLEST_SPREAD = 0.5
+"""Of errors, when a day is checked against others."""
 POOLED = ("*",)
 """Stands for all stations, in an item about one source."""
 

@@ -12,6 +12,7 @@ from agentrun.episode.workspace import Workspace
 from agentrun.ledger.events import MemoryEvent
 from benchmark.contracts.base import Record, canonical_json
 from benchmark.contracts.claims import Name
+from benchmark.tracks.nowcast.gauges import GaugeRain
 from benchmark.tracks.short_term.targets import Targets, targets_in
 
 MemoryType = Literal["reliability", "procedural", "failure", "episodic", "decision"]
@@ -55,6 +56,8 @@ def recall_sources(work: Workspace, args: NoArguments) -> Json:
         request = about_targets(work, targets)
         held = {source: work.snapshot.objects_of(source, targets.variable) for source in versions}
         versions |= {source: items[-1].model_version for source, items in held.items() if items}
+    elif work.task.contract == GaugeRain.name:
+        request["gauges"] = {group: list(own) for group, own in work.task.params["groups"].items()}
     return recall(work, {**request, "versions": versions})
 
 

@@ -15,10 +15,8 @@ from benchmark.tracks.nowcast import gauges
 _WET_MM = 0.3
 """Tasks are posed on the hours in which the gauges' median reaches this."""
 _GROUP_SIZE, _GROUP_PRICE = 3, 2.0
-_RECORD_DAYS, _RECORD_DELAY = 42, pd.Timedelta(days=1)
+_RECORD_DAYS = 42
 _LEAST_PAIRS = 3
-_LARGEST_MISS = 3.0
-"""In square roots of mm, so that one wild report does not stand for weeks."""
 
 
 def hourly_gauges(files: Mapping[str, Path]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -62,7 +60,7 @@ def _kilometres(places: pd.DataFrame, point: Any) -> "pd.Series[float]":
 
 def _errors(misses: pd.DataFrame, windows: Iterator[Any]) -> pd.DataFrame:
     """For each hour, each gauge's root mean square miss over that hour's window of hours."""
-    squares = (misses.clip(-_LARGEST_MISS, _LARGEST_MISS) ** 2).to_numpy()
+    squares = (misses.clip(-gauges.LARGEST_MISS, gauges.LARGEST_MISS) ** 2).to_numpy()
     weights = np.array(list(windows), float)
     counts = weights @ ~np.isnan(squares)
     means = weights @ np.nan_to_num(squares) / np.where(counts >= _LEAST_PAIRS, counts, np.nan)
@@ -107,7 +105,7 @@ def tables(files: Mapping[str, Path]) -> Iterator[TableReading]:
     nearest = [_kilometres(cells, place).idxmin() for _, place in places.loc[amounts.columns].iterrows()]
     misses = np.sqrt(amounts) - np.sqrt(radar[nearest].to_numpy())
     span = pd.Timedelta(days=_RECORD_DAYS)
-    past = _errors(misses, ((hours >= hour - span) & (hours <= hour - _RECORD_DELAY) for hour in hours))
+    past = _errors(misses, ((hours >= hour - span) & (hours <= hour - gauges.TRUTH_DELAY) for hour in hours))
     around = _errors(misses, ((abs(hours - hour) <= span / 2) & (hours != hour) for hour in hours))
     record = provenance(gauges.RECORD, "Each gauge's error against radar in the last six weeks", price=0.6)
     yield TableReading(_rows(past, places, gauges.ERROR, "1"), record)

@@ -26,6 +26,10 @@ TRUTH, RECORD, HINDSIGHT = "reference-radar", "gauge-record", "gauge-hindsight"
 AMOUNT, ERROR, FLAGGED = "precipitation_amount", "gauge_error", "flagged_amount"
 NATURAL = "natural"
 """The fault of every such task: nothing is injected."""
+TRUTH_DELAY = timedelta(days=1)
+"""When the reference radar is taken to be known. The record and a memory both wait for it."""
+LARGEST_MISS = 3.0
+"""Of a gauge against radar, in square roots of mm, so that one wild report does not stand for weeks."""
 Method = Literal["median", "mean"]
 _PLACES, _GROUPS_NAMED = 4, 12
 _LEVELS = (np.arange(50) + 0.5) / 50
@@ -53,7 +57,7 @@ def decision_times(cube: Cube) -> list[datetime]:
     return [item.available_time for item in reports if item.available_time]
 
 
-def _table(holdings: Holdings, source: str, variable: str, hour: datetime) -> pd.DataFrame:
+def table_at(holdings: Holdings, source: str, variable: str, hour: datetime) -> pd.DataFrame:
     found = next(
         (item for item in reversed(holdings.objects_of(source, variable)) if item.valid_time == hour), None
     )
@@ -109,14 +113,14 @@ class GaugeRain(Contract[DistributionAnswer]):
         record = snapshot.objects_of(RECORD, ERROR)
         if not record or snapshot.decision_time - (hour := record[-1].valid_time) > timedelta(minutes=30):
             return
-        cells = _table(truth, TRUTH, AMOUNT, hour)
+        cells = table_at(truth, TRUTH, AMOUNT, hour)
         if len(cells) < _PLACES:
             return
         cells = cells.sample(_PLACES, random_state=setting.secret_seed(self.name) % 2**32).sort_index()
         reported = {
             source: table
             for source, variable in snapshot.series()
-            if variable == AMOUNT and len(table := _table(snapshot, source, AMOUNT, hour))
+            if variable == AMOUNT and len(table := table_at(snapshot, source, AMOUNT, hour))
         }
         targets = Targets(
             variable=AMOUNT,
@@ -135,7 +139,7 @@ class GaugeRain(Contract[DistributionAnswer]):
             f"Some gauges are broken. `{RECORD}` gives each one's past error, in square roots of mm."
         )
         task = self.task(setting, "heavy_rain", text, GaugeQuestion(basis=targets, groups=groups))
-        flagged = _table(truth, HINDSIGHT, FLAGGED, hour).index
+        flagged = table_at(truth, HINDSIGHT, FLAGGED, hour).index
         hidden = Conditions(
             seed=0,
             state="faulty",
@@ -143,7 +147,7 @@ class GaugeRain(Contract[DistributionAnswer]):
             series=tuple((source, AMOUNT) for source, gauges in groups.items() if flagged.isin(gauges).any()),
             terms={
                 "sign": "an algorithm flagged one of its gauges",
-                "errors": _table(truth, HINDSIGHT, ERROR, hour)["value"].to_dict(),
+                "errors": table_at(truth, HINDSIGHT, ERROR, hour)["value"].to_dict(),
             },
         )
         yield task.model_copy(update={"hidden": hidden})
@@ -161,7 +165,7 @@ class GaugeRain(Contract[DistributionAnswer]):
     def score(self, task: Task, submission: Submission[DistributionAnswer] | None, setting: Setting) -> Score:
         targets = task.asked(GaugeQuestion).basis
         outcomes = (
-            _table(setting.truth, TRUTH, AMOUNT, targets.origin)
+            table_at(setting.truth, TRUTH, AMOUNT, targets.origin)
             .loc[list(targets.stations), "value"]
             .to_numpy()
         )

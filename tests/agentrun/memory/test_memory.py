@@ -106,4 +106,5 @@ def test_the_baselines_differ_as_they_say(wrb):
 
 def test_a_policy_of_the_first_format_keeps_its_behaviour():
     old = MemoryPolicy.model_validate({"format": 1, "forgetting": 0.1, "carry_over": 0.5})
-    assert (old.format, old.forgetting, old.season_weight, old.roll_back_on_revision) == (2, 0.1, 0, False)
+    assert (old.format, old.forgetting, old.season_weight, old.roll_back_on_revision) == (3, 0.1, 0, False)
+    assert not old.reviews_first_days and not old.but(carry_over=0.1).reviews_first_days
