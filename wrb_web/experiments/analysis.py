@@ -20,8 +20,12 @@ def analyse(experiment: Experiment, design: Design) -> Findings:
     for data, title in DATA_TITLES.items():
         if own := [row for row in rows if row["data"] == data and row["counted"]]:
             panels.append(_panel(plan, design, data, pd.DataFrame(own)))
-        elif data != "assumed":
+        elif data != "assumed" and not plan.suite:
             not_run.append(NotRun(what=title, missing=no_cubes(plan, data)))
+    if plan.suite and not panels:
+        not_run += [
+            NotRun(what=f"The condition “{one.name}”", missing=lacking(one)) for one in plan.conditions
+        ]
     if plan.size.core_only and (unused := set(plan.cubes) - set((experiment.layout or {})["cubes"])):
         listed = ", ".join(sorted(unused)[:12]) + (
             f" and {len(unused) - 12} more" if len(unused) > 12 else ""

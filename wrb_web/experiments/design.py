@@ -1,10 +1,11 @@
-"""A design, and what its analysis is handed. Each module of `designs` has a `DESIGN`."""
+"""A design, and what its analysis is handed. Each module of `designs` and of `suite_designs` has a `DESIGN`."""
 
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from agentrun.ledger.chain import Ledger
@@ -13,7 +14,7 @@ from agentrun.training.models import Training
 from benchmark.contracts.errors import Refusal
 from benchmark.contracts.protocol import Protocol
 from benchmark.tasks.models import StoredTask
-from wrb_web.experiments import designs
+from wrb_web.experiments import designs, suite_designs
 from wrb_web.experiments.drawing import draw_tasks
 from wrb_web.experiments.findings import Block
 from wrb_web.experiments.materials import Materials, newest_fit
@@ -59,21 +60,39 @@ class Design:
     """Further numbers to register."""
     tasks: Callable[[Materials, Condition, Data], Sequence[StoredTask]] = draw_tasks
     """All arms play them, in time order."""
-    fit: Callable[[Materials], Training] = newest_fit
+    divide: Callable[[Materials, Condition, Sequence[StoredTask]], Iterable[Sequence[StoredTask]]] = (
+        lambda materials, condition, tasks: [tasks]
+    )
+    """Into the task sets of an arm's runs."""
+    fit: Callable[[Materials], Training | None] = newest_fit
     play: Callable[[Run, Callable[[int, int], None]], None] = play_run
     """Closes the episodes that are still open. It is called again after an interruption."""
     columns: Callable[[Result, Ledger], dict[str, Any]] = lambda result, ledger: {}
     """More for a result's item row."""
 
 
-@cache
-def all_designs() -> dict[str, Design]:
-    names = [module.name for module in pkgutil.iter_modules(designs.__path__)]
-    found = [import_module(f"{designs.__name__}.{name}").DESIGN for name in names]
+def _designs_in(package: ModuleType) -> dict[str, Design]:
+    names = [module.name for module in pkgutil.iter_modules(package.__path__)]
+    found = [import_module(f"{package.__name__}.{name}").DESIGN for name in names]
     return {design.name: design for design in sorted(found, key=lambda design: design.name)}
 
 
-def find_design(name: str) -> Design:
-    if (design := all_designs().get(name.strip().upper())) is None:
-        raise Refusal(f"there is no experiment {name!r}; there are: {', '.join(all_designs())}")
+@cache
+def all_designs() -> dict[str, Design]:
+    return _designs_in(designs)
+
+
+@cache
+def all_suite_designs() -> dict[str, Design]:
+    return _designs_in(suite_designs)
+
+
+def find_design(name: str, *, on_suite: bool = False) -> Design:
+    known = all_suite_designs() if on_suite else all_designs()
+    if (design := known.get(name.strip().upper())) is None:
+        raise Refusal(f"there is no experiment {name!r}; there are: {', '.join(known)}")
     return design
+
+
+def design_of(plan: Plan) -> Design:
+    return find_design(plan.design, on_suite=plan.suite is not None)

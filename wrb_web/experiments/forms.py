@@ -3,9 +3,13 @@ from typing import Any
 from django import forms
 
 from wrb_web.accounts.models import User
+from wrb_web.experiments.services import suite_names
 
 
 class StartForm(forms.Form):
+    suite = forms.ChoiceField(
+        required=False, help_text="A suite brings its own cubes, and is played under protocol 2."
+    )
     size = forms.ChoiceField(choices=[("small", "Small: the dev split, a few minutes")])
     models = forms.CharField(
         label="Language models",
@@ -22,6 +26,8 @@ class StartForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
+        suite: Any = self.fields["suite"]
+        suite.choices = [("", "None: own events and real cubes"), *((name, name) for name in suite_names())]
         if user.is_admin:
             size: Any = self.fields["size"]
             size.choices = [*size.choices, ("full", "Full: the test split, an hour or more")]

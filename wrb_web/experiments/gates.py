@@ -16,8 +16,8 @@ GATES = {
     1: (
         "Active policy",
         "E2",
-        "The controller beats fixed SOP, free ReAct, all sources, value without health and static "
-        "fusion on utility, critical errors and cost-quality together.",
+        "The controller beats fixed SOP, free ReAct, all sources, value without health, static fusion "
+        "and, on a suite, the best script on utility, critical errors and cost-quality together.",
     ),
     2: (
         "Generalisation",
@@ -53,6 +53,13 @@ class Verdict:
     families: int | None = None
     reliable: bool = False
     experiment: UUID | None = None
+    suite: str | None = None
+    suite_digest: str | None = None
+    assumed_availability: bool = False
+
+    @property
+    def panel(self) -> Data:
+        return "assumed" if self.assumed_availability else self.data
 
     @property
     def tally(self) -> str:
@@ -69,6 +76,7 @@ class MinuteRow:
     split: str | None = None
     experiment: UUID | None = None
     missing: str = ""
+    suite: str | None = None
 
 
 def status_of(checks: Sequence[Check]) -> Status:
@@ -89,7 +97,9 @@ class Evidence:
         for experiment in sorted(ordered, key=lambda experiment: experiment.plan.size.split == "test"):
             self.ran.add(experiment.design)
             for panel in experiment.findings.panels:
-                self.panels[experiment.design, panel.data] = experiment, panel
+                # No file of a real suite records when it arrived. It decides a gate all the same, and says so.
+                data = "real" if experiment.plan.suite and panel.data == "assumed" else panel.data
+                self.panels[experiment.design, data] = experiment, panel
 
     def gates(self) -> list[Verdict]:
         return [self._judge(gate, data) for gate in GATES for data in JUDGED]
@@ -97,11 +107,10 @@ class Evidence:
     def _judge(self, gate: int, data: Data) -> Verdict:
         title, design, _ = GATES[gate]
         if (design, data) not in self.panels:
-            cubes = " with real cubes of known availability in its split" if data == "real" else ""
-            return Verdict(
-                gate, title, data, "not testable", [f"a finished `wrb experiment {design}`{cubes}"]
-            )
+            command = f"wrb experiment {design} --suite {'real-1' if data == 'real' else 'sim-1'}"
+            return Verdict(gate, title, data, "not testable", [f"a finished `{command}`"])
         experiment, panel = self.panels[design, data]
+        suite = experiment.plan.suite
         checks = [check for check in panel.only(Check) if check.gate == gate]
         missing = list(dict.fromkeys(check.evidence for check in checks if check.holds is None))
         return Verdict(
@@ -115,13 +124,25 @@ class Evidence:
             panel.families,
             panel.families >= RELIABLE_FAMILIES,
             experiment.pk,
+            suite.name if suite else None,
+            suite.digest if suite else None,
+            panel.data == "assumed",
         )
 
     def minutes(self) -> Iterator[MinuteRow]:
         for place, design in PLACES.items():
             rows = [
-                MinuteRow(place, design, data, minute, experiment.plan.size.split, experiment.pk)
-                for (_, data), (experiment, panel) in sorted(self.panels.items(), key=lambda pair: pair[0])
+                MinuteRow(
+                    place,
+                    design,
+                    panel.data,
+                    minute,
+                    plan.size.split,
+                    experiment.pk,
+                    suite=plan.suite.name if plan.suite else None,
+                )
+                for _, (experiment, panel) in sorted(self.panels.items(), key=lambda pair: pair[0])
+                for plan in [experiment.plan]
                 for minute in panel.only(Minute)
                 if minute.place == place
             ]

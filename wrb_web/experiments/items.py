@@ -9,10 +9,12 @@ from typing import Any
 from agentrun.ledger.chain import Ledger
 from agentrun.ledger.events import ResultEvent
 from agentrun.runs.items import scored_items
+from agentrun.runs.models import Result
 from annotation.gold.exchange import csv_cell
 from benchmark.contracts.base import canonical_json, iso
 from wrb_web.experiments.design import Design
 from wrb_web.experiments.models import Experiment, Part
+from wrb_web.experiments.states import state_of
 
 FORMAT = 1
 Row = dict[str, Any]
@@ -72,8 +74,14 @@ def item_rows(part: Part, design: Design) -> Iterator[Row]:
                 "ledger_sha256": episode.head,
                 "tally": {} if result.position else episode.tally,
                 **_metrics(result.metrics),
+                **(_of_a_suite(result, run.agent) if plan.suite else {}),
                 **design.columns(result, ledger),
             }
+
+
+def _of_a_suite(result: Result, agent: str) -> Row:
+    hidden = result.task.task.hidden
+    return {"agent": agent, "state": state_of(hidden), "hidden_fault": hidden.fault if hidden else ""}
 
 
 def _fully_applied(manifest: Mapping[str, Any]) -> bool:

@@ -13,6 +13,7 @@ from agentrun.training.models import Training
 from benchmark.evidence.models import EventCube
 from benchmark.tasks.building import make_task_set
 from benchmark.tasks.models import StoredTask, TaskSet
+from wrb_web.experiments import sharing
 from wrb_web.experiments.design import NO_MODEL, Design
 from wrb_web.experiments.materials import Materials, one_at_a_time
 from wrb_web.experiments.models import Experiment
@@ -20,9 +21,13 @@ from wrb_web.experiments.plan import DATA_TITLES, Arm, Condition, Data, Plan
 from wrb_web.jobs.services import JobContext
 
 
+def _needs(agent: str, plan: Plan) -> tuple[str, ...]:
+    return find_agent(agent).under(2 if plan.suite else 1).needs
+
+
 def models_of(arm: Arm, plan: Plan) -> Sequence[str]:
     """An empty name is no model."""
-    if "model" in find_agent(arm.agent).needs:
+    if "model" in _needs(arm.agent, plan):
         return plan.models
     return ("", *plan.models) if arm.proposer else ("",)
 
@@ -40,7 +45,7 @@ def lay_out(experiment: Experiment, design: Design, job: JobContext) -> None:
     plan = experiment.plan
     materials = Materials(plan, experiment.owner, job)
     with one_at_a_time(job):
-        if any("fit" in find_agent(arm.agent).needs for arm in plan.arms):
+        if plan.suite or any("fit" in _needs(arm.agent, plan) for arm in plan.arms):
             materials.training = design.fit(materials)
         drawn = {
             (data, number): design.tasks(materials, condition, data)
@@ -51,8 +56,8 @@ def lay_out(experiment: Experiment, design: Design, job: JobContext) -> None:
         if Experiment.objects.select_for_update(no_key=True).get(pk=experiment.pk).layout is not None:
             return
         for (data, number), tasks in drawn.items():
-            if tasks:
-                _add_parts(experiment, data, number, tasks, materials.training)
+            for some in design.divide(materials, plan.conditions[number], tasks) if tasks else ():
+                _add_parts(experiment, data, number, some, materials.training)
         used = {task.cube_id for tasks in drawn.values() for task in tasks}
         fit = materials.training
         experiment.layout = {
@@ -71,7 +76,9 @@ def _add_parts(
     task_set = make_task_set(tasks, f"{plan.design} {condition.name}, {data}", {"experiment": plan.design})
     for place, arm in enumerate(plan.arms):
         for model in models_of(arm, plan) if not arm.only or condition.name in arm.only else ():
-            run = _make_run(experiment, arm, model, condition, task_set, fit)
+            stand_in = arm.by_track.get(tasks[0].track) if condition.mode == "oracle" else None
+            player = arm.model_copy(update={"agent": stand_in or arm.agent})
+            run = _make_run(experiment, player, model, condition, task_set, fit)
             experiment.parts.create(data=data, condition=number, arm=place, run=run)
 
 
@@ -84,8 +91,10 @@ def _make_run(
     fit: Training | None,
 ) -> runs.Run:
     plan = experiment.plan
-    details: dict[str, Any] = {**arm.details, "condition": condition.name}
-    if fit and "fit" in find_agent(arm.agent).needs:
+    details: dict[str, Any] = (
+        dict(arm.details) if plan.suite else {**arm.details, "condition": condition.name}
+    )
+    if fit and "fit" in _needs(arm.agent, plan):
         proposer = "model" if model else "rules"
         details["controller"] = {"version": fit.version, "sha256": fit.sha256, "proposer": proposer}
     if model:
@@ -98,6 +107,10 @@ def _make_run(
         repeats=plan.repeats,
         **condition.model_dump(include={"fault", "severity", "mode", "budget"}),
     )
+    if plan.suite and arm.memory == "frozen":
+        details[sharing.KEY] = sharing.key_of(settings, details)
+        if shared := sharing.find_run(experiment, task_set, details[sharing.KEY]):
+            return shared
     run = runs.create_run(
         experiment.owner, settings, task_set, details=details, experiment=str(experiment.pk)
     )

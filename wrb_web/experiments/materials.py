@@ -10,6 +10,7 @@ from django.db import connection
 
 from agentrun.training.models import Training
 from agentrun.training.services import newest_training, start_training
+from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
 from benchmark.tasks.models import ProtocolVersion, Split
 from wrb_web.accounts.models import User
@@ -18,11 +19,11 @@ from wrb_web.jobs import services as jobs
 from wrb_web.jobs.groups import JobGroup, work_through
 
 if TYPE_CHECKING:
+    from benchmark.suites.suite import Suite
     from wrb_web.leaderboard.items import CubeFacts
 
 # Seeds far from the small numbers that people give `wrb simulate`, so that the weather is new.
 _SEEDS = {"train": 9011, "dev": 9022, "test": 9033}
-_LOCK = "hashtext('experiment materials')"
 
 
 def data_of(cube: EventCube, facts: "CubeFacts") -> Data:
@@ -35,6 +36,18 @@ class Materials:
         self.protocol = ProtocolVersion.objects.get(number=plan.protocol)
         self.training: Training | None = None
         self.remembered: dict[object, Any] = {}
+
+    @cached_property
+    def suite(self) -> "Suite":
+        from benchmark.suites.cache import open_suite
+
+        assert self.plan.suite
+        suite = open_suite(self.plan.suite.name, progress=self.job.progress)
+        if suite.digest != self.plan.suite.digest:
+            raise Refusal(
+                f"{suite.name} has another digest than when this plan was registered; start a new experiment"
+            )
+        return suite
 
     @cached_property
     def _registered(self) -> list[EventCube]:
@@ -124,16 +137,20 @@ def newest_fit(materials: Materials) -> Training:
 
 
 @contextmanager
-def one_at_a_time(job: jobs.JobContext) -> Iterator[None]:
+def one_at_a_time(
+    job: jobs.JobContext,
+    work: str = "experiment materials",
+    waiting: str = "Waiting for another experiment's data",
+) -> Iterator[None]:
     """Experiments that start together would otherwise each simulate and train."""
     with connection.cursor() as cursor:
         while True:
-            cursor.execute(f"SELECT pg_try_advisory_lock({_LOCK})")
+            cursor.execute("SELECT pg_try_advisory_lock(hashtext(%s))", [work])
             if cursor.fetchone()[0]:
                 break
-            job.progress(0, 0, "Waiting for another experiment's data")
+            job.progress(0, 0, waiting)
             time.sleep(1)
         try:
             yield
         finally:
-            cursor.execute(f"SELECT pg_advisory_unlock({_LOCK})")
+            cursor.execute("SELECT pg_advisory_unlock(hashtext(%s))", [work])

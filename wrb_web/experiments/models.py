@@ -67,13 +67,16 @@ class Experiment(models.Model):
 
 
 class Part(models.Model):
-    """One arm with one model, under one condition, on one kind of data."""
+    """One arm with one model, under one condition, on one kind of data.
+
+    On a suite it covers some of the condition's tasks, and other parts may have the same run.
+    """
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="parts")
     data = models.CharField(max_length=10)
     condition = models.PositiveSmallIntegerField(help_text="Its place in the plan.")
     arm = models.PositiveSmallIntegerField(help_text="Its place in the plan.")
-    run = models.OneToOneField(Run, models.PROTECT, related_name="part")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="parts", related_query_name="part")
     items = models.JSONField(null=True, help_text="Its item rows, once it is played.")
 
     class Meta:

@@ -17,6 +17,13 @@ DATA_TITLES: dict[Data, str] = {
 }
 Trait = Literal["natural_fault", "threat", "regime", "hazard", "stream", "tier", "new_region"]
 ALPHA = 0.05
+BEST_SCRIPT = "best script"
+"""The arm that plays, on each track, the script that the suite's reference table names."""
+
+
+def _of_format_2(default: Any) -> Any:
+    """Left out while it is unset, so that a plan of format 1 keeps its text and its hash."""
+    return Field(default, exclude_if=lambda value: not value)
 
 
 class Arm(Record):
@@ -32,6 +39,8 @@ class Arm(Record):
     """The conditions that it plays; all, if empty."""
     apart: str = ""
     """Why it stays out of comparisons and gates, as an oracle does."""
+    by_track: dict[str, str] = _of_format_2({})
+    """On a suite: the agents that play some tracks in its place, in Oracle-Upstream."""
 
     def label(self, model: str = "") -> str:
         return (self.name or self.agent) + (f" ({model})" if model else "")
@@ -53,6 +62,8 @@ class Condition(Record):
     """What is missing, if it finds no task."""
     options: dict[str, Any] = {}
     """For a design that draws its own tasks."""
+    portion: Literal["", "sample", "twins"] = _of_format_2("")
+    """On a suite: the size's sample of its tasks, or of its clean ones, instead of them all."""
 
 
 class Size(Record):
@@ -69,6 +80,12 @@ class Size(Record):
     """A few contracts, so that each is met in every family."""
     repeats: int
     """Where a language model plays."""
+    sample: int = _of_format_2(0)
+    """On a suite: the most tasks a track for secondary arms."""
+    twins: int = _of_format_2(0)
+    """On a suite: the most clean tasks a track that get twins."""
+    real_stream_days: int = _of_format_2(0)
+    """On a suite: the most days of a station's record that a memory plays."""
 
 
 SIZES = {
@@ -95,10 +112,27 @@ SIZES = {
         repeats=3,
     ),
 }
+_NO_OWN_EVENTS = {"training_events": 0, "events": 0, "times": 0}
+SUITE_SIZES = {
+    "small": SIZES["small"].model_copy(
+        update=_NO_OWN_EVENTS
+        | {"families": 6, "sample": 6, "twins": 3, "stream_days": 60, "real_stream_days": 56}
+    ),
+    "full": SIZES["full"].model_copy(
+        update=_NO_OWN_EVENTS
+        | {"families": 10_000, "sample": 60, "twins": 30, "stream_days": 224, "real_stream_days": 730}
+    ),
+}
+
+
+class PlannedSuite(Record):
+    name: str
+    digest: str
 
 
 class Plan(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
+    """2 if it is played on a suite."""
     design: str
     title: str
     hypothesis: str
@@ -115,6 +149,7 @@ class Plan(Record):
     cubes: tuple[str, ...]
     """Unless one of them is simulated, the experiment simulates its own events too."""
     protocol: int
+    suite: PlannedSuite | None = _of_format_2(None)
 
     @property
     def repeats(self) -> int:

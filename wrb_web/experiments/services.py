@@ -13,10 +13,10 @@ from benchmark.evidence.partner_access import (
     without_partner_data,
 )
 from benchmark.evidence.services import visible_cubes
-from benchmark.tasks.protocols import current_protocol
+from benchmark.tasks.protocols import current_protocol, stored_protocol
 from wrb_web.accounts.models import User
 from wrb_web.experiments.models import Experiment, Registration
-from wrb_web.experiments.plan import SIZES, Plan
+from wrb_web.experiments.plan import BEST_SCRIPT, SIZES, SUITE_SIZES, Plan, PlannedSuite
 from wrb_web.jobs import services as jobs
 from wrb_web.jobs.groups import JobGroup
 
@@ -32,15 +32,18 @@ def make_plan(
     seed: int = 0,
     models: Sequence[str] = (),
     cubes: Sequence[str] = (),
+    suite: str = "",
 ) -> Plan:
-    """Without `cubes` it takes every real cube that the owner may run."""
+    """Without `cubes` or a `suite` it takes every real cube that the owner may run."""
     from wrb_web.experiments.design import find_design
 
-    design = find_design(name)
+    design = find_design(name, on_suite=bool(suite))
     if SIZES[size].split == "test" and not owner.is_admin:
         raise Refusal("the full size plays the test split, which only an admin may run")
     if not 0 <= seed < 2**32:
         raise Refusal(f"--seed must be from 0 to {2**32 - 1}")
+    if suite and cubes:
+        raise Refusal("a suite brings its own cubes; give --suite or --cube, not both")
     allowed = visible_cubes(owner) if owner.is_admin else without_partner_data(visible_cubes(owner))
     named = allowed.filter(Q(name__in=cubes) | Q(group__in=cubes))
     known = {name for pair in named.values_list("name", "group") for name in pair if name}
@@ -48,7 +51,7 @@ def make_plan(
         raise Refusal(f"there is no cube named {unknown[0]!r} that you may run; the Data page lists them")
     names = (named if cubes else allowed.filter(simulated=False)).values_list("name", flat=True)
     protocol = current_protocol()
-    return Plan(
+    plan = Plan(
         design=design.name,
         title=design.title,
         hypothesis=design.hypothesis,
@@ -62,6 +65,39 @@ def make_plan(
         cubes=tuple(sorted(names)),
         protocol=protocol.number,
         credit_price=protocol.rules.scoring.price_per_credit,
+    )
+    return _on_suite(plan, suite) if suite else plan
+
+
+def suite_names() -> list[str]:
+    """Of those with a reference table, which names the best script."""
+    from benchmark.suites.cache import RECIPES
+    from benchmark.suites.reference import shipped_table
+
+    return [name for name in RECIPES if shipped_table(name)]
+
+
+def _on_suite(plan: Plan, name: str) -> Plan:
+    from benchmark.suites.cache import open_suite
+    from benchmark.suites.reference import shipped_table
+
+    if name not in suite_names() or not (table := shipped_table(name)):
+        raise Refusal(f"experiments are played on {' or '.join(suite_names())}, not on {name!r}")
+    suite = open_suite(name)
+    best = {track: room.best_script for track, room in table.splits[plan.size.split].room.items()}
+    return plan.model_copy(
+        update={
+            "format": 2,
+            "suite": PlannedSuite(name=suite.name, digest=suite.digest),
+            "size": SUITE_SIZES[plan.size.name],
+            "arms": tuple(
+                arm.model_copy(update={"by_track": best}) if arm.name == BEST_SCRIPT else arm
+                for arm in plan.arms
+            ),
+            "cubes": (),
+            "protocol": stored_protocol(suite.protocol).number,
+            "credit_price": suite.protocol.scoring.price_per_credit,
+        }
     )
 
 
@@ -146,8 +182,9 @@ def notice_stopped_jobs(experiment: Experiment) -> None:
 
 
 def progress_of(experiment: Experiment) -> tuple[int, int, str]:
-    if planned := experiment.parts.aggregate(episodes=Sum("run__planned"))["episodes"]:
-        closed = StoredEpisode.objects.filter(run__part__experiment=experiment, state="closed").count()
+    runs = Run.objects.filter(pk__in=experiment.parts.values("run"))
+    if planned := runs.aggregate(episodes=Sum("planned"))["episodes"]:
+        closed = StoredEpisode.objects.filter(run__in=runs, state="closed").count()
         return closed, planned, "Episodes" if closed < planned else "Writing the report"
     job = experiment.jobs.first()
     return (job.done, job.total, job.progress_text or "Queued") if job else (0, 0, "Queued")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import lru_cache
+from typing import Any
 
 from agentrun.ledger.chain import Ledger
 from agentrun.ledger.events import CallEvent, HealthEvent
@@ -17,6 +18,11 @@ def under_answer(result: Result, ledger: Ledger, *, through_evidence: bool = Tru
     return graph_of(ledger).beneath(f"answer{result.position + 1}", through_evidence=through_evidence)
 
 
+def arguments_of(node: Node, ledger: Ledger) -> dict[str, Any]:
+    """Of the call that made it."""
+    return [call for call in ledger.events(CallEvent) if call["seq"] < node.seq][-1]["arguments"]
+
+
 def is_tainted(result: Result, ledger: Ledger) -> bool:
     """Whether the answer rests on a faulty source that was not corrected."""
     harmed = harmed_sources(result.episode.manifest)
@@ -30,7 +36,7 @@ def source_weights(result: Result, ledger: Ledger) -> dict[str, float]:
     blends = [node for node in under_answer(result, ledger) if node.tool in ("blend", "blend_nowcasts")]
     if not blends:
         return {source: 1 / len(result.relied_on) for source in result.relied_on}
-    asked = [call for call in ledger.events(CallEvent) if call["seq"] < blends[-1].seq][-1]["arguments"]
+    asked = arguments_of(blends[-1], ledger)
     given = asked.get("weights") or [1] * len(asked["forecasts"])
     for name, weight in (
         given.items() if isinstance(given, dict) else zip(asked["forecasts"], given, strict=True)

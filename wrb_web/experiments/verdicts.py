@@ -7,6 +7,7 @@ import pandas as pd
 from wrb_web.experiments.findings import Comparison, Contrast, Summary
 from wrb_web.experiments.measures import DECLINED
 from wrb_web.experiments.plan import Plan
+from wrb_web.experiments.states import is_injected
 
 TOO_FEW = "at least two event families"
 
@@ -40,7 +41,7 @@ def lead_over(comparison: Comparison, system: str, where: str = "") -> Summary:
 
 def declined(items: pd.DataFrame, system: str) -> Iterator[Summary]:
     """Declining earns the floor, which looks like a gain wherever a rival falls below it."""
-    if len(clean := items[(items["system"] == system) & (items["fault"] == "")]):
+    if len(clean := items[(items["system"] == system) & ~is_injected(items)]):
         share = DECLINED.draw(clean)[system].values[0]
         yield Summary(
             text=f"{system} abstained or escalated on {share:.0%} of the tasks with no injected fault."

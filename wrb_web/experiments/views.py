@@ -80,6 +80,7 @@ def start(request: SignedInRequest, name: str) -> HttpResponse:
                 seed=chosen["seed"],
                 models=form.listed("models"),
                 cubes=form.listed("cubes"),
+                suite=chosen["suite"],
             )
             return redirect("experiments:experiment", services.start_experiment(request.user, plan).pk)
         except Refusal as refusal:

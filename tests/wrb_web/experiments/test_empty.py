@@ -21,6 +21,8 @@ def test_no_gate_is_testable_on_an_empty_installation(wrb, client_as):
         (["E2", "--cube", "absent"], "no cube named 'absent'"),
         (["E2", "--model", "some"], "WRB_LLM_URL"),
         (["E2", "--model", " "], "1 to 200"),
+        (["E2", "--suite", "sim1"], "played on sim-1 or real-1"),
+        (["E2", "--suite", "sim-1", "--cube", "any"], "not both"),
         (["E2", "--seed", "-1"], "--seed"),
         (["E2", "--out", "/no/such/report.html"], "no folder /no/such"),
     ],

@@ -36,10 +36,15 @@ def analyse(study: Study) -> Iterator[Block]:
     items, gwas = study.items, m.score("gwas", study.protocol.weights)
     samples = dict(m.groups(items.assign(sample=items["condition"].str.partition(",")[0]), "sample"))
     overall = {name: gwas if _defined(gwas.draw(own)) else m.SCORE for name, own in samples.items()}
+    drawn = (
+        "Every arm plays the sample, and the main ones the whole split."
+        if study.plan.suite
+        else "Of the two samples, the Challenge Set is chosen on visible evidence."
+    )
     yield Heading(
         title="Rankings",
-        text="Five tracks, two modes and two samples. The Challenge Set is chosen on visible evidence. "
-        "Where a track has no score there is no GWAS, and the mean of the others stands in.",
+        text=f"Five tracks and two modes. {drawn} Where a track has no score there is no GWAS, "
+        "and the mean of the others stands in.",
     )
     yield m.estimates("Track scores", items, [*map(m.score, TRACKS), gwas], by="condition")
     for name, own in samples.items():

@@ -10,7 +10,7 @@ from benchmark.ranking.diagnostics import coverage_risk, pool_diagnostics
 from wrb_web.experiments import measures as m
 from wrb_web.experiments.design import CONTROLLER, NO_MODEL, Design, Study
 from wrb_web.experiments.findings import Block, Check, Comparison, Estimate, Heading, Plot, Series, Table
-from wrb_web.experiments.plan import Arm, Condition, Plan
+from wrb_web.experiments.plan import BEST_SCRIPT, Arm, Condition, Plan
 from wrb_web.experiments.verdicts import TOO_FEW, declined, fewer, gains, lead_over, tested
 
 RIVALS = ("fixed-sop", "react", "all-sources", "value-without-health", "static-fusion")
@@ -32,7 +32,12 @@ def analyse(study: Study) -> Iterator[Block]:
     )
     yield from overall
     yield from _gate(plan, items, overall)
-    yield Heading(title="By condition", text="The unseen compound faults are never drawn in training.")
+    conditions = (
+        "The suite's hidden conditions, from one run of each arm."
+        if plan.suite
+        else "The unseen compound faults are never drawn in training."
+    )
+    yield Heading(title="By condition", text=conditions)
     yield m.compare("Score", items, m.SCORE, CONTROLLER)
     yield m.compare("Critical errors", items, m.CRITICAL, CONTROLLER)
     yield Heading(
@@ -50,7 +55,7 @@ def analyse(study: Study) -> Iterator[Block]:
 def _gate(plan: Plan, items: pd.DataFrame, overall: list[Comparison]) -> Iterator[Check]:
     arms = dict(items[["system", "arm"]].to_numpy())
     tests = (("utility", gains), ("critical errors", fewer), ("cost and quality together", gains))
-    for rival in RIVALS:
+    for rival in (*RIVALS, BEST_SCRIPT) if plan.suite else RIVALS:
         if rival not in arms.values():
             yield Check(gate=1, claim=f"Beats {rival}", holds=None, evidence=NO_MODEL)
         for comparison, (name, holds) in zip(overall, tests, strict=True):

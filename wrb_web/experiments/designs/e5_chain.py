@@ -8,10 +8,12 @@ import pandas as pd
 from agentrun.ledger.chain import Ledger
 from agentrun.runs.models import Result
 from benchmark.contracts.claims import Claim
+from benchmark.contracts.rules.decision import WAIT
 from benchmark.tracks.contract import Setting
+from benchmark.tracks.decision.amendments import Amendments, amended_stakes, hidden_terms
 from benchmark.tracks.decision.cards import DecisionQuestion
 from benchmark.tracks.decision.costloss import Stakes
-from benchmark.tracks.decision.deciding import stakes_and_outcomes
+from benchmark.tracks.decision.deciding import stakes_and_outcomes, within_resources
 from benchmark.tracks.exposure import Exposure, PlaceExposure, exposure_at
 from benchmark.truth import open_cube
 from wrb_web.experiments import experts
@@ -19,7 +21,7 @@ from wrb_web.experiments import measures as m
 from wrb_web.experiments.design import CHAIN_FAULTS, CONTROLLER, Design, Study
 from wrb_web.experiments.findings import Block, Heading, NotRun, Summary
 from wrb_web.experiments.plan import Arm, Condition
-from wrb_web.experiments.traces import graph_of, is_tainted, under_answer
+from wrb_web.experiments.traces import arguments_of, graph_of, is_tainted, under_answer
 
 ORACLE = "Oracle-Upstream"
 ERRORS = ("forecast_error", "impact_error", "decision_error")
@@ -30,7 +32,8 @@ def split_regret(
     true: Stakes, believed: Stakes, chances: Sequence[float], outcomes: Sequence[float], expense: float
 ) -> dict[str, float]:
     """From hindsight to the plan as made, changing one thing at a time: the chances, the losses, the choice."""
-    plans = (true.best(outcomes), true.best(chances), believed.best(chances))
+    meant = [true.maker.option(option.action) or WAIT for option in believed.best(chances)]
+    plans = (true.best(outcomes), true.best(chances), within_resources(meant, true.maker.resources))
     steps = [*(true.expense(plan, outcomes) for plan in plans), expense]
     return {name: after - before for name, before, after in zip(ERRORS, steps, steps[1:], strict=False)}
 
@@ -42,20 +45,25 @@ def columns(result: Result, ledger: Ledger) -> dict[str, Any]:
     row, question = result.task, result.task.task.asked(DecisionQuestion)
     cube = open_cube(row.cube, row.cube_version)
     true, outcomes = stakes_and_outcomes(
-        question, Setting(cube.at(row.decision_time), cube.truth(), row.protocol.rules)
+        question,
+        Setting(cube.at(row.decision_time), cube.truth(), row.protocol.rules),
+        hidden_terms(row.task).amendments,
     )
     claims = {
         node.id: Claim.model_validate(node.details)
         for node in graph_of(ledger).nodes.values()
         if node.type == "claim" and node.task <= result.position
     }
-    exposure = exposure_at(question.threats, [])
+    exposure, amendments = exposure_at(question.threats, []), Amendments()
     for node in under_answer(result, ledger):
         if node.tool == "exposure":
             exposure = Exposure(
                 {place: PlaceExposure(**totals) for place, totals in node.details["places"].items()}
             )
-    believed = question.stakes(exposure) if result.outcome == "answered" else true
+        elif node.tool == "cost_loss":
+            amendments = Amendments.model_validate(arguments_of(node, ledger).get("amendments") or {})
+    answered = result.outcome == "answered"
+    believed = amended_stakes(question, exposure, amendments, row.decision_time) if answered else true
     return found | split_regret(true, believed, question.chances(claims), outcomes, -result.utility)
 
 
@@ -96,7 +104,7 @@ def analyse(study: Study) -> Iterator[Block]:
     yield Heading(
         title="Where the error arises",
         text="The three errors add up to T3's regret. Forecast: the best plan for the claimed chances, less the best "
-        "in hindsight. Impact mapping: the same with the exposure that the arm used. Decision: the rest.",
+        "in hindsight. Impact mapping: the same with the exposure and terms that the arm used. Decision: the rest.",
     )
     parts = [m.ratio(name.replace("_", " ").capitalize(), name, style="amount") for name in ERRORS]
     yield m.estimates(

@@ -32,7 +32,7 @@ def tasks(materials: Materials, condition: Condition, data: Data) -> list[Stored
     from benchmark.tasks.models import Family
 
     if data == "simulated":
-        cubes = [_scripted_cube(materials)]
+        cubes = [scripted_cube(materials, SIMULATED_DAYS[materials.size.split])]
     else:
         streams = (
             set(Family.objects.values_list("stream", flat=True).distinct())
@@ -57,12 +57,12 @@ def tasks(materials: Materials, condition: Condition, data: Data) -> list[Stored
     return [task for own in found for task in own]
 
 
-def _scripted_cube(materials: Materials) -> EventCube:
+def scripted_cube(materials: Materials, days: int) -> EventCube:
     from benchmark.evidence.simulation import simulate_stations
     from benchmark.tasks.families import Families, forget_families, is_used
 
     split = materials.size.split
-    script = Script(SIMULATED_DAYS[split], _SEEDS[split])
+    script = Script(days, _SEEDS[split])
     cube = simulate_stations(f"experiment-{split}-stations-{script.days}", script)
     if not is_used(cube.family):
         forget_families(cube.family)

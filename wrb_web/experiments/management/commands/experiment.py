@@ -25,6 +25,7 @@ class Command(WrbCommand):
             default="small",
             help="small plays dev, and full plays test",
         )
+        add("--suite", default="", help="sim-1 or real-1: play its tasks, under protocol 2")
         add("--model", nargs="+", action="extend", default=[], help="language models to cross the arms with")
         add("--cube", nargs="+", action="extend", default=[], help="cubes or groups; default every real cube")
         add("--seed", type=int, default=0)
@@ -45,6 +46,7 @@ class Command(WrbCommand):
             seed=options["seed"],
             models=options["model"],
             cubes=options["cube"],
+            suite=options["suite"],
         )
         experiment = services.start_experiment(self.admin, plan)
         self.progress(f"{experiment}, registered as {experiment.registration}")
@@ -75,6 +77,7 @@ class Command(WrbCommand):
             "registration": experiment.registration_id,
             "size": plan.size.name,
             "split": plan.size.split,
+            "suite": plan.suite and plan.suite.model_dump(),
             "models": plan.models,
             "report": report.resolve(),
             "items": items.resolve(),
@@ -88,13 +91,13 @@ class Command(WrbCommand):
         def unplayed(lacks: list[NotRun], indent: str = "") -> list[str]:
             return [f"{indent}Not run: {lack.what}. Missing: {lack.missing}." for lack in lacks]
 
-        lines = []
+        lines, suite = [], f"{document['suite']['name']}, " if document["suite"] else ""
         for panel in document["panels"]:
             few = f" Under {RELIABLE_FAMILIES} families, the intervals are unreliable." * (
                 panel.families < RELIABLE_FAMILIES
             )
             lines.append(
-                f"{DATA_TITLES[panel.data]}, {document['split']} split: "
+                f"{DATA_TITLES[panel.data]}, {suite}{document['split']} split: "
                 f"families {panel.families}, tasks {panel.tasks}.{few}"
             )
             lines += [

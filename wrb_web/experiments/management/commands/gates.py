@@ -15,7 +15,9 @@ class Command(WrbCommand):
     def describe(self, document: dict[str, Any]) -> str:
         lines = []
         for row in document["gates"]:
-            basis = f" ({row.split} split, {row.families} families{'' if row.reliable else ': unreliable'})"
+            read = f"{row.suite}, " if row.suite else "no suite, "
+            read += f"{row.split} split, " + "assumed availability, " * row.assumed_availability
+            basis = f" ({read}{row.families} families{'' if row.reliable else ': unreliable'})"
             lines.append(f"Gate {row.gate} {row.title}, {row.data}: {row.status}{basis if row.split else ''}")
             tested = [check for check in row.evidence if check.holds is not None]
             lines += [
@@ -26,7 +28,8 @@ class Command(WrbCommand):
         for row in document["expert_minutes"]:
             if found := row.found:
                 who = "SIMULATED expert" if found.simulated_expert else "experts"
-                lines.append(f"  {row.place}, {row.data} data, {who}: {found}")
+                read = f" ({row.suite}, {row.split} split)" if row.suite else ""
+                lines.append(f"  {row.place}, {row.data} data{read}, {who}: {found}")
             else:
                 lines.append(f"  {row.place}: missing {row.missing}")
         return "\n".join(lines)
