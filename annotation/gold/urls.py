@@ -15,6 +15,7 @@ urlpatterns = [
     path("queue/evidence/<uuid:key>/", evidence.evidence, name="evidence"),
     path("queue/evidence/<uuid:key>/forecast/<int:side>/<int:event>/", evidence.forecast, name="forecast"),
     path("queue/evidence/<uuid:key>/layer/", evidence.layer, name="layer"),
+    path("queue/evidence/<uuid:key>/series/", evidence.series, name="series"),
     path("queue/evidence/<uuid:key>/nodes/<slug:name>/", evidence.node, name="node"),
     path("queue/evidence/<uuid:key>/nodes/<slug:name>/<int:index>/", evidence.node, name="frame"),
     path("queue/live/", live.waiting, name="waiting"),

@@ -67,6 +67,8 @@ class Chart:
     x_ticks: Ticks = ()
     y_ticks: Ticks = ()
     height: int = 240
+    width: int = 0
+    """If set, it is a diagram of just that many pixels, with x and y in pixels from its lower left and no grid."""
 
     @cached_property
     def key(self) -> list[Mark]:
@@ -85,9 +87,9 @@ class Chart:
         else:
             import holoviews.plotting.mpl
         ticks = {"xticks": list(self.x_ticks), "yticks": list(self.y_ticks)}
-        shared = {name: given for name, given in ticks.items() if given}
-        shared |= {"xlabel": self.x_label, "ylabel": self.y_label, "show_legend": False, "show_grid": True}  # type: ignore[dict-item]
-        own = (
+        shared: dict[str, Any] = {name: given for name, given in ticks.items() if given}
+        shared |= {"xlabel": self.x_label, "ylabel": self.y_label, "show_legend": False, "show_grid": True}
+        own: dict[str, Any] = (
             {
                 "responsive": True,
                 "height": self.height,
@@ -101,6 +103,15 @@ class Chart:
                 "fontsize": {"labels": 10, "ticks": 9},
             }
         )
+        if self.width:
+            shared |= {"xlim": (0, self.width), "ylim": (0, self.height), "show_grid": False}
+            frame = {
+                "responsive": False,
+                "height": None,
+                "frame_width": self.width,
+                "frame_height": self.height,
+            }
+            own |= frame if backend == "bokeh" else {"aspect": self.width / self.height}
         elements = [_element(mark, backend) for mark in self.marks if mark.points]
         return hv.Overlay(elements or [hv.Curve([])]).opts(backend=backend, padding=0.05, **shared, **own)
 

@@ -5,6 +5,8 @@ With a `time`, it is left off earlier frames.
 """
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import Any
@@ -32,6 +34,8 @@ KNOTS = 1.943844
 _PERIODS = {"stations": timedelta(hours=1), "flashes": timedelta(minutes=10)}
 _REPORT_PERIOD = timedelta(hours=24)
 _CARRIED_OVER = timedelta(hours=24)
+_MOST_APART = 3
+"""More numbered sources of one name than this, such as groups of gauges, are one layer."""
 _DENSE_FLASHES = 5000
 """More than this many in a frame are counted by Datashader, and drawn at the centres of their bins."""
 _FLASH_BINS = 400
@@ -59,6 +63,17 @@ def _tables(viewing: Viewing, what: str) -> dict[str, list[SourceObject]]:
     return found
 
 
+def _networks(viewing: Viewing, what: str) -> dict[str, list[SourceObject]]:
+    """As `_tables`, with `gauges-01` to `gauges-45` together as `gauges`."""
+    tables = _tables(viewing, what)
+    stems = {source: re.sub(r"-\d+$", "", source) for source in tables}
+    counts = Counter(stems.values())
+    found: dict[str, list[SourceObject]] = {}
+    for source, stem in stems.items():
+        found.setdefault(stem if counts[stem] > _MOST_APART else source, []).extend(tables[source])
+    return found
+
+
 def _ends(viewing: Viewing, items: list[SourceObject], period: timedelta) -> list[datetime]:
     """The ends of the periods that have data, oldest first. The last may be cut short by the decision time."""
     step, last = period.total_seconds(), viewing.now.timestamp()
@@ -74,8 +89,8 @@ def _ends(viewing: Viewing, items: list[SourceObject], period: timedelta) -> lis
 
 
 def mark_layers(viewing: Viewing, url: UrlMaker, on: str, count: int) -> list[Layer]:
-    def frame(what: str, source: str, time: datetime, note: str, back: int = 0) -> Frame:
-        query = {"marks": what, "source": source, "back": str(back), "on": on}
+    def frame(what: str, source: str, time: datetime, note: str, back: int = 0, **more: str) -> Frame:
+        query = {"marks": what, "source": source, "back": str(back), "on": on, **more}
         return Frame(url=url(query), valid_time=viewing.shown(min(time, viewing.now)), note=note)
 
     def fixed(name: str, what: str, source: str, note: str, **style: Any) -> Layer:
@@ -84,9 +99,11 @@ def mark_layers(viewing: Viewing, url: UrlMaker, on: str, count: int) -> list[La
 
     layers = []
     for what, note in (("stations", "°C, hPa, mm; barbs in knots"), ("flashes", "over 10 min")):
-        for source, items in _tables(viewing, what).items():
+        for source, items in _networks(viewing, what).items():
             ends = _ends(viewing, items, _PERIODS[what])[: -count - 1 : -1]
-            frames = [frame(what, source, end, note, back) for back, end in enumerate(ends)]
+            # Browsers keep a frame by its URL, which must therefore change when a further group is bought.
+            groups = str(len({item.source for item in items}))
+            frames = [frame(what, source, end, note, back, groups=groups) for back, end in enumerate(ends)]
             name = source if source == what else f"{source} {what}"
             depth = 5 if what == "stations" else 3
             layers.append(Layer(name=name, frames=frames, marks=True, group="Observations", depth=depth))
@@ -112,7 +129,7 @@ def mark_layers(viewing: Viewing, url: UrlMaker, on: str, count: int) -> list[La
 def marks_of(viewing: Viewing, grid: Grid, query: Mapping[str, Any]) -> list[Mark]:
     """What the URL of one of `mark_layers`' frames names."""
     what, source, back = (str(query.get(key, "")) for key in ("marks", "source", "back"))
-    if what in _PERIODS and (items := _tables(viewing, what).get(source)):
+    if what in _PERIODS and (items := _networks(viewing, what).get(source)):
         ends = {str(n): end for n, end in enumerate(reversed(_ends(viewing, items, _PERIODS[what])))}
         if back in ends:
             return list((_stations if what == "stations" else _flashes)(viewing, grid, items, ends[back]))
@@ -149,15 +166,16 @@ def _stations(viewing: Viewing, grid: Grid, items: list[SourceObject], end: date
     parts = [_between(viewing, daily, end - _CARRIED_OVER, end), _between(viewing, hourly, start, end)]
     rows = _placed(pd.concat([part for part in parts if len(part)] or parts[:1]), grid)
     rows = rows.dropna(subset="value").sort_values("valid_time", kind="stable")
-    rows = rows.drop_duplicates(["station", "variable", "window_hours"], keep="last")
+    rows = rows.drop_duplicates(["source", "station", "variable", "window_hours"], keep="last")
     north = cells_of(rows[["longitude", "latitude"]].to_numpy(float) + np.array([0, 0.1]), grid)
     rows["north"] = np.degrees(
         np.arctan2(north[:, 0] - rows["column"], rows["row"] - north[:, 1]).astype(float)
     )
-    stations: dict[str, list[Any]] = {}
+    stations: dict[tuple[str, str], list[Any]] = {}
     for row in rows.sort_values("window_hours", ascending=False, kind="stable").itertuples():
-        stations.setdefault(str(row.station), []).append(row)
-    for name, held in sorted(stations.items()):
+        stations.setdefault((str(row.station), str(row.source)), []).append(row)
+    several = len({item.source for item in items}) > 1
+    for (name, source), held in sorted(stations.items()):
         by_variable, last = {row.variable: row for row in held}, max(row.valid_time for row in held)
         labels = {
             corner: _plotted(by_variable[variable])
@@ -180,7 +198,7 @@ def _stations(viewing: Viewing, grid: Grid, items: list[SourceObject], end: date
             "wind": [direction.value + np.nan_to_num(direction.north), speed.value * KNOTS]
             if speed and direction
             else None,
-            "about": f"{name} {viewing.shown(last):%H:%M} UTC: {values}",
+            "about": f"{name}{f' ({source})' * several} {viewing.shown(last):%H:%M} UTC: {values}",
         }
 
 

@@ -23,6 +23,13 @@ def browse(snapshot: Snapshot) -> Any:
     return pn.Column(f"### As of {viewing.label(viewing.now)}", pn.Tabs(*tabs), sizing_mode="stretch_width")
 
 
+def _pane(plot: Any) -> Any:
+    """With Bokeh, whichever backend HoloViews loaded first."""
+    import panel as pn
+
+    return pn.pane.HoloViews(plot, backend="bokeh")
+
+
 def _fields(viewing: Viewing) -> Any:
     import panel as pn
 
@@ -38,7 +45,7 @@ def _fields(viewing: Viewing) -> Any:
     def with_frames(name: str) -> Any:
         frames = frames_of(name)
         frame = pn.widgets.DiscreteSlider(label="Valid", options=list(frames), value=list(frames)[-1])
-        return pn.Column(frame, pn.bind(lambda label: field_plot(viewing, frames[label]), frame))
+        return pn.Column(frame, pn.bind(lambda label: _pane(field_plot(viewing, frames[label])), frame))
 
     field = pn.widgets.Select(label="Field", options=list(found))
     return pn.Column(field, pn.bind(with_frames, field))
@@ -83,7 +90,9 @@ def _stations(viewing: Viewing) -> Any:
     def charts(name: str) -> Any:
         place = (float(places["longitude"][name]), float(places["latitude"][name]))
         drawn = meteograms.meteogram(viewing, name, place, _METEOGRAM_PAST)
-        return pn.Column(*(part for chart in drawn for part in (f"**{chart.title}**", chart.overlay())))
+        return pn.Column(
+            *(part for chart in drawn for part in (f"**{chart.title}**", _pane(chart.overlay())))
+        )
 
     station = pn.widgets.Select(label="Station", options=list(places.index))
     return pn.Column(station, pn.bind(charts, station))

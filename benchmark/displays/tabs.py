@@ -8,7 +8,7 @@ from benchmark.contracts.objects import FORECAST_KINDS, TIMELESS, SourceObject
 from benchmark.displays import meteograms
 from benchmark.displays.figures import Chart, Mark
 from benchmark.displays.outlines import alert_name
-from benchmark.displays.skewt import skew_t
+from benchmark.displays.skewt import skew_t_chart
 from benchmark.displays.stations import station_list
 from benchmark.displays.viewing import Viewing, address_of, span_of, title_of, units_of
 from benchmark.official.warnings import warnings_in_force
@@ -41,7 +41,7 @@ def _at_station(viewing: Viewing, choices: Choices, span: str) -> tuple[list[Con
     return [station, past], (station["value"], (float(place["longitude"]), float(place["latitude"])), hours)
 
 
-def _usual_span(viewing: Viewing) -> str:
+def usual_span(viewing: Viewing) -> str:
     """Longer for a record of one value a day."""
     tables = viewing.series("table", ["station"]).values()
     gaps = [abs(items[-1].valid_time - items[-5].valid_time) for items in tables if len(items) > 4]
@@ -49,7 +49,7 @@ def _usual_span(viewing: Viewing) -> str:
 
 
 def meteogram(viewing: Viewing, choices: Choices) -> Context:
-    controls, where = _at_station(viewing, choices, _usual_span(viewing))
+    controls, where = _at_station(viewing, choices, usual_span(viewing))
     return {"controls": controls, "figures": meteograms.meteogram(viewing, *where)}
 
 
@@ -79,8 +79,8 @@ def sounding(viewing: Viewing, choices: Choices) -> Context:
         address_of(o): f"{viewing.masked(o.part) or o.source}, {viewing.label(o.valid_time)}" for o in items
     }
     control = _choice("sounding", "Sounding", options, choices)
-    drawing, figures = skew_t(viewing.snapshot.table(viewing.find(control["value"], "table")))
-    return {"controls": [control], "svg": drawing, "indices": figures}
+    diagram, figures = skew_t_chart(viewing.snapshot.table(viewing.find(control["value"], "table")))
+    return {"controls": [control], "diagram": diagram, "indices": figures}
 
 
 def texts(viewing: Viewing, choices: Choices) -> Context:
@@ -172,7 +172,7 @@ def timeline(viewing: Viewing, choices: Choices) -> Context:
     events = sorted(((time, o) for time, o in dated if time), key=lambda event: event[0], reverse=True)
     sources = {"": "All", **{name: name for name in sorted({item.source for _, item in events})}}
     source = _choice("feed", "Source", sources, choices)
-    span = _choice("span", "Looking back", SPANS, choices, "720" if _usual_span(viewing) == "720" else "24")
+    span = _choice("span", "Looking back", SPANS, choices, "720" if usual_span(viewing) == "720" else "24")
     if not (events := [event for event in events if source["value"] in ("", event[1].source)]):
         return {}
     past = timedelta(hours=int(span["value"]))

@@ -26,7 +26,7 @@ def situation(
         compare=choices.get("compare", ""),
         about=presentation.variables(),
         places=places,
-        # Dozens of groups of gauges are a layer each, and only their last hour is asked about.
+        # Only the gauges' last hour is asked about.
         frame_count=1 if presentation.form == "gauges" else frame_count,
     )
     if made.scene and uncluttered and (opening := made.scene["panels"][0][:1]) and opening[0] in made.grids:

@@ -185,8 +185,9 @@ def _add_stability(rows: Sequence[Row], protocol: Protocol) -> None:
 def _beside_people(
     answers: Sequence[ScoredItem], entry: str, standing: Standing, protocol: Protocol
 ) -> Iterator[BesidePeople]:
-    gains = standing.sample.mean_gains()
+    gains, excerpts = standing.sample.mean_gains(), standing.excerpt_utilities()
     pairs = [(item, item.floor + gains[item.task]) for item in answers if item.task in gains]
+    pairs += [(item, excerpts[item.task]) for item in answers if item.task in excerpts]
     for found in estimator.compare_people(pairs, protocol):
         yield {
             "entry": entry,

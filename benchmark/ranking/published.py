@@ -55,6 +55,8 @@ class PublishedItem(TypedDict):
     """For a person: a number, which means nothing outside this version."""
     ratings: NotRequired[dict[str, Rating]]
     unrated_utility: NotRequired[float]
+    excerpt_utilities: NotRequired[dict[str, float]]
+    """For an agent: what this answer earns on each part of its task that people were given, by that part's id."""
     seal: NotRequired[str]
     salt: NotRequired[str]
     withheld: NotRequired[bool]

@@ -10,7 +10,7 @@ BLANK = "blank"
 """A version's `hidden_means`, if `blank_means` was applied to its boards."""
 _STAND_INS = {"utility": 0.0, "floor": 0.0, "oracle": 1.0, "weight": 1.0}
 # Without its salt, nobody can try figures against an item's seal until they fit.
-_WITHHELD = (*_STAND_INS, "unrated_utility", "ratings", "salt")
+_WITHHELD = (*_STAND_INS, "unrated_utility", "excerpt_utilities", "ratings", "salt")
 _COMPARED_ACROSS = ("mode", "model", "memory")
 """A board shows figures of those that differ from it on these axes alone: the mode gap, and people."""
 

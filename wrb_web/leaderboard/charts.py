@@ -12,6 +12,7 @@ from wrb_web.leaderboard.models import Version
 
 MOST_ENTRIES = 6
 _HALF_WIDTH = 0.42
+_SCRIPT_LINE, _INFORMED_LINE = "Best script", "Informed agent"
 
 
 class Suite(NamedTuple):
@@ -47,7 +48,7 @@ def _references(board: Board, suite: Suite) -> Iterator[tuple[str, str, dict[str
         _agent(row): {name: cell["value"] for name, cell in row["scores"].items()} for row in board["rows"]
     }
     yield "Floor: climatology", "border-strong", dict.fromkeys(board["columns"], 0.0)
-    for name, colour, agents in (("Best script", "muted", SCRIPTS), ("Informed agent", "text", [INFORMED])):
+    for name, colour, agents in ((_SCRIPT_LINE, "muted", SCRIPTS), (_INFORMED_LINE, "text", [INFORMED])):
         known, origin = (
             (own, "") if own.keys() & agents else (shipped, f", on all of {suite.name} {suite.split}")
         )
@@ -90,6 +91,18 @@ def scores_chart(board: Board, suite: Suite) -> Chart:
     return Chart(
         "Scores, with 95% intervals", marks, y_label="Score (1 is perfect)", x_ticks=ticks, height=280
     )
+
+
+def scores_caption(chart: Chart) -> str:
+    """Explains only the reference lines that are drawn."""
+    lines = {mark.name.partition(",")[0] for mark in chart.key if mark.kind == "line"}
+    script, informed = _SCRIPT_LINE in lines, _INFORMED_LINE in lines
+    sentences = {
+        "The best script follows fixed rules.": script,
+        "The informed agent is told which evidence is faulty.": informed,
+        "The room between them is what judgement can win.": script and informed,
+    }
+    return " ".join(sentence for sentence, drawn in sentences.items() if drawn)
 
 
 def front_chart(rows: list[dict[str, Any]], front: str, x: str, x_title: str, y: str, y_title: str) -> Chart:

@@ -12,6 +12,7 @@ from uuid import UUID
 
 from agentrun.runs.items import items_with
 from agentrun.runs.models import Run
+from annotation.desk.item_adjustments import excerpt_adjuster
 from annotation.gold.item_adjustments import adjuster
 from benchmark.contracts.base import canonical_json, digest, iso
 from benchmark.evidence.models import EventCube
@@ -164,10 +165,11 @@ def gather(runs: Sequence[Run], folder: Path) -> tuple[Gathered, Gathered]:
     played = EventCube.objects.filter(episodes__run__in=runs).distinct()
     cubes = {str(cube.pk): cube_facts(cube) for cube in played}
     public, partner = (Gathered(folder / f"{side}.gz", cubes) for side in ("public", "partner"))
-    add_ratings = adjuster(runs)
+    add_ratings, add_excerpts = adjuster(runs), excerpt_adjuster(runs)
     with closing(public.items), closing(partner.items):
         for run, entry, item, result in _first_items(runs, cubes):
             add_ratings(item, result, run)
+            add_excerpts(item, result, run)
             (partner if item["board"]["tier"] == "partner" else public).add(item, entry)
     return public, partner
 

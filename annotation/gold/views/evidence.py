@@ -61,6 +61,8 @@ def evidence(request: SignedInRequest, key: UUID) -> HttpResponse:
     shown = _shown(request, key)
     record_sighting(request.user, shown.episode.cube, shown.episode.decision_time)
     context = _twin_maps(shown, key) if shown.twin else {"maps": [{"scene": _scene(shown, key)}]}
+    if not any(one["scene"] for one in context["maps"]):
+        context |= _series(shown, key, {})
     graph, item = shown.graph(), shown.item
     position = (
         item.result.position if item and item.result and not item.campaign.rubric.asks_risk_level else None
@@ -112,6 +114,35 @@ def _scene(shown: Shown, key: UUID) -> dict[str, Any] | None:
     elif scene and presentation.form == "drawing":
         _add_forecasts(scene, item, presentation, key)
     return scene
+
+
+def _series(shown: Shown, key: UUID, choices: Mapping[str, Any]) -> dict[str, Any]:
+    """One station through time, opening on a place that the item is about. Empty if there is no station."""
+    from benchmark.displays.stations import station_list
+    from benchmark.displays.tabs import meteogram, usual_span
+
+    sides = {"With the fault": False, "Clean": True} if shown.twin else {"": False}
+    viewings = [showing.viewing_of(shown.episode, clean=clean) for clean in sides.values()]
+    if not len(stations := station_list(viewings[-1]).index):
+        return {}
+    asked = []
+    if (item := shown.item) and item.result:
+        claim = showing.judged_claim(item)
+        asked = [claim.place] if claim else [p.name for p in showing.presentation_for(item.result).places()]
+    station = choices.get("station") or next((name for name in asked if name in stations), stations[0])
+    span = choices.get("span") or usual_span(viewings[-1])
+    drawn = [meteogram(viewing, {"station": station, "span": span}) for viewing in viewings]
+    series = [(title, one["figures"]) for title, one in zip(sides, drawn, strict=True)]
+    return {"key": key, "controls": drawn[-1]["controls"], "series": series}
+
+
+@rating
+def series(request: SignedInRequest, key: UUID) -> HttpResponse:
+    shown = _shown(request, key)
+    record_sighting(request.user, shown.episode.cube, shown.episode.decision_time)
+    if not (context := _series(shown, key, request.GET)):
+        raise Http404
+    return render(request, "gold/series.html", context)
 
 
 def _add_forecasts(scene: dict[str, Any], item: Item, presentation: "Presentation", key: UUID) -> None:

@@ -101,7 +101,14 @@ class Walk:
         self.page.set_viewport_size({"width": 1280, "height": 800})
         self.open_as(expert, f"/queue/seats/{seats.claim(rater, campaign).pk}/")
         unplaced = "uw-precipitation" in stored.cube.name  # Its stations have no longitude.
-        expect(self.page.locator("#evidence .empty" if unplaced else "#evidence [data-map]")).to_be_visible()
+        expect(
+            self.page.locator("#series canvas" if unplaced else "#evidence [data-map]").first
+        ).to_be_visible()
+        if unplaced:
+            picker = self.page.get_by_label("Station")
+            assert picker.input_value() in self.page.locator("#subject").inner_text()
+            [other] = picker.select_option(index=1)
+            expect(self.page.locator("#choice-station [selected]")).to_have_text(other)
         self.check("labelling", stored)
         assert self.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
         return self.page.locator("#subject").inner_text()

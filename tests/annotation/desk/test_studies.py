@@ -5,15 +5,21 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
+from agentrun.agents.registry import AgentOptions, find_agent
 from agentrun.episode.conduct import conduct
 from agentrun.runs.cases import stage
-from agentrun.runs.models import Result, StoredEpisode
+from agentrun.runs.models import Result, Run, StoredEpisode
+from agentrun.runs.services import RunSettings, finish_if_complete, new_episode, start_run
 from annotation.desk import assigning, measuring, results, studies, working
 from annotation.desk.models import Assignment
-from benchmark.evidence.models import Sighting
+from benchmark.evidence.models import EventCube, Sighting
 from benchmark.evidence.services import record_sighting
+from benchmark.ranking.bundle import figure_faults
+from benchmark.ranking.withholding import without_figures
 from benchmark.tracks.scoring import score_task
 from tests.support.radar_files import ingest_storm
+from wrb_web.leaderboard.bundles import export
+from wrb_web.leaderboard.publishing import publish
 
 RING = [[40000, -60000], [90000, -60000], [90000, -100000], [40000, -100000]]
 DRAWING = {"contours": [{"event": 0, "probability": 0.7, "ring": RING}]}
@@ -198,6 +204,54 @@ def test_a_study_cuts_a_task_down_for_people_and_agents_alike_and_leaves_the_tas
     studies.play_agents(study, ["fixed-sop"], lambda *_: None)
     assert len(case.agent_scores.get().answer) == 3
     assert make_study("storm", name="Again").task_set == study.task_set
+
+
+def test_a_board_scores_agents_on_the_events_that_people_were_given(
+    cube, make_study, client_as, run_jobs, tmp_path
+):
+    study, admin = make_study("storm", most_events=3), client_as("admin").user
+    person = Forecaster(client_as("forecaster", simulated=False), study)
+    case = person.start().case
+    person.finish()
+    finish_if_complete(Run.objects.get())
+    [excerpt] = case.stored_tasks()
+    for agent in ("persistence", "always-abstain"):
+        start_run(admin, RunSettings(agent=agent), study.task_set)
+    run_jobs()
+    version = publish(admin, "v1", list(Run.objects.all()))
+
+    # The same agent, asked for those three events and no others.
+    staged = stage(new_episode(studies.run_for(case, agent="persistence"), 0, [excerpt]), [excerpt])
+    [end] = conduct(staged.case, find_agent("persistence").make(AgentOptions())).closures
+    direct = score_task(end.task, end.outcome, end.submission, staged.setting)
+    [board] = version.document["boards"]
+    assert {row["entry"]: (row["tasks"], row["agent"]) for row in board["people"]} == {
+        "persistence": (1, pytest.approx(1 - direct.utility / direct.floor)),
+        "always-abstain": (1, pytest.approx(0)),
+    }
+    export(version, tmp_path / "bundle")
+    assert list(figure_faults(tmp_path / "bundle")) == []
+    assert "excerpt_utilities" not in without_figures({"excerpt_utilities": {}})
+
+
+@pytest.mark.parametrize(("spare_minutes", "opens"), [(0, False), (1, True)])
+def test_no_debrief_reaches_into_the_hidden_part_of_a_record(
+    cube, make_study, client_as, spare_minutes, opens
+):
+    person = Forecaster(client_as("forecaster"), make_study("storm", size=1, most_events=3))
+    [task] = person.start().case.stored_tasks()
+    person.finish()
+    asked = task.task.params
+    last = timedelta(minutes=max(event["end_minutes"] for event in asked["events"]))
+    EventCube.objects.update(
+        restricted_from=datetime.fromisoformat(asked["origin"]) + last + timedelta(minutes=spare_minutes)
+    )
+    after = person.client.get(f"{person.url}after/").text
+    assert (f"{person.url}debrief/" in after, "belongs to a hidden test" in after) == (opens, not opens)
+    for ask in (person.client.get, person.client.post):
+        assert ask(f"{person.url}debrief/").status_code == (200 if opens else 302)
+    assert person.client.get(f"{person.url}debrief/0/0/0/").status_code == (200 if opens else 404)
+    assert Assignment.objects.get().debriefed == Sighting.objects.filter(up_to=None).exists() == opens
 
 
 def test_a_message_goes_only_to_those_who_write_its_language(cube, make_study, client_as):

@@ -1,5 +1,4 @@
 import json
-import re
 from datetime import timedelta
 from functools import partial
 from urllib.parse import parse_qsl, urlencode
@@ -15,7 +14,7 @@ from benchmark.displays.colours import INFRARED, scale_for, scale_over
 from benchmark.displays.composite import compose, marks_at
 from benchmark.displays.fields import frame_values, mean_of
 from benchmark.displays.frames import render_frame
-from benchmark.displays.skewt import position, skew_t
+from benchmark.displays.skewt import barb, position, skew_t, skew_t_chart
 from benchmark.displays.viewing import Selection, Viewing
 from tests.support.simulated import simulated_event
 
@@ -72,6 +71,19 @@ def test_a_selection_shows_only_its_pieces(snapshot):
         marks_at(viewing, everything["stations"][-1])
 
 
+def test_many_groups_of_gauges_are_one_layer_whose_address_changes_as_more_are_bought(snapshot):
+    item = snapshot.objects_of("stations", "air_temperature")[-1]
+    groups = [Piece.of(snapshot, item).changed(str(n), source=f"gauges-0{n}") for n in range(5)]
+    three, four, five = (
+        Viewing(Selection(groups[:count], lambda _: snapshot.card("stations"), snapshot.decision_time))
+        for count in (3, 4, 5)
+    )
+    assert len(layers(three)) == 3 and list(layers(five)) == ["gauges stations"]
+    assert layers(four) != layers(five)
+    one, merged = (marks_at(viewing, next(iter(layers(viewing).values()))[-1]) for viewing in (three, five))
+    assert len(merged) == 5 * len(one) > 0 and "(gauges-04)" in merged[-1]["about"]
+
+
 def test_a_hidden_date_is_in_no_display(snapshot):
     def all_text(viewing):
         marks = [
@@ -102,12 +114,14 @@ def test_directions_average_around_north():
 
 def test_the_skew_t_leans_isotherms_and_draws_barbs():
     (x0, y0), (x1, y1), (_, y2) = position(0, [1000, 500, 250])
-    assert x1 - x0 == pytest.approx(y0 - y1) == pytest.approx(y1 - y2)
+    assert x1 - x0 == pytest.approx(y1 - y0) == pytest.approx(y2 - y1)
     level = {"pressure_hpa": 500, "value": -10, "dew_point_temperature": -20, "wind_from_direction": 270}
-    drawing, figures = skew_t(pd.DataFrame([{**level, "wind_speed": 33.4}]))
-    steps = re.search(r'd="([^"]*)" transform="[^"]*rotate\(270\)', drawing)[1]
-    assert [steps.count(part) for part in ("z", "l10 -3", "l5 -1.5")] == [1, 1, 1]  # 50 + 10 + 5 knots.
-    assert figures == {}
+    chart, figures = skew_t_chart(sounding := pd.DataFrame([{**level, "wind_speed": 33.4}]))
+    assert chart.marks[-1].tips == ["270° at 65 kt, at 500 hPa"] and figures == {}
+    assert "Pressure (hPa)" in skew_t(sounding)[0]
+    staff, *feathers = barb(270, 65)
+    assert staff[1] == pytest.approx([-28, 0])  # It points west, with its feathers to the north.
+    assert [(len(one), round(one[1][1])) for one in feathers] == [(3, 10), (2, 10), (2, 5)]  # 50 + 10 + 5.
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from django.urls import reverse
 from benchmark.contracts.protocol import Protocol
 from benchmark.ranking.boards import build_boards
 from tests.support.boards import ENTRY, items_of
-from wrb_web.leaderboard.charts import Suite, scores_chart
+from wrb_web.leaderboard.charts import Suite, scores_caption, scores_chart
 from wrb_web.leaderboard.presentation import gap_notice, present
 
 
@@ -46,3 +46,14 @@ def test_the_informed_agent_is_a_line_of_the_chart_and_no_entry_in_it():
         ("Informed agent", 0.7),
         ("fixed-sop", 0.4),
     ]
+
+
+def test_the_caption_explains_only_the_lines_that_are_drawn():
+    def caption(*entries):
+        rows = [{"entry": entry, "scores": {"T1": {"value": 0.5, "interval": None}}} for entry in entries]
+        return scores_caption(scores_chart({"columns": ["T1"], "rows": rows}, Suite()))
+
+    assert caption("persistence") == ""
+    assert caption("fixed-sop") == "The best script follows fixed rules."
+    assert "script" not in caption("oracle-health") and "informed" in caption("oracle-health")
+    assert "The room between" in caption("fixed-sop", "oracle-health")

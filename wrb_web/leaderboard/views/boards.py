@@ -22,7 +22,7 @@ from benchmark.evidence.services import record_sighting
 from benchmark.partners.services import log_access
 from wrb_web.accounts.access import public, unauthenticated
 from wrb_web.accounts.models import User
-from wrb_web.leaderboard.charts import scores_chart, suite_of
+from wrb_web.leaderboard.charts import scores_caption, scores_chart, suite_of
 from wrb_web.leaderboard.disclosure import as_disclosed, is_open
 from wrb_web.leaderboard.listing import listed_items
 from wrb_web.leaderboard.models import Version
@@ -94,7 +94,8 @@ def version_page(request: HttpRequest, name: str) -> HttpResponse:
         number, board = _pick(shown["boards"], request.GET.get("board", str(fullest)))
         titles = [title_of(one["axes"]) for one in shown["boards"]]
         context |= {"board": present(board, shown["entries"]), "number": number, "titles": titles}
-        context |= {"suite": (suite := suite_of(version, board)), "scores": scores_chart(board, suite)}
+        scores = scores_chart(board, suite := suite_of(version, board))
+        context |= {"suite": suite, "scores": scores, "scores_caption": scores_caption(scores)}
     return render(request, "leaderboard/version.html", context)
 
 
