@@ -1,6 +1,7 @@
 """Every kind of page on the demo, at laptop size in both themes: a screenshot, axe-core's findings, and raw codes."""
 
 import json
+import os
 import re
 import sys
 import tempfile
@@ -13,6 +14,8 @@ from wrb_web.discovery import SOURCE_ROOT
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
+
+    from tests.support.stack import Stack
 
 LAPTOP = {"width": 1366, "height": 768}
 
@@ -39,9 +42,28 @@ def _views(page: "Page") -> Iterator[str]:
         yield f"-{tab.get_attribute('value')}"
 
 
+def _faults(page: "Page", address: str, script_faults: list[str], picture: Path) -> Iterator[str]:
+    from playwright.sync_api import Error
+
+    from tests.support.accessibility import THEMES, open_page, protocol_words, use_theme, violations
+
+    try:
+        open_page(page, address)
+        for view in _views(page):
+            if found := protocol_words(page):
+                yield f"{picture.name}{view}: protocol in the prose: {found}"
+            for theme in THEMES:
+                use_theme(page, theme)
+                name = f"{picture.name}{view}-{theme}.png"
+                yield from (f"{name}: {fault}" for fault in (*violations(page), *script_faults))
+                script_faults.clear()
+                page.screenshot(path=picture.with_name(name), full_page=True)
+    except Error as error:
+        yield f"{picture.name}: {error.message}"
+
+
 def visit(url: str, stops: Sequence[Sequence[str]], folder: Path) -> int:
     """Prints what is wrong, and returns how many faults that is."""
-    from tests.support.accessibility import THEMES, open_page, protocol_words, use_theme, violations
     from tests.support.browser import watched_page
 
     count = 0
@@ -49,32 +71,35 @@ def visit(url: str, stops: Sequence[Sequence[str]], folder: Path) -> int:
         page.set_viewport_size(LAPTOP)
         for number, (template, address, session) in enumerate(stops):
             page.context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
-            open_page(page, url + address)
-            for view in _views(page):
-                for theme in THEMES:
-                    use_theme(page, theme)
-                    faults = [*violations(page), *script_faults]
-                    faults += [f"protocol in the prose: {found}" for found in [protocol_words(page)] if found]
-                    script_faults.clear()
-                    name = f"{number:03}-{template.removesuffix('.html').replace('/', '-')}{view}-{theme}.png"
-                    page.screenshot(path=folder / name, full_page=True)
-                    for fault in faults:
-                        print(f"{name}: {fault}", flush=True)
-                    count += len(faults)
+            picture = folder / f"{number:03}-{template.removesuffix('.html').replace('/', '-')}"
+            for fault in _faults(page, url + address, script_faults, picture):
+                print(f"{fault} ({address})", flush=True)
+                count += 1
     return count
+
+
+def _start_demo(stack: "Stack") -> None:
+    started = time.monotonic()
+    stack.up(demo=True)
+    while stack.sql("SELECT FROM jobs_job WHERE finished_at IS NULL"):
+        time.sleep(1)
+    assert stack.sql("SELECT FROM leaderboard_version"), stack.sql(
+        "SELECT error FROM jobs_job WHERE error > ''"
+    )
+    print(f"The demo and its board were there after {time.monotonic() - started:.0f} s", flush=True)
 
 
 def main() -> None:
     from tests.support.stack import Stack
 
-    folder, stack = Path(tempfile.mkdtemp(prefix="wrb-pages-")), Stack()
+    folder, stack = Path(tempfile.mkdtemp(prefix="wrb-pages-")), Stack(home=os.environ.get("WRB_BENCH_HOME"))
     print(f"The screenshots go to {folder}", flush=True)
     try:
-        stack.up(demo=True, workers=1)
-        while stack.sql("SELECT FROM jobs_job WHERE finished_at IS NULL"):
-            time.sleep(1)
-        stack.wrb("experiment", "E4", "--cube", "demo")
+        _start_demo(stack)
+        if not stack.sql("SELECT FROM experiments_experiment"):
+            stack.wrb("experiment", "E4", "--cube", "demo")
         stops = json.loads(stack.shell("from tests.support.tour import print_stops; print_stops()"))
+        print(f"Opening {len(stops)} pages", flush=True)
         faults = visit(stack.url, stops, folder)
     finally:
         stack.close()

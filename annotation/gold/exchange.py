@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -146,8 +147,12 @@ def label_table(path: Path, corrections: Corrections = NONE) -> Table:
     return with_rating_roles(read_table(path, ("item", "rater", "value"), corrections=corrections))
 
 
+def _is_json(path: Path, content: bytes) -> bool:
+    return path.suffix.lower() in (".jsonl", ".json") or bool(re.match(rb"[\s\[]*{", content))
+
+
 def how_read(path: Path, corrections: Corrections = NONE) -> str:
-    if path.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
+    if _is_json(path, path.read_bytes().removeprefix(b"\xef\xbb\xbf")):
         return f"JSON Lines, with {sum(1 for _ in _read(path, corrections))} rows."
     return "; ".join(" ".join(line.split()) for line in summary(roles.shown(label_table(path, corrections))))
 
@@ -157,7 +162,7 @@ def _read(path: Path, corrections: Corrections) -> Iterator[tuple[int, Row]]:
         content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror}") from None
-    if not content.lstrip().startswith(b"{"):
+    if not content.strip() or not _is_json(path, content):
         table = label_table(path, corrections)
         if corrections.missing:
             table = table.where(~table.raw("value").isin(corrections.missing))
@@ -172,7 +177,9 @@ def _read(path: Path, corrections: Corrections) -> Iterator[tuple[int, Row]]:
             if text.strip():
                 yield number, dict(json.loads(text))
         except (ValueError, TypeError):
-            raise Refusal(f"{path}: line {number} is not a JSON object") from None
+            raise Refusal(
+                f"{path}: line {number} is not a JSON object; JSON Lines has one on each line"
+            ) from None
 
 
 def _true(value: Any) -> bool:
@@ -207,9 +214,12 @@ def import_labels(campaign: Campaign, path: Path, corrections: Corrections = NON
     """
     items = {str(key): item for item in campaign.items.all() for key in (item.pk, item.subject_id)}
     keys = [question.key for question in campaign.rubric.questions]
-    labels: dict[tuple[bool, Item, str], Row] = defaultdict(lambda: {"answers": {}})
+    comments = {question.key for question in campaign.rubric.questions if question.kind == "comment"}
+    labels: dict[tuple[bool, Item, str], Row] = defaultdict(
+        lambda: {"answers": {}, "remarks": defaultdict(dict)}
+    )
     for line, row in _read(path, corrections):
-        further = {key: row[column] for column, key in _by_column(row, campaign.rubric).items()}
+        further = [(key, row[column]) for column, key in _by_column(row, campaign.rubric).items()]
         blank = row.get("value") in (None, "") and not further and not _true(row.get("cannot_judge"))
         if blank or row.get("role") == "gold":  # Gold follows from the rest.
             continue
@@ -219,13 +229,16 @@ def import_labels(campaign: Campaign, path: Path, corrections: Corrections = NON
             raise Refusal(
                 f"{place} needs an item of this campaign, a rater, and a question among {', '.join(keys)}"
             )
-        if (row.get("rubric") or campaign.rubric.name) != campaign.rubric.name or str(
-            row.get("format") or 1
-        ) != "1":
-            raise Refusal(f"{place} is of another rubric, or of a format other than 1")
+        if (rubric := row.get("rubric")) and rubric != campaign.rubric.name:
+            raise Refusal(f"{place} is of the rubric {rubric}, and this campaign's is {campaign.rubric.name}")
+        if not re.fullmatch(r"1([.,]0+)?", stated := str(row.get("format") or 1)):
+            raise Refusal(f"{place} is of format {stated}, and only format 1 is known")
         label = labels[row.get("role") == "arbitrator", item, name]
-        for answered, value in {**further, key: row.get("value")}.items():
-            if label["answers"].setdefault(answered, value) != value:
+        for answered, value in [(key, row.get("value")), *further]:
+            if answered in comments:  # Several columns or rows may hold remarks, and none is dropped.
+                label["remarks"][answered][str(value or "")] = None
+                label["answers"][answered] = "\n".join(filter(None, label["remarks"][answered]))
+            elif label["answers"].setdefault(answered, value) != value:
                 raise Refusal(f"{place} gives a second, different answer of {name} to {answered}")
         label["answers"]["cannot_judge"] = _true(row.get("cannot_judge"))
         label.setdefault("row", row | {"place": place})

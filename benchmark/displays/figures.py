@@ -191,7 +191,7 @@ def _style(plot: Any, _: Any) -> None:
     figure.output_backend = "canvas"  # Browsers allow only a few WebGL contexts, and some have none.
     figure.toolbar.active_drag = next(iter(figure.select(BoxZoomTool)), "auto")
     for grid in figure.grid:
-        grid.grid_line_color = rule
+        grid.grid_line_color = grid.grid_line_color and rule
     for axis in figure.axis:
         axis.update(axis_line_color=rule, major_tick_line_color=rule, minor_tick_line_color=None)
         axis.update(

@@ -137,7 +137,7 @@ def skew_t_chart(sounding: pd.DataFrame) -> tuple[Chart, dict[str, str]]:
     ]
     degrees = [(float(position(t, _BOTTOM_HPA)[0]), str(t)) for t in range(-30, 51, 10)]
     pressures = [(float(position(0, hpa)[1]), str(hpa)) for hpa in _ISOBARS]
-    size = {"height": _SIDE, "width": _SIDE + _BARB_COLUMN}
+    size = {"height": _SIDE + _STAFF, "width": _SIDE + _BARB_COLUMN}
     return Chart("", marks, "Temperature (°C)", "Pressure (hPa)", degrees, pressures, **size), figures
 
 

@@ -40,9 +40,11 @@ def eventually(condition):
 
 
 class Stack:
-    def __init__(self, program=(sys.executable, str(SOURCE_ROOT / "manage.py")), **environment):
-        self.program = program
-        self.home = Path(tempfile.mkdtemp(prefix="wrb stack ")).resolve()
+    def __init__(self, program=(sys.executable, str(SOURCE_ROOT / "manage.py")), home=None, **environment):
+        """A `home` that is given is used as it stands, and is kept."""
+        self.program, self.kept = program, bool(home)
+        self.home = Path(home or tempfile.mkdtemp(prefix="wrb stack ")).resolve()
+        self.home.mkdir(parents=True, exist_ok=True)
         self.home.chmod(0o711)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -117,5 +119,6 @@ class Stack:
             command.kill()
         if self.process and self.process.poll() is None:
             self.interrupt()
-        PrivatePostgres(self.home).destroy()
-        shutil.rmtree(self.home, ignore_errors=True)
+        if not self.kept:
+            PrivatePostgres(self.home).destroy()
+            shutil.rmtree(self.home, ignore_errors=True)

@@ -381,6 +381,8 @@ def test_outsiders_fill_in_the_blank_sheet_and_any_number_of_them_is_imported(
             "value": value,
             "comment": f"From {rater}, in haste",
             "mood": "calm",
+            "notes": "Checked",
+            "format": "1.0",
         }
         with (path := tmp_path / "sheet.csv").open("w", encoding="utf-8", newline="") as file:
             writer = csv.DictWriter(file, list(filled))
@@ -390,6 +392,15 @@ def test_outsiders_fill_in_the_blank_sheet_and_any_number_of_them_is_imported(
             reply = admin.post(f"/campaigns/{campaign.pk}/import/", {"file": file}, follow=True)
         assert "Labels added: 1" in reply.text and "were left out: mood." in reply.text
     assert [seat.answers["rating"] for seat in item.seats.order_by("number")] == [4, 4, 2, 5]
-    assert item.seats.get(number=4).answers["comment"] == "From z, in haste"
+    assert item.seats.get(number=4).answers["comment"] == "From z, in haste\nChecked"
     assert Label.objects.get(tier="D").provenance["imported"]
     assert "w and x agreed, with imported labels" in admin.get(f"/campaigns/items/{item.pk}/").text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("upload", '[\n{"item": 1}\n]'), ("a.jsonl", '// Ours\n{"item": 1}')]
+)
+def test_json_that_is_not_json_lines_is_not_taken_for_a_table(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(Refusal, match="line 1 is not a JSON object; JSON Lines has one on each line"):
+        exchange.how_read(tmp_path / name)
