@@ -4,64 +4,55 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
+from scipy.special import logit
 from scipy.stats import beta
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression
 
 from agentrun.controller.features import Features
 from agentrun.controller.fit import BINS, LEVEL, Classifier, Trees, Values, matrix, sigmoid
 
 FOLDS, ROUNDS, DEPTH = 4, 80, 4
-_LEVELS = 48
+_RATE, _ROWS_A_TREE = 0.08, 3000
 Loss = Literal["squared_error", "poisson", "log_loss"]
 
 
-def _coarse(inputs: Values) -> Values:
-    """Few enough values that scikit-learn skips its weighted quantiles, which take longer than the fit."""
-    coarse = inputs.copy()
-    for column in coarse.T:
-        if len(np.unique(column)) > _LEVELS:
-            levels = np.unique(
-                np.quantile(column[column > column.min()], np.linspace(0, 1, _LEVELS), method="nearest")
-            )
-            levels = np.concatenate([[column.min()], levels])
-            column[:] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, column)]
-    return coarse
+def _nodes(tree: Any) -> list[Any]:
+    """As (feature, threshold, left, right, value), from the documented arrays of a scikit-learn tree."""
+    columns = (tree.feature, tree.threshold, tree.children_left, tree.children_right, tree.value[:, 0, 0])
+    return [
+        (0, 0.0, at, at, round(float(_RATE * value), 6))
+        if left == right
+        else (int(feature), float(threshold), int(left), int(right), 0.0)
+        for at, (feature, threshold, left, right, value) in enumerate(zip(*columns, strict=True))
+    ]
 
 
 def _grow(
     inputs: Values, targets: Values, weights: Values, loss: Loss, leaf: int
 ) -> tuple[float, list[list[Any]]]:
-    """A base, and each tree's nodes as (feature, threshold, left, right, value)."""
+    """A base, and each tree's nodes."""
     stumps: list[list[Any]] = [[(0, 0.0, 0, 0, 0.0)]] * ROUNDS
     if loss == "log_loss" and min(targets.sum(), (1 - targets).sum()) < 2:
         return float(np.log((targets.sum() + 0.5) / ((1 - targets).sum() + 0.5))), stumps
-    if loss == "poisson" and not targets.any():
-        return 0.0, stumps
-    kind = HistGradientBoostingClassifier if loss == "log_loss" else HistGradientBoostingRegressor
-    model = kind(
-        loss=loss,
-        max_iter=ROUNDS,
+    if loss == "poisson":
+        if not targets.any():
+            return 0.0, stumps
+        # With each row as a hit that weighs its target and as a miss that weighs 1, the odds are the mean target.
+        hits = np.repeat([1.0, 0.0], len(targets))
+        return _grow(np.vstack([inputs, inputs]), hits, np.r_[weights * targets, weights], "log_loss", 2 * leaf)
+    share = min(_ROWS_A_TREE / len(targets), 1.0)
+    model = (GradientBoostingClassifier if loss == "log_loss" else GradientBoostingRegressor)(
+        n_estimators=ROUNDS,
         max_depth=DEPTH,
-        learning_rate=0.08,
-        min_samples_leaf=max(min(leaf, len(targets) // 12), 5),
-        l2_regularization=2,
+        learning_rate=_RATE,
+        min_samples_leaf=max(round(share * min(leaf, len(targets) // 12)), 5),
         max_features=0.4,
-        max_bins=63,
-        early_stopping=False,
+        subsample=share,
         random_state=0,
     ).fit(inputs, targets, weights)
-    # scikit-learn has no public view of these trees; a test holds ours to its predictions.
-    trees = [
-        [
-            (0, 0.0, at, at, round(float(n["value"]), 6))
-            if n["is_leaf"]
-            else (int(n["feature_idx"]), float(n["num_threshold"]), int(n["left"]), int(n["right"]), 0.0)
-            for at, n in enumerate(tree.nodes)
-        ]
-        for [tree] in model._predictors
-    ]
-    return float(model._baseline_prediction.item()), trees
+    mean = float(np.average(targets, weights=weights))
+    return float(logit(mean)) if loss == "log_loss" else mean, [_nodes(one.tree_) for [one] in model.estimators_]
 
 
 def cross_fit(
@@ -74,7 +65,7 @@ def cross_fit(
 ) -> tuple[Trees, Values]:
     """The trees, and each row's score from the member that never saw its family."""
     names = sorted({name for row in rows for name in row})
-    inputs, targets, folds = _coarse(matrix(rows, names)), np.array(targets, float), np.array(folds)
+    inputs, targets, folds = matrix(rows, names), np.array(targets, float), np.array(folds)
     weights = np.ones(len(rows)) if weights is None else np.array(weights) / np.mean(weights)
     bases, roots = [], []
     nodes: list[Any] = []

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from django.urls import reverse
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingRegressor
 
 from agentrun.runs.models import Run
 from agentrun.training import cases, trees
@@ -18,11 +18,18 @@ from wrb_web.jobs.services import Job, cancel, run_inline
 
 
 def test_exported_trees_predict_as_scikit_learn_does(monkeypatch):
-    fitted, fit = [], HistGradientBoostingRegressor.fit
-    monkeypatch.setattr(HistGradientBoostingRegressor, "fit", lambda *a: fitted.append(fit(*a)) or fitted[-1])
+    fitted, fit = [], GradientBoostingRegressor.fit
+    monkeypatch.setattr(GradientBoostingRegressor, "fit", lambda *a: fitted.append(fit(*a)) or fitted[-1])
     inputs, folds = np.random.default_rng(0).normal(size=(400, 2)), np.arange(400) % 4
     _, scores = trees.cross_fit([{"a": a, "b": b} for a, b in inputs], inputs.prod(axis=1), folds, 20)
     assert scores[folds == 1] == pytest.approx(fitted[1].predict(inputs[folds == 1]), abs=1e-4)
+
+
+def test_the_poisson_loss_gives_the_logarithm_of_each_groups_mean():
+    amounts = np.tile([0.0, 1.0, 2.0, 10.0], 100)
+    rows = [{"large": float(amount > 1)} for amount in amounts]
+    _, scores = trees.cross_fit(rows, amounts, np.arange(400) // 100, 20, "poisson")
+    assert np.exp(scores[:4]) == pytest.approx([0.5, 0.5, 6, 6], rel=0.02)
 
 
 @pytest.mark.parametrize(
