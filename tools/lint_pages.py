@@ -10,7 +10,8 @@ from wrb_web.launcher.binaries import conda_programs
 BIOME_VERSION = "2.4.10"
 TEMPLATES = (
     "desk/after desk/case desk/debrief desk/home gold/item gold/subject leaderboard/about leaderboard/bundle "
-    "site/chart viewer/fault viewer/outcome viewer/results viewer/review viewer/sentences viewer/table"
+    "site/chart training/card training/controller training/decision "
+    "viewer/fault viewer/outcome viewer/results viewer/review viewer/sentences viewer/table"
 )
 """Add each one that is written or rewritten. The scripts are listed in biome.json."""
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from agentrun.agents.bayesian import with_successor
 from agentrun.agents.informed import INFORMED
 from agentrun.agents.registry import AgentOptions, AgentSpec, Answer
 from agentrun.controller import specialists
@@ -119,7 +120,7 @@ def by_hindsight(desk: Desk, given: dict[str, Any]) -> list[str]:
     return list(sources)
 
 
-AGENTS = [
+_OF_PROTOCOL_1 = [
     controlled("reliability-aware", "Buys, checks and drops evidence by its learned health, value and risk."),
     # On dev, a lower bound made it do worse.
     controlled(
@@ -152,3 +153,4 @@ AGENTS = [
     choosing("prompt-selection", by_prompt, "model", screened=True),
     choosing("oracle-subset", by_hindsight, "best_subset", screened=True),
 ]
+AGENTS = [with_successor(spec) for spec in _OF_PROTOCOL_1]

@@ -10,13 +10,19 @@ _DISPLACED = re.compile(r"lies (\S+) east and (\S+) north")
 _UNCHECKED: Json = {"findings": (), "unusual": ()}
 
 
-def quick_gauges(hand: Hand) -> Json | None:
-    """The last half hour of gauges that report more often than that, if there are any."""
+def quick_gauge_source(hand: Hand) -> str | None:
+    """Gauges that report more often than every half hour, if there are any."""
     for source, listed in hand.sources.items():
         series = hand.variables(source).get("precipitation_amount")
         if listed["kind"] == "station" and series and 0 < series["window_hours"] < 0.5:
-            return hand.fetch(source, "precipitation_amount", hours=0.5)
+            return source
     return None
+
+
+def quick_gauges(hand: Hand) -> Json | None:
+    """The last half hour of those gauges."""
+    source = quick_gauge_source(hand)
+    return hand.fetch(source, "precipitation_amount", hours=0.5) if source else None
 
 
 @dataclass

@@ -86,7 +86,7 @@ class Participant:
     @cached_property
     def resources(self) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        if "fit" in self.spec.needs:
+        if "fit" in self.spec.needs or (self.fit and "shipped_fit" in self.spec.needs):
             found["fit"] = self._load_fit()
         if self.uses_model:
             found["model"] = connect(self.model)
@@ -101,15 +101,25 @@ class Participant:
         return self.language_model and self.language_model.for_episode()
 
     def _load_fit(self) -> Any:
+        from agentrun.controller.bayes.fit import BayesFit
         from agentrun.controller.fit import Fit
 
         if self.fit is None:
-            raise Refusal(f"{self.spec.name} needs a fit: give --fit the file from `wrb train --out`")
+            raise Refusal(
+                f"{self.spec.name} needs a fit under protocol 1: give --fit the file from `wrb train --out`. "
+                "For a suite or --protocol 2, one is installed"
+            )
+        kind, command = (
+            (Fit, "wrb train --out") if "fit" in self.spec.needs else (BayesFit, "wrb train --suite")
+        )
         try:
-            return Fit.model_validate_json(self.fit.read_bytes())
-        except (OSError, ValueError) as error:
-            cause = error.strerror if isinstance(error, OSError) else "it is not a fit from `wrb train --out`"
-            raise Refusal(f"{self.fit}: {cause}") from error
+            return kind.model_validate_json(self.fit.read_bytes())
+        except OSError as error:
+            raise Refusal(f"{self.fit}: {error.strerror}") from error
+        except ValueError as error:
+            raise Refusal(
+                f"{self.fit}: it is not a fit from `{command}`, which protocol {self.protocol} needs"
+            ) from error
 
     def fingerprint(self) -> str:
         """Changes with the agent's name, model and fit, and with the text of a function of your own."""
@@ -120,6 +130,10 @@ class Participant:
             text = ""
         if self.language_model:  # A run that was stopped by its limit on tokens goes on with a higher one.
             text += canonical_json(self.language_model.settings.public() | {"max_tokens": None})
+        if "shipped_fit" in self.spec.needs and not self.fit:
+            from agentrun.controller.bayes.fit import shipped_sha256
+
+            text += shipped_sha256()
         return digest(self.spec.name, self.model, self.fit and file_sha256(self.fit), text)
 
     def _is_own_function(self) -> bool:

@@ -12,12 +12,22 @@ from agentrun.training.services import load_fit, newest_training
 from benchmark.contracts.errors import Refusal
 
 
+def _is_fitted(spec: AgentSpec) -> bool:
+    return not {"fit", "shipped_fit"}.isdisjoint(spec.needs)
+
+
 def prepare(run: Run, spec: AgentSpec) -> dict[str, Any]:
-    if "fit" not in spec.needs or "controller" in run.details:
+    if not _is_fitted(spec) or "controller" in run.details:
         return {}
-    if not (training := newest_training()):
-        raise Refusal(f"{spec.name} needs a fitted controller; run `wrb train` first")
-    controller = {"version": training.version, "sha256": training.sha256}
+    controller: dict[str, Any]
+    if "shipped_fit" in spec.needs:
+        from agentrun.controller.bayes.fit import shipped_sha256
+
+        controller = {"version": "as shipped", "sha256": shipped_sha256()}
+    elif training := newest_training():
+        controller = {"version": training.version, "sha256": training.sha256}
+    else:
+        raise Refusal(f"{spec.name} needs a fitted controller under protocol 1; run `wrb train` first")
     if "proposer" in spec.needs:
         controller["proposer"] = "model" if configured(run.model) else "rules"
     return {"controller": controller}
@@ -25,4 +35,4 @@ def prepare(run: Run, spec: AgentSpec) -> dict[str, Any]:
 
 @contextmanager
 def provide(row: StoredEpisode, staged: Staged, spec: AgentSpec) -> Iterator[dict[str, Any]]:
-    yield {"fit": load_fit(row.run.details["controller"]["sha256"])} if "fit" in spec.needs else {}
+    yield {"fit": load_fit(row.run.details["controller"]["sha256"])} if _is_fitted(spec) else {}

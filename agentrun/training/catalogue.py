@@ -10,7 +10,7 @@ from agentrun.training.services import newest_training
 
 def list_agents() -> list[dict[str, Any]]:
     lacking = {
-        "fit": "" if newest_training() else "wrb train",
+        "fit": "" if newest_training() else "wrb train under protocol 1",
         "model": "" if configured() else "a language model",
     }
     return [

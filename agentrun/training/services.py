@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from django.db import transaction
+from pydantic import TypeAdapter
 
 from agentrun.training.models import Training
 from benchmark.contracts.errors import Refusal
@@ -19,6 +20,7 @@ from wrb_web.jobs import services as jobs
 from wrb_web.jobs.groups import JobGroup
 
 if TYPE_CHECKING:
+    from agentrun.controller.bayes.fit import BayesFit
     from agentrun.controller.fit import Fit
 
 FEWEST_FAMILIES = 3
@@ -58,7 +60,13 @@ def newest_training() -> Training | None:
 
 
 @lru_cache(maxsize=4)
-def load_fit(sha256: str) -> "Fit":
+def load_fit(sha256: str) -> "Fit | BayesFit":
+    """The shipped fit, or a stored one of either protocol."""
+    from agentrun.controller.bayes.fit import BayesFit, shipped_fit, shipped_sha256
     from agentrun.controller.fit import Fit
 
-    return Fit.model_validate_json(Training.objects.filter(sha256=sha256)[0].document)
+    if sha256 == shipped_sha256():
+        return shipped_fit()
+    if not (training := Training.objects.filter(sha256=sha256).first()):
+        raise Refusal("this run began with the fit of another release; start a new run")
+    return TypeAdapter(Fit | BayesFit).validate_json(training.document)

@@ -40,7 +40,9 @@ def _grow(
             return 0.0, stumps
         # With each row as a hit that weighs its target and as a miss that weighs 1, the odds are the mean target.
         hits = np.repeat([1.0, 0.0], len(targets))
-        return _grow(np.vstack([inputs, inputs]), hits, np.r_[weights * targets, weights], "log_loss", 2 * leaf)
+        return _grow(
+            np.vstack([inputs, inputs]), hits, np.r_[weights * targets, weights], "log_loss", 2 * leaf
+        )
     share = min(_ROWS_A_TREE / len(targets), 1.0)
     model = (GradientBoostingClassifier if loss == "log_loss" else GradientBoostingRegressor)(
         n_estimators=ROUNDS,
@@ -52,7 +54,9 @@ def _grow(
         random_state=0,
     ).fit(inputs, targets, weights)
     mean = float(np.average(targets, weights=weights))
-    return float(logit(mean)) if loss == "log_loss" else mean, [_nodes(one.tree_) for [one] in model.estimators_]
+    return float(logit(mean)) if loss == "log_loss" else mean, [
+        _nodes(one.tree_) for [one] in model.estimators_
+    ]
 
 
 def cross_fit(

@@ -10,6 +10,7 @@ from wrb_web.jobs.services import Job
 
 @roles_required(Role.RESEARCHER)
 def agents_page(request: SignedInRequest) -> HttpResponse:
+    from agentrun.controller.bayes.fit import shipped_fit, shipped_sha256
     from agentrun.training.catalogue import list_agents
 
     last = Training.objects.defer("document").order_by("-created_at").first()
@@ -17,7 +18,9 @@ def agents_page(request: SignedInRequest) -> HttpResponse:
     preparing = None if last else Job.objects.filter(kind="training.demo", finished_at=None).first()
     context = {
         "agents": list_agents(),
-        "training": newest_training(),
+        "shipped": {"card": shipped_fit().card, "sha256": shipped_sha256()},
+        "training": (training := newest_training()),
+        "training_title": f"{training}, for protocol 1",
         "underway": last if unfinished else None,
         "job": preparing or (unfinished and unfinished.first()),
     }

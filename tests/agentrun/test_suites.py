@@ -4,11 +4,16 @@ import json
 import random
 
 import pytest
+from django.urls import reverse
 
 from agentrun import evaluate
 from agentrun.agents.hand import Hand
+from agentrun.controller.bayes.fit import SHIPPED
 from agentrun.runs.models import Run
+from agentrun.training import suite_replay, trees
+from agentrun.training.suites import fit_on
 from benchmark.conditions import amending
+from benchmark.contracts.base import file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
 from benchmark.suites import cache, reference, sim1
@@ -187,3 +192,53 @@ def test_nothing_of_a_secret_draw_names_its_number(tmp_path):
     )
     assert not secret.card.public_truth
     assert not any(str(number)[:12] in secret.model_dump_json() for number in (draw, 3 * draw))
+
+
+def test_the_reference_agent_needs_no_training_and_gains_on_the_procedure_under_faults(suite):
+    ours, routine = (play(name, tracks=["T1", "T2", "T3"]) for name in ("reliability-aware", "fixed-sop"))
+    assert set(ours.items.outcome) == {"answered"}
+    assert not ours.items.violations.map(len).any()
+    for track in ("T1", "T3"):
+        assert ours.conditions["injected"][track] > routine.conditions["injected"][track]
+
+
+@pytest.mark.parametrize(
+    ("agent", "checks"),
+    [
+        ("static-fusion", True),
+        ("workflow-only", True),
+        ("specialist-pipeline", True),
+        ("value-without-health", False),
+    ],
+)
+def test_a_baseline_has_the_controllers_checks_unless_that_is_what_it_lacks(suite, agent, checks):
+    result = play(agent, tracks=["T1", "T2"], limit=4)
+    assert set(result.items.outcome) <= {"answered", "abstained"}
+    for episode in result.episodes:
+        text = "".join(episode.ledger_texts())
+        assert ('"tool":"check_quality"' in text, "STATUS OF SOURCES" in text) == (checks, checks)
+
+
+def test_a_fit_comes_from_training_tasks_alone_and_plays_from_its_file(suite, monkeypatch, tmp_path):
+    monkeypatch.setattr(trees, "ROUNDS", 3)
+    monkeypatch.setattr(suite_replay, "FAULTY_TWINS", 1)
+    with pytest.raises(Refusal, match="4 training families, and found 0"):
+        fit_on([suite])
+    firsts = {task.family: task for task in suite.tasks if (task.split, task.track) == ("dev", "T2")}
+    tasks = [task.model_copy(update={"split": "train"}) for task in firsts.values()]
+    fit = fit_on([suite.model_copy(update={"tasks": tasks})])
+    assert (set(fit.tracks), fit.card["cases"], fit.card["simulated_families"]) == ({"T2"}, 8, 4)
+    (path := tmp_path / "fit.json").write_text(fit.model_dump_json())
+    assert set(play("reliability-aware", fit=path, tracks=["T1", "T2"], limit=2).items.outcome) == {
+        "answered"
+    }
+    with pytest.raises(Refusal, match="not a fit from `wrb train --out`, which protocol 1 needs"):
+        evaluate("reliability-aware", simulate=1, fit=path)
+
+
+def test_the_server_pins_the_shipped_fit_and_shows_the_controllers_beliefs(suite, db, wrb, client_as):
+    wrb("run", "--agent", "reliability-aware", "--suite", "sim-1", "--track", "T2", "--limit", "1")
+    run, admin = Run.objects.get(), client_as("admin")
+    assert run.details["controller"]["sha256"] == file_sha256(SHIPPED)
+    assert b"Bought and checked" in admin.get(run.episodes.get().get_absolute_url()).content
+    assert b"sim-1, sim-1-draw-1, real-1" in admin.get(reverse("training:agents")).content

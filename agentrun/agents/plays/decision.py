@@ -75,7 +75,7 @@ class LeastExpense(Play):
             cards := hand.attempt(
                 "cost_loss",
                 exposure=exposure["artifact"] if exposure else None,
-                **self.overrides(hand, sources),
+                **self.overrides(hand, sources, exposure),
             )
         ):
             hand.abstain("The budget is spent.")
@@ -84,7 +84,7 @@ class LeastExpense(Play):
             hand.attempt("claim_actions", cards=cards["artifact"])
         hand.submit(cards["answer"])
 
-    def overrides(self, hand: Hand, sources: Sequence[str]) -> Json:
+    def overrides(self, hand: Hand, sources: Sequence[str], exposure: Json | None) -> Json:
         """Further arguments of `cost_loss`."""
         return {}
 
@@ -104,7 +104,7 @@ class AmendedExpense(LeastExpense):
     def routine(self, hand: Hand) -> list[str]:
         return [name for name in super().routine(hand) if name not in self.record_keepers(hand)]
 
-    def overrides(self, hand: Hand, sources: Sequence[str]) -> Json:
+    def overrides(self, hand: Hand, sources: Sequence[str], exposure: Json | None) -> Json:
         handed = any(claim["handed"] for claim in hand.brief["claims"])
         keeper = next((name for name in self.record_keepers(hand) if name in sources), None)
         record = hand.fetch(keeper, RECORD_VARIABLE) if keeper and handed else None

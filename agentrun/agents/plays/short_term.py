@@ -24,6 +24,9 @@ class BlendModels(Play):
     """Blends the runs, then corrects and calibrates the blend by its recent verification."""
 
     trusts_record: bool = True
+    record: str = ""
+    """`recent`, `whole` or `none`, to choose the record outright."""
+    widen: float = 1
     sifts = True
 
     def relevant(self, hand: Hand) -> list[str]:
@@ -83,12 +86,19 @@ class BlendModels(Play):
                 recalled = hand.attempt(step, forecast=forecast["artifact"], **record)
             forecast = recalled or forecast
         if hand.protocol > 1 and forecast["steps"][-1] not in ("calibrate", "smooth"):
-            return hand.attempt("add_usual_spread", forecast=forecast["artifact"]) or forecast
+            forecast = hand.attempt("add_usual_spread", forecast=forecast["artifact"]) or forecast
+        if self.widen != 1:
+            return (
+                hand.attempt("adjust_distribution", forecast=forecast["artifact"], widen=self.widen)
+                or forecast
+            )
         return forecast
 
     def _record(self, hand: Hand, blend: Json) -> Json | None:
         """The arguments that name the record to go by; None if there is none to trust."""
         targets = targets_of(hand)
+        if self.record and not targets["grid"]:
+            return None if self.record == "none" else {"record": self.record}
         if self.trusts_record or targets["grid"]:
             return {}
         # A few bad days hardly show in a long record.
@@ -103,6 +113,8 @@ class WeighModels(BlendModels):
         """By the inverse of recent squared error, once all have some."""
         known = [hand.remembered(name).get("errors") for name in sources] if hand.recalls_errors else []
         errors = [record["rmse"] for record in known if record]
+        if len(errors) < len(sources) and self.record == "none":
+            return []
         if len(errors) < len(sources):
             past = hand.attempt("past_verification", sources=sources)
             errors = [past["sources"][name]["recent"]["rmse"] for name in sources] if past else []

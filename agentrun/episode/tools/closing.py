@@ -18,7 +18,7 @@ from benchmark.tracks.contract import InvalidAnswer, Submission
 from benchmark.tracks.registry import contracts
 
 
-def _submission(work: Workspace, answer: Json) -> Submission[Any]:
+def submission_of(work: Workspace, answer: Json) -> Submission[Any]:
     contract, record = contracts()[work.task.contract], work.record
     try:
         parsed = contract.answer_type.model_validate(answer)
@@ -76,7 +76,7 @@ def ask_verifier(work: Workspace, args: AskVerifier) -> Json:
     for name in args.claims:
         findings += [] if readable[name].handed else work.verifier.check_claim(name, readable[name].claim)
     if args.answer is not None:
-        submission = _submission(work, args.answer)
+        submission = submission_of(work, args.answer)
         try:
             contracts()[work.task.contract].validate(work.task, submission)
             findings += work.verifier.check_answer(work.task, submission, work.written)
@@ -104,7 +104,7 @@ def _close(work: Workspace, closure: Closure) -> Json:
 def submit(work: Workspace, args: Submit) -> Json:
     """Answers the open task and ends it. An answer that does not fit the schema is refused and may be resent."""
     task, record = work.task, work.record
-    contract, submission = contracts()[task.contract], _submission(work, args.answer)
+    contract, submission = contracts()[task.contract], submission_of(work, args.answer)
     try:
         contract.validate(task, submission)
     except InvalidAnswer as invalid:

@@ -106,7 +106,7 @@ def test_an_mcp_agent_gets_its_truths_and_reads_its_memory(outside):
     assert anyio.run(play) == {"frozen": ([0], []), "autonomous": ([0], [3.3]), "governed": ([0], [3.3])}
 
 
-@pytest.mark.parametrize(("split", "played"), [("train", 16), ("dev", 16), ("test", 0)])
+@pytest.mark.parametrize(("split", "played"), [("train", 16), ("dev", 16), ("test", None)])
 def test_every_time_plays_all_days_that_are_not_hidden(station, client_as, run_jobs, split, played):
     add_protocol(Protocol(max_decision_times=5), "A sample is five days.")
     asked = {"agent": "mine", "cubes": [station(split=split)], "tracks": ["T2"], "every_time": True}
@@ -115,4 +115,5 @@ def test_every_time_plays_all_days_that_are_not_hidden(station, client_as, run_j
         "/api/runs/", asked, "application/json", headers={"Authorization": f"Bearer {token}"}
     )
     run_jobs()
-    assert Run.objects.get(pk=reply.json()["id"]).planned == played
+    assert (reply.status_code == 400) == (played is None)
+    assert Run.objects.values_list("planned", flat=True).first() == played

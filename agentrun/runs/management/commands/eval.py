@@ -16,7 +16,7 @@ class Command(WrbCommand):
         add = parser.add_argument
         add("--agent", help="such as fixed-sop, or MODULE:FUNCTION for your own; with --model, direct-tools")
         weather = parser.add_mutually_exclusive_group().add_argument
-        weather("--suite", metavar="NAME", help="such as sim-1, which is built on first use")
+        weather("--suite", metavar="NAME", help="default: sim-1, which is built on first use")
         weather("--data", nargs="+", metavar="PATH", help="files or folders, read as one cube")
         weather("--simulate", type=int, metavar="N", help="this many simulated events")
         add(
@@ -48,11 +48,11 @@ class Command(WrbCommand):
         add("--fault", default="", help="such as beam-blockage")
         add("--severity", type=float, default=0.7, help="of the fault, above 0 and up to 1")
         add("--repeats", type=int, default=1)
-        add("--model", default="", metavar="PROVIDER/NAME", help="the language model; alone, it plays sim-1")
+        add("--model", default="", metavar="PROVIDER/NAME", help="the language model")
         add(
             "--fit",
             metavar="FILE",
-            help="from `wrb train --out`, for an agent that needs a fitted controller",
+            help="from `wrb train --out`; protocol 2 has one installed",
         )
         add("--workers", type=int, metavar="N", help="processes; default: one a core")
         add(
@@ -68,7 +68,7 @@ class Command(WrbCommand):
 
         if not options["agent"] and not options["model"]:
             raise Refusal("give --agent, or --model to evaluate a language model")
-        if options["model"] and all(options[name] is None for name in ("suite", "data", "simulate")):
+        if all(options[name] is None for name in ("suite", "data", "simulate")):
             options["suite"] = "sim-1"
         options["agent"] = options["agent"] or "direct-tools"
         self.result = evaluate(
