@@ -7,6 +7,7 @@ import statistics
 import threading
 import time
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -86,13 +87,14 @@ def _fetch_radar(episode: RemoteEpisode) -> str:
 
 def conus_memory(stack: Stack, client: Client, task_set: str) -> None:
     """Each episode fetches half an hour of radar, runs the probabilistic nowcast and submits it."""
-    held, episodes = [_web_gigabytes(stack, "VmRSS")], _grid_episodes(client, task_set)
-    for _ in range(CONUS_EPISODES):
-        episode = next(episodes)
+    episodes = _grid_episodes(client, task_set)
+    print(f"The web process holds {_web_gigabytes(stack, 'VmRSS'):.2f} GB", flush=True)
+    for number in range(1, CONUS_EPISODES + 1):
+        started, episode = time.monotonic(), next(episodes)
         forecast = episode.call("run_nowcast", method="probabilistic", radar=_fetch_radar(episode))
         assert episode.call("submit", answer={"forecast": forecast["artifact"]})["outcome"] == "answered"
-        held.append(_web_gigabytes(stack, "VmRSS"))
-    print(f"Web process before and after each CONUS episode, GB: {' '.join(f'{size:.2f}' for size in held)}")
+        held, seconds = _web_gigabytes(stack, "VmRSS"), time.monotonic() - started
+        print(f"  After CONUS episode {number}, of {seconds:.0f} s: {held:.2f} GB", flush=True)
     print(f"Its peak over {CONUS_EPISODES} episodes: {_web_gigabytes(stack, 'VmHWM'):.2f} GB", flush=True)
 
     episode = next(episodes)
@@ -136,6 +138,7 @@ def _heavy_calls_in_flight(client: Client, task_set: str) -> Iterator[threading.
 
 def light_pages(stack: Stack, client: Client, task_set: str) -> None:
     """Times two light pages in turn: before the heavy calls, during them, and after them."""
+    statuses: Counter[int] = Counter()
     with httpx.Client(
         base_url=stack.url, cookies={"sessionid": stack.shell(_SESSION)}, trust_env=False
     ) as visitor:
@@ -143,15 +146,16 @@ def light_pages(stack: Stack, client: Client, task_set: str) -> None:
 
         def visit() -> list[float]:
             time.sleep(0.1)
-            return [
-                visitor.get(page, timeout=60).raise_for_status().elapsed.total_seconds() for page in pages
-            ]
+            replies = [visitor.get(page, timeout=60) for page in pages]
+            statuses.update(reply.status_code for reply in replies)
+            return [reply.elapsed.total_seconds() for reply in replies]
 
         idle, busy = [visit() for _ in range(55)][5:], []
         with _heavy_calls_in_flight(client, task_set) as answered:
             while not answered.is_set():
                 busy.append(visit())
         idle += [visit() for _ in range(50)]
+    print(f"  The light pages' statuses: {dict(statuses)}")
     for page, calm, loaded in zip(pages, 1000 * np.array(idle).T, 1000 * np.array(busy).T, strict=True):
         (usual, usual_tail), (slowed, slowed_tail) = (
             np.percentile(times, [50, 95]) for times in (calm, loaded)
@@ -194,6 +198,7 @@ def wait_for_a_worker(stack: Stack, slow_set: str, small_set: str) -> None:
 def main() -> None:
     radar = real_data() / "radar" / "mrms_preciprate_20190610"
     with closing(Stack(OMP_NUM_THREADS="1")) as stack:
+        print("Ingesting 36 CONUS frames and posing their tasks, which takes over a minute", flush=True)
         conus = _task_set(stack, "conus", radar, limit=None)
         small = _task_set(stack, "storm", write_radar(stack.home / "storm.nc", moving_storm(12)), limit=1)
         heavy, _ = (_client_of_new_user(stack, name) for name in ("heavy", "light"))

@@ -35,7 +35,7 @@ def _polygon(number: int, contour: Contour, events: int, levels: Sequence[float]
         raise Refusal(
             f"contour {number} has the probability {contour.probability:g}; the steps are {list(levels)}"
         )
-    polygon = shapely.Polygon(contour.ring)
+    polygon = shapely.Polygon(np.array(contour.ring))  # From tuples, Shapely loops in Python.
     if not polygon.is_valid or not polygon.area:
         raise Refusal(f"contour {number} crosses itself or has no area: {shapely.is_valid_reason(polygon)}")
     return polygon
