@@ -1,199 +1,124 @@
-"""The controller against its rivals, paired by task. WRB_BENCH_SPLIT is dev (default) or test."""
+"""The reference agent against each suite's best script and informed agent, paired by task.
+
+WRB_BENCH_SPLIT is dev (default) or test. WRB_BENCH_DRAW takes another draw of sim-1, and leaves real-1 out.
+Suites are built in WRB_HOME, and kept.
+"""
 
 import os
-import time
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any
-from unittest.mock import patch
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
-from bench.health import print_by_kind
-from bench.measure import real_data, scratch_installation
-from bench.short_term import wrb
+from agentrun.controller.fit import BINS
+from agentrun.evaluation.evaluating import play_set
+from agentrun.evaluation.participants import Participant
+from agentrun.evaluation.result import Evaluation
+from agentrun.evaluation.staging import PlayRules
+from agentrun.evaluation.workers import Workers
+from bench.measure import real_data
+from benchmark.contracts.protocol import PROTOCOL_2
+from benchmark.ranking import estimator
+from benchmark.ranking.item import ScoredItem
+from benchmark.suites.cache import get_suite
+from benchmark.suites.reference import INFORMED, shipped_table
+from benchmark.suites.suite import Suite
+from benchmark.tasks.selection import Selection
 
-AGENTS = (
-    "reliability-aware",
-    "fixed-sop",
-    "all-sources",
-    "static-fusion",
-    "value-without-health",
-    "screened-sop",
-    "screened-all",
-)
-EVENTS, TRAINING_EVENTS = 150, 60
-STATIONS = ("uw_temperature", "uw_precipitation", "frankfurt_precipitation", "innsbruck")
-RADAR = {
-    "dev": ("mch_20150515", "fmi_20170509", "knmi_20100826"),
-    "test": tuple(f"mrms_storm_0{n}" for n in "0134568"),
-}
-"""No radar case is trained on, so each is held out, whichever split its name draws."""
-_LEAST_RANGE, _LEAST_FAMILIES, _LEAST_BELIEFS = 0.01, 3, 20
+AGENT, TRACKS = "reliability-aware", ("T1", "T2", "T3")
+_DECIDED_BY_RULES = "coordinate-shift"
+_LEAST_BELIEFS = 20
 
 
-def _tasks(split: str) -> Iterator[tuple[str, Any, Any]]:
-    from agentrun.training.cases import draw_tasks
-    from benchmark.evidence.models import EventCube
-    from benchmark.tasks.models import Family
-
-    splits = dict(Family.objects.filter(stream="").values_list("name", "split"))
-    for cube in EventCube.objects.order_by("name"):
-        if cube.name in RADAR[split]:
-            for own in ("train", "dev", "test"):
-                yield from (("real radar", *task) for task in draw_tasks(cube, own, 1, 2))
-        elif cube.name in STATIONS or (cube.simulated and splits.get(cube.family) == split):
-            data = "simulated" if cube.simulated else "real stations"
-            yield from ((data, *task) for task in draw_tasks(cube, split, 1))
+def _play(suite: Suite, split: str, agent: str, tracks: Sequence[str], pool: Workers) -> Evaluation:
+    tasks = suite.select(Selection.model_validate({"splits": [split], "tracks": tracks}))
+    return play_set(Participant(agent, protocol=2), tasks, PlayRules(), pool)
 
 
-def play(split: str) -> tuple[pd.DataFrame, pd.DataFrame, list[float]]:
-    """Each episode, the controller's last beliefs, and the CPU seconds of each of its decisions."""
-    from agentrun.agents.registry import AgentOptions, find_agent
-    from agentrun.controller.meta import MetaController
-    from agentrun.episode.conduct import conduct
-    from agentrun.episode.workspace import Case
-    from agentrun.training.replay import HELD_OUT, faulty_aspects
-    from agentrun.training.services import load_fit, newest_training
-    from benchmark.faults import inject
-    from benchmark.tracks.scoring import score_task
-
-    def timed(controller: MetaController) -> Any:
-        started = time.process_time()
-        found = decide(controller)
-        if controller.design.health:
-            seconds.append(time.process_time() - started)
-        return found
-
-    training, decide = newest_training(), MetaController.decide
-    assert training
-    options = AgentOptions(resources={"fit": load_fit(training.sha256)})
-    episodes, beliefs, seconds = [], [], list[float]()
-    for n, (data, row, setting) in enumerate(_tasks(split)):
-        unseen = HELD_OUT[n // 3 % 2 + 2 * (row.track == "T2")]
-        for fault in ("", "random" if n % 3 else unseen):
-            twin = inject(setting.snapshot, [row.task], fault, seed=row.task.seed)
-            applied = [part for part in (twin.manifest or {}).get("parts", ()) if part["applied"]]
-            about = {"data": data, "family": row.family_id, "track": row.track, "contract": row.contract}
-            about |= {"condition": "faults" if fault else "clean", "unseen": len(applied) > 1}
-            for system, agent in enumerate(AGENTS if applied or not fault else ()):
-                with patch.object(MetaController, "decide", timed):
-                    episode = conduct(Case([row.task], twin.snapshot), find_agent(agent).make(options))
-                [end] = episode.closures
-                score = score_task(end.task, end.outcome, end.submission, setting)
-                last = [entry["details"] for entry in episode.ledger.of_type("belief")][-1:] or [{}]
-                episodes.append(
-                    about
-                    | {
-                        "system": system,
-                        "gain": score.utility - score.floor,
-                        "range": score.oracle - score.floor,
-                    }
-                    | {"critical": end.outcome == "crashed" or any(f.violation for f in end.findings)}
-                    | {"cost": episode.spent.cost, "variable": str(row.task.params.get("variable"))}
-                    | {"value": last[0].get("value"), "margin": last[0].get("value_margin")}
-                    | {"answered": end.outcome == "answered"}
-                )
-                for source, belief in last[0].get("health", {}).items() if system == 0 else ():
-                    kinds = {part["family"] for part in applied if part["source"] == source}
-                    beliefs += [
-                        about
-                        | estimate
-                        | {
-                            "target": target,
-                            "faulty": target in faulty_aspects(twin.manifest).get(source, ()),
-                        }
-                        | {"subtle": kinds <= {"physics", "forecast"}}
-                        for target, estimate in belief.items()
-                    ]
-    return pd.DataFrame(episodes), pd.DataFrame(beliefs), seconds
+def _mean_scores(lines: Sequence[Sequence[ScoredItem]], tracks: Collection[str]) -> np.ndarray:
+    """By line: the mean of the tracks' scores, and then that of each resample of families."""
+    scores = estimator.Resampled.paired(
+        [[i for i in items if i.track in tracks] for items in lines], PROTOCOL_2
+    ).scores
+    return np.mean([[draws.values for draws in scores[track]] for track in tracks if track in scores], axis=0)
 
 
-def _with_weather(episodes: pd.DataFrame) -> pd.DataFrame:
-    """A contract with nothing to forecast has a range near 0, and any score. The truth alone decides this."""
-    families = episodes[episodes["range"] > _LEAST_RANGE].groupby("contract")["family"].nunique()
-    return episodes[episodes["contract"].isin(families.index[families >= _LEAST_FAMILIES])]
+def _with_interval(values: np.ndarray) -> str:
+    return "{:+.3f} ({:+.3f} to {:+.3f})".format(values[0], *np.nanquantile(values[1:], [0.025, 0.975]))
 
 
-def _compare(title: str, episodes: pd.DataFrame) -> None:
-    from benchmark.contracts.protocol import Protocol
-    from benchmark.ranking import bootstrap
-
-    if _with_weather(episodes).empty:
-        print(f"{title}: too few families with weather")
-        return
-    columns = ["system", "family", "repeat", "track", "contract", "gain", "range"]
-    sums = bootstrap.FamilySums.of(_with_weather(episodes).assign(repeat=0)[columns].itertuples(index=False))
-    scores = np.mean(list(sums.scores(Protocol().weights).values()), axis=0)
-    by_family = episodes.assign(tasks=1).groupby(["system", "family"])[["critical", "cost", "tasks"]].sum()
-    totals = by_family.to_numpy(float).reshape(len(AGENTS), -1, 3)
-    count = totals.shape[1]
-    draws = np.vstack(
-        [np.ones(count), np.random.default_rng(0).multinomial(count, [1 / count] * count, 1000)]
-    )
-    critical, cost, tasks = np.moveaxis(draws @ totals, -1, 0)
-    print(f"{title}: {tasks[0, 0]:.0f} tasks, {count} families. Own figure, and the controller's less that")
-    for system, agent in enumerate(AGENTS):
-        cells = []
-        for name, values, digits in (
-            ("score", scores, 3),
-            ("critical %", 100 * critical / tasks, 1),
-            ("cost", cost / tasks, 1),
-        ):
-            lead = bootstrap.compare(values[0], values[system], count)
-            shown = (
-                f", {lead.difference:+.{digits}f} {np.round(lead.interval or (), digits)}" if system else ""
+def _print_leads(title: str, lines: Sequence[Sequence[ScoredItem]]) -> None:
+    """The lines are the agent's items, the best script's and the informed agent's."""
+    held = {item.track for item in lines[0]}
+    for tracks in (*([track] for track in TRACKS), TRACKS[:2], TRACKS):
+        if held.issuperset(tracks):
+            ours, script, informed = _mean_scores(lines, tracks)
+            credits = [np.mean([i.credits for i in items if i.track in tracks]) for items in lines[:2]]
+            print(
+                f"  {title}, {'+'.join(tracks)}: {ours[0]:.3f}, script {script[0]:.3f}, informed {informed[0]:.3f}; "
+                f"lead {_with_interval(ours - script)}; credits {credits[0]:.2f} against {credits[1]:.2f}"
             )
-            cells.append(f"{name} {values[system][0]:.{digits}f}{shown}")
-        print(f"  {agent}: {'; '.join(cells)}")
 
 
-def _calibration(data: str, episodes: pd.DataFrame, beliefs: pd.DataFrame) -> None:
-    from sklearn.metrics import roc_auc_score
+def _final_beliefs(suite: Suite, played: Evaluation) -> Iterator[dict[str, object]]:
+    hidden = {posed.id: posed.task.hidden for posed in suite.tasks}
+    for episode in played.episodes:
+        item = episode.tasks[0].item
+        notes = [
+            note["details"] for note in episode.ledger().of_type("belief") if "health" in note["details"]
+        ]
+        conditions = hidden[item.task]
+        if notes and conditions and item.fault != _DECIDED_BY_RULES:
+            hit = {source for source, _ in conditions.series}
+            for source, belief in notes[-1]["health"].items():
+                if belief["inspected"]:  # Drifting stations spoil every model's record.
+                    yield belief["any"] | {"faulty": source in hit or item.fault == "sensor-drift"}
 
-    from agentrun.controller.fit import BINS
 
-    subtle = beliefs[beliefs["subtle"] & (beliefs["target"] == "any")]
-    area = np.nan if subtle["faulty"].nunique() < 2 else roc_auc_score(subtle["faulty"], subtle["mean"])
-    print(f"{data}: AUROC {area:.2f} on {subtle['faulty'].sum()} physics and forecast faults")
-    # Faulted twins alone, as nearly all of training is. A held-out frequency has a sampling error of its own.
-    faulted = beliefs[beliefs["condition"] == "faults"]
-    bins = faulted.groupby(["target", np.searchsorted(BINS, faulted["mean"], side="right")])
+def _print_health(beliefs: pd.DataFrame) -> None:
+    auroc = roc_auc_score(beliefs["faulty"], beliefs["mean"])
+    print(
+        f"  AUROC {auroc:.3f} over {len(beliefs)} inspected sources, {beliefs['faulty'].sum()} of them faulty"
+    )
+    bins = beliefs.groupby(np.searchsorted(BINS, beliefs["mean"], side="right"))
     cells = bins[["faulty", "low", "high"]].mean().assign(n=bins.size()).query(f"n >= {_LEAST_BELIEFS}")
+    # A held-out frequency has a sampling error of its own.
     centre, half = (cells["high"] + cells["low"]) / 2, (cells["high"] - cells["low"]) / 2
     covered = abs(cells["faulty"] - centre) <= np.hypot(
         half, 1.645 * np.sqrt(centre * (1 - centre) / cells["n"])
     )
-    print(f"  90% health intervals cover the held-out frequency in {covered.sum()} of {len(covered)} bins")
-    own = episodes[episodes["system"] == 0]
-    worth = own["gain"] / own.groupby(["contract", "variable"])["range"].transform("mean").clip(lower=1e-3)
-    inside = (abs(worth - own["value"]) <= own["margin"])[own["answered"]]
-    print(f"  90% value intervals cover {inside.mean():.0%} of {len(inside)} answers")
+    print(f"  90% intervals cover the frequency of faults in {covered.sum()} of {len(covered)} bins")
+    print(cells.round(2).to_string())
 
 
-def summarise(episodes: pd.DataFrame, beliefs: pd.DataFrame, seconds: list[float]) -> None:
-    for data, found in episodes.groupby("data"):
-        for condition, part in found.groupby("condition"):
-            _compare(f"{data}, {condition}", part)
-        _compare(f"{data}, unseen compound faults alone", found[found["unseen"]])
-        _calibration(str(data), found, beliefs[beliefs["data"] == data])
-    median, high = 1000 * np.quantile(seconds, [0.5, 0.95])
-    print(f"CPU a decision, without its tools: median {median:.1f} ms, 95th percentile {high:.1f} ms")
+def report(suite: Suite, named_after: str, split: str, pool: Workers) -> None:
+    """Each track's best script is the one that the shipped table of `named_after` has."""
+    table = shipped_table(named_after)
+    assert table
+    best = {track: table.splits[split].room[track].best_script for track in TRACKS}
+    ours = _play(suite, split, AGENT, ("T0", *TRACKS), pool)
+    print(f"\n{ours!r}\nBest scripts: {best}")
+    script = [item for track in TRACKS for item in _play(suite, split, best[track], [track], pool).scored]
+    lines = [
+        [i for i in ours.scored if i.track in TRACKS],
+        script,
+        _play(suite, split, INFORMED, TRACKS, pool).scored,
+    ]
+    _print_leads("All", lines)
+    for title, faults in (("Clean and look-alikes", {""}), ("Natural", {"natural"})):
+        _print_leads(title, [[item for item in items if item.fault in faults] for items in lines])
+    _print_leads(
+        "Injected", [[item for item in items if item.fault not in ("", "natural")] for items in lines]
+    )
+    agent, rival, informed = _mean_scores(lines, TRACKS[:2])
+    print(f"  Share of the room closed on T1 and T2: {_with_interval((agent - rival) / (informed - rival))}")
+    _print_health(pd.DataFrame(_final_beliefs(suite, ours)))
 
 
 def main() -> None:
-    cases, split = real_data() / "cases", os.environ.get("WRB_BENCH_SPLIT", "dev")
-    with scratch_installation():
-        wrb("simulate", "--cube", "sim", "--events", EVENTS, "--seed", 1)
-        for case in STATIONS:
-            for name, latency in (("forecasts.csv.gz", "7h"), ("observations.csv.gz", "1h")):
-                wrb("ingest", cases / case / name, "--cube", case, "--latency", latency, "--assumed")
-        for case in RADAR[split]:
-            family = "mrms_storm_00" if case == "mrms_storm_05" else case  # One storm system.
-            wrb("ingest", cases / case, "--cube", case, "--latency", "5min", "--assumed", "--family", family)
-        events = [f"sim-{n:03d}" for n in range(1, TRAINING_EVENTS + 1)]
-        print(wrb("train", "--cube", *events, *STATIONS)["card"]["out_of_fold"], flush=True)
-        summarise(*play(split))
-        if split == "dev":
-            print_by_kind(islice(_tasks(split), 0, None, 2))
+    split, draw = os.environ.get("WRB_BENCH_SPLIT", "dev"), int(os.environ.get("WRB_BENCH_DRAW", "0"))
+    with Workers() as pool:
+        report(get_suite("sim-1", draw, mapper=pool.map), "sim-1", split, pool)
+        if not draw:
+            report(get_suite("real-1", origin=real_data(), mapper=pool.map), "real-1", split, pool)

@@ -123,7 +123,7 @@ def _health(
             detectors[state] = found
             log_ratios = np.maximum(log_ratios, possible * (found.slope * unseen + found.intercept))
     alarmed = log_ratios > 0.5
-    alarms = {}
+    alarms: dict[str, tuple[float, ...]] = {}
     for check, group in sorted(set(zip(checks.tolist(), groups.tolist(), strict=True))):
         wide, narrow = (
             [of & (states == n) for n in range(len(STATES))] for of in (checks == check, groups == group)
@@ -171,7 +171,7 @@ def _terms(cases: Sequence[Replayed], folds: Folds) -> tuple[dict[str, tuple[flo
     fold = np.array([folds[cases[n].posed.family] for n in of_case])
     weights = np.minimum(stakes, _LARGEST_STAKE) / np.sqrt([len(cases[n].outcomes) for n in of_case])
 
-    def fitted(rows: Values, targets: Values) -> Values:
+    def fitted(rows: Any, targets: Values) -> Values:
         ridge = Ridge(_SHRINKAGE, fit_intercept=False, solver="lsqr", tol=1e-6)
         return np.asarray(ridge.fit(inputs[rows], targets[rows], weights[rows]).coef_[: len(names)] * freedom)
 
@@ -184,7 +184,7 @@ def _terms(cases: Sequence[Replayed], folds: Folds) -> tuple[dict[str, tuple[flo
 
 def fit_parts(cases: Sequence[Replayed], seed: int) -> BayesFit:
     """All but the calibration, which needs a controller to play."""
-    tracks, terms = {}, {}
+    tracks, terms = {}, dict[str, tuple[float, ...]]()
     for track in sorted({case.setup.track for case in cases}):
         own = [case for case in cases if case.setup.track == track]
         folds = draw_folds(own, seed)

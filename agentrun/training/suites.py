@@ -51,7 +51,7 @@ def replay_suites(
         and keep(posed)
     ]
     cases: list[Replayed] = []
-    for done, twins in enumerate(mapper(lambda job: replay_task(*job, seed), jobs), start=1):
+    for done, twins in enumerate(mapper(lambda job: replay_task(job[0], job[1], seed), jobs), start=1):
         cases += twins
         progress(done, len(jobs), "Replaying")
     return cases
@@ -65,7 +65,7 @@ def _played(fit: BayesFit, cases: Sequence[Replayed]) -> list[Belief]:
         found += [
             Belief(case.posed.family, case.weight, chance, case.states[name])
             for name, chance in beliefs.faulty().items()
-            if beliefs.dossiers[name].signs
+            if beliefs.dossiers[name].signs and name in case.states
         ]
     return found
 

@@ -16,6 +16,7 @@ from benchmark.conditions import amending
 from benchmark.contracts.base import file_sha256
 from benchmark.contracts.errors import Refusal
 from benchmark.evidence.models import EventCube
+from benchmark.ranking.diagnostics import pool_diagnostics
 from benchmark.suites import cache, reference, sim1
 from benchmark.suites.suite import Build
 from benchmark.tasks.models import TaskSet
@@ -194,12 +195,12 @@ def test_nothing_of_a_secret_draw_names_its_number(tmp_path):
     assert not any(str(number)[:12] in secret.model_dump_json() for number in (draw, 3 * draw))
 
 
-def test_the_reference_agent_needs_no_training_and_gains_on_the_procedure_under_faults(suite):
+def test_the_reference_agent_needs_no_training_to_find_faults_and_heed_notices(suite):
     ours, routine = (play(name, tracks=["T1", "T2", "T3"]) for name in ("reliability-aware", "fixed-sop"))
     assert set(ours.items.outcome) == {"answered"}
     assert not ours.items.violations.map(len).any()
-    for track in ("T1", "T3"):
-        assert ours.conditions["injected"][track] > routine.conditions["injected"][track]
+    assert ours.conditions["injected"]["T3"] > routine.conditions["injected"]["T3"]
+    assert pool_diagnostics([item.tally for item in ours.scored])["health"]["auroc"] > 0.75
 
 
 @pytest.mark.parametrize(
@@ -240,5 +241,5 @@ def test_the_server_pins_the_shipped_fit_and_shows_the_controllers_beliefs(suite
     wrb("run", "--agent", "reliability-aware", "--suite", "sim-1", "--track", "T2", "--limit", "1")
     run, admin = Run.objects.get(), client_as("admin")
     assert run.details["controller"]["sha256"] == file_sha256(SHIPPED)
-    assert b"Bought and checked" in admin.get(run.episodes.get().get_absolute_url()).content
+    assert b"Bought and checked" in admin.get(reverse("viewer:episode", args=[run.episodes.get().pk])).content
     assert b"sim-1, sim-1-draw-1, real-1" in admin.get(reverse("training:agents")).content
