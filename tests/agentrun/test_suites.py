@@ -45,7 +45,7 @@ def test_an_event_has_the_same_tasks_in_any_folder_and_another_draw_has_others(s
         return sim1.contents_of(events, Build(tmp_path / str(draw), draw)).tasks
 
     first = [task for task in suite.tasks if task.cube_id == "sim-1-dev-001"]
-    assert built(0) == first
+    assert [task.model_dump_json() for task in built(0)] == [task.model_dump_json() for task in first]
     assert not {task.id for task in built(7)} & {task.id for task in suite.tasks}
 
 
