@@ -32,6 +32,7 @@ def bulletin_ratios(hand: Hand, sources: Sequence[str | None]) -> Values:
         word: standing(notes[ticket], now)
         for ticket, report in reports.items()
         for word in re.findall(r"[\w-]+", report)
+        if word in sources
     }
     return np.array([_ratio(read.get(source or "", 0)) for source in sources])
 
