@@ -44,7 +44,7 @@ def unplayable_arms(plan: Plan) -> Iterator[tuple[str, str]]:
 def lay_out(experiment: Experiment, design: Design, job: JobContext) -> None:
     plan = experiment.plan
     materials = Materials(plan, experiment.owner, job)
-    with one_at_a_time(job):
+    with one_at_a_time(job, f"experiment materials {plan.suite.name if plan.suite else ''}"):
         if plan.suite or any("fit" in _needs(arm.agent, plan) for arm in plan.arms):
             materials.training = design.fit(materials)
         drawn = {

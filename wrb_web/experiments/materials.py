@@ -139,7 +139,7 @@ def newest_fit(materials: Materials) -> Training:
 @contextmanager
 def one_at_a_time(
     job: jobs.JobContext,
-    work: str = "experiment materials",
+    work: str,
     waiting: str = "Waiting for another experiment's data",
 ) -> Iterator[None]:
     """Experiments that start together would otherwise each simulate and train."""
