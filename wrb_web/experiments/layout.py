@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from agentrun.agents.bayesian import SHIPPED_FIT
+from agentrun.controller.bayes.fit import shipped_sha256
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
@@ -94,9 +96,11 @@ def _make_run(
     details: dict[str, Any] = (
         dict(arm.details) if plan.suite else {**arm.details, "condition": condition.name}
     )
-    if fit and "fit" in _needs(arm.agent, plan):
-        proposer = "model" if model else "rules"
+    needs, proposer = _needs(arm.agent, plan), "model" if model else "rules"
+    if fit and {"fit", SHIPPED_FIT}.intersection(needs):
         details["controller"] = {"version": fit.version, "sha256": fit.sha256, "proposer": proposer}
+    elif SHIPPED_FIT in needs:
+        details["controller"] = {"version": "shipped", "sha256": shipped_sha256(), "proposer": proposer}
     if model:
         details["language_model"] = Settings.from_environment(model).public()
     settings = runs.RunSettings(

@@ -16,6 +16,7 @@ from wrb_web.experiments.designs.e2_acquisition import UNSEEN
 from wrb_web.experiments.findings import Block, Check, Contrast, Heading, Summary
 from wrb_web.experiments.materials import Materials
 from wrb_web.experiments.plan import Arm, Condition, Trait
+from wrb_web.experiments.states import is_injected
 from wrb_web.experiments.verdicts import TOO_FEW, declined, gains, lead_over, loses, tested
 
 RIVAL = "fixed-sop"
@@ -65,11 +66,11 @@ def held_out_fit(materials: Materials) -> Training:
 
 def analyse(study: Study) -> Iterator[Block]:
     items, plan = study.items, study.plan
+    abroad = ", and on no place outside the United States" if plan.suite else ""
     yield Heading(
         title="Beyond the training set",
-        text=f"This controller was fitted on heavy rain and severe convection alone, "
-        f"without the {HELD_OUT_REGIME} regime "
-        f"or the {HELD_OUT_REGION} region. Each transfer pools its cases as they are with their faulty twins.",
+        text=f"This controller was fitted on heavy rain and severe convection alone, without the {HELD_OUT_REGIME} "
+        f"regime or the {HELD_OUT_REGION} region{abroad}. Each transfer pools its sound cases with faulty ones.",
     )
     pair = items[items["arm"].isin([CONTROLLER, RIVAL]) & (items["model"] == "")]
     yield (
@@ -84,13 +85,13 @@ def analyse(study: Study) -> Iterator[Block]:
         title="Without injected faults",
         text="A gain that needs an injected fault is no claim about operations.",
     )
-    yield (natural := m.compare("Score", items[items["fault"] == ""], m.SCORE, CONTROLLER, tested_in=main))
+    yield (natural := m.compare("Score", items[~is_injected(items)], m.SCORE, CONTROLLER, tested_in=main))
     held = [row.group for row in natural.rivals if row.system == RIVAL and gains(row, plan)]
     yield Summary(
         text=f"Without injected faults, a clear gain over {RIVAL} shows on: {', '.join(held) or 'nothing'}."
     )
     yield Heading(title="With injected faults")
-    faulty = items[items["fault"] != ""]
+    faulty = items[is_injected(items)]
     yield m.estimates("Every arm", faulty, [m.SCORE, m.CRITICAL, m.DECLINED, m.COST], by="condition")
     yield m.compare("Critical errors, all conditions together", items, m.CRITICAL, CONTROLLER, by=None)
 
