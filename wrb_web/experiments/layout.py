@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from agentrun.agents.bayesian import SHIPPED_FIT
-from agentrun.controller.bayes.fit import shipped_sha256
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
+from agentrun.agents.bayesian import SHIPPED_FIT
 from agentrun.agents.registry import find_agent
+from agentrun.controller.bayes.fit import shipped_sha256
 from agentrun.llm import Settings
 from agentrun.runs import services as runs
 from agentrun.training.models import Training
