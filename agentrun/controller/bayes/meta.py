@@ -1,7 +1,7 @@
 """The Meta-Controller on T1 and T2: it alone holds the beliefs and the budget, and stops or abstains."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from math import log
 
@@ -17,6 +17,8 @@ from benchmark.contracts.protocol import PROTOCOL_2
 
 NOTE_FORMAT = 2
 TUNING = Tuning(per_credit=0.004, caution=0.5, depth=3, beam=2)
+_THRIFT = {"T1": 4.0, "T2": 0.5}
+"""Times the price of a credit, set on dev. T1's checks are overvalued, since a second source is seldom affordable."""
 _OFF_WORKFLOW = 0.25
 _WITH_A_SOURCE = {("T1", True): 0.25, ("T1", False): 0.05, ("T2", True): 0.3, ("T2", False): 0.05}
 """Credits for the tools that come with buying a source, by track and by whether it is checked."""
@@ -49,7 +51,9 @@ class MetaController:
     """For one task."""
 
     def __init__(self, beliefs: Beliefs, design: Design) -> None:
-        self.beliefs, self.design, self.desk, self.names = beliefs, design, beliefs.desk, beliefs.names
+        self.beliefs, self.desk, self.names = beliefs, beliefs.desk, beliefs.names
+        per_credit = design.tuning.per_credit * _THRIFT[self.desk.track]
+        self.design = replace(design, tuning=replace(design.tuning, per_credit=per_credit))
         self.dossiers, brief = beliefs.dossiers, beliefs.desk.brief
         self.workflow = self.desk.attempt("retrieve_workflow")
         self._taken: set[tuple[str, int]] = set()

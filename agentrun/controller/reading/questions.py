@@ -136,7 +136,7 @@ def _find(meanings: dict[str, str], text: str) -> tuple[str, str]:
 
 def _lookup(clause: str, question: str, now: datetime) -> Json:
     [source], words = re.findall(r'"(.+?)"', clause), re.sub(r'".+?"', "", clause)
-    station = re.search(r"\b[A-Z]+\d+[A-Z]*\b|(?<=station )[A-Z\d][\w-]+", words)
+    station = re.search(r"(?<=station )[A-Z\d][\w.-]*\w|\b[A-Z]+\d+[A-Z]*\b", words)
     words = (words.replace(station[0], "") if station else words).lower()
     times = _times(words, now)
     if len(times) not in (1, 2):
@@ -161,7 +161,7 @@ def _lookup(clause: str, question: str, now: datetime) -> Json:
         north, east = (float(area[n]) * (-1 if area[n + 1] in "sw" else 1) for n in (1, 3))
         [radius] = re.findall(_RADIUS, words)
         query["within"] = {"latitude": north, "longitude": east, "radius_km": float(radius)}
-    window = 24.0 if variable.endswith(("_max", "_min")) else 0.0
+    window = None  # Stations differ in the hours over which they take a daily high or low.
     if variable == "precipitation_amount":
         [span, *_] = re.findall(_SPAN, words.replace("hourly", "1-hour").replace("daily", "1-day"))
         window = float(_hours(*span))
