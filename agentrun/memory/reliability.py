@@ -124,7 +124,7 @@ def learn(shelf: Shelf, lesson: Lesson, policy: MemoryPolicy) -> None:
     stations: Sequence[str] = [name for name, ok in zip(lesson.stations, kept.tolist(), strict=True) if ok]
     if shelf.pooled:
         stations, sums = POOLED, sums.mean(axis=1, keepdims=True)
-    tally, unchecked = past.plus(stations, sums, keep), {}
+    tally, unchecked = past.plus(stations, sums, keep), Unchecked()
     if policy.reviews_first_days:
         # What came before an upgrade or a real change is no measure of the days after it.
         known, earlier = (past, own.unchecked) if own and not changed else (Tally.empty(), {})

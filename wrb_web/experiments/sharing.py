@@ -21,7 +21,7 @@ KEY = "shared_as"
 @cache
 def _code() -> str:
     """Of all that plays and scores, with the fits that ship. An agent that has changed plays again."""
-    folders = (Path(package.__file__).parent for package in (agentrun, benchmark))
+    folders = (Path(package.__path__[0]) for package in (agentrun, benchmark))
     files = (path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file())
     return digest(*(file_sha256(path) for path in files if "__pycache__" not in path.parts))
 

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 def on_suite(design: Design, **changes: Any) -> Design:
     """The design with a suite's tasks, and with the fit that ships."""
-    return replace(design, **{"tasks": draw_tasks, "divide": divide, "fit": lambda materials: None} | changes)
+    return replace(replace(design, tasks=draw_tasks, divide=divide, fit=lambda materials: None), **changes)
 
 
 def data_of_suite(materials: Materials) -> Data:
