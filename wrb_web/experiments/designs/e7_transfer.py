@@ -66,10 +66,11 @@ def held_out_fit(materials: Materials) -> Training:
 
 def analyse(study: Study) -> Iterator[Block]:
     items, plan = study.items, study.plan
+    hazards = "heavy rain, severe convection and heat" if plan.suite else "heavy rain and severe convection"
     abroad = ", and on no place outside the United States" if plan.suite else ""
     yield Heading(
         title="Beyond the training set",
-        text=f"This controller was fitted on heavy rain and severe convection alone, without the {HELD_OUT_REGIME} "
+        text=f"This controller was fitted on {hazards} alone, without the {HELD_OUT_REGIME} "
         f"regime or the {HELD_OUT_REGION} region{abroad}. Each transfer pools its sound cases with faulty ones.",
     )
     pair = items[items["arm"].isin([CONTROLLER, RIVAL]) & (items["model"] == "")]

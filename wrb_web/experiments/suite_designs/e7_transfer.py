@@ -29,6 +29,8 @@ from wrb_web.experiments.plan import BEST_SCRIPT, Arm, Condition
 from wrb_web.experiments.suite_tasks import on_suite
 
 FORECASTS = "forecasts"
+TRAINED_HAZARDS = (*e7.MAIN_HAZARDS, "heat")
+"""Rain alone leaves too few outlooks to fit T2 on, and the controller would follow the routine there."""
 HELD_OUT_REGIONS = (e7.HELD_OUT_REGION, "elsewhere")
 """The second is all that lies outside the United States."""
 _regions: Memo[str] = Memo(512)
@@ -53,7 +55,7 @@ def held_out_fit(materials: Materials) -> Training:
     cubes = {name: cube for suite in suites for name, cube in suite.cubes.items()}
 
     def is_familiar(posed: PosedTask) -> bool:
-        if posed.hazard not in e7.MAIN_HAZARDS:
+        if posed.hazard not in TRAINED_HAZARDS:
             return False
         traits = _traits(
             posed.cube_id, cubes[posed.cube_id].open(), posed.decision_time, materials.suite.protocol
@@ -80,15 +82,19 @@ def columns(result: Result, ledger: Ledger) -> dict[str, Any]:
 
 
 def transfers(items: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """A task of a main hazard may be both of the held-out regime and of a held-out region."""
-    own, main = items["condition"] == FORECASTS, items["hazard"].isin(e7.MAIN_HAZARDS)
+    """A task of a trained hazard may be both of the held-out regime and of a held-out region."""
+    own, main = items["condition"] == FORECASTS, items["hazard"].isin(TRAINED_HAZARDS)
     regime, region = items["regime"] == e7.HELD_OUT_REGIME, items["region"].isin(HELD_OUT_REGIONS)
     sound = items["state"].isin([states.CLEAN, states.LOOK_ALIKE])
     chosen = {
         e7.CLEAN: own & main & ~regime & ~region & sound,
         UNSEEN[0].name: ~own,
         e7.REGIME: own & main & regime,
-        **{name: own & (items["hazard"] == hazard) for name, hazard in e7.HAZARDS.items()},
+        **{
+            name: own & (items["hazard"] == hazard)
+            for name, hazard in e7.HAZARDS.items()
+            if hazard not in TRAINED_HAZARDS
+        },
         e7.ELSEWHERE[0]: own & main & region,
     }
     return {name: items[rows].assign(condition=name) for name, rows in chosen.items()}
