@@ -54,8 +54,10 @@ def _raters():
     runs = list(Run.objects.filter(state="finished", agent="fixed-sop", mode="chain"))
     message = Result.objects.filter(run__in=runs, track="T4", outcome="answered").earliest("pk")
     add_label("result", message.pk, "communication_rigour", 2, **GENERATED_LABEL)
-    for name, rubric in campaigns.newest_rubrics().items():
-        campaign = campaigns.create_campaign(_unique(name), rubric, runs, size=1, simulated=True)
+    for rubric in campaigns.newest_rubrics().values():
+        campaign = campaigns.create_campaign(
+            _unique(rubric.rubric.title), rubric, runs, size=1, simulated=True
+        )
         rater = raters.consent(user := _person("audience_rater" if rubric.rubric.audience else "expert"))
         Member.objects.create(campaign=campaign, rater=rater, practice=[])
         yield user, [f"/queue/seats/{seats.claim(rater, campaign).pk}/"]
