@@ -47,7 +47,7 @@ def _unique(name):
 
 
 def _person(*roles):
-    return create_user(_unique("-".join(roles) or "nobody"), roles, simulated=True)
+    return create_user(_unique("-".join(roles).replace("_", "-") or "nobody"), roles, simulated=True)
 
 
 def _raters():
