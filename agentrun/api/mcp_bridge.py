@@ -87,7 +87,8 @@ class Session:
         found = self.client.run(run_id)
         scores = {name: track["score"] for name, track in (found["summary"] or {}).get("tracks", {}).items()}
         return {
-            "state": found["state"],
+            # The run may have become ready since it was asked for an episode.
+            "state": "preparing" if reply["state"] == "preparing" else found["state"],
             "error": found["error"],
             "scores": scores,
             "items": (found["items"] or [])[:_ITEMS_SHOWN],
