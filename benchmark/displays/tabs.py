@@ -85,7 +85,10 @@ def sounding(viewing: Viewing, choices: Choices) -> Context:
 
 def texts(viewing: Viewing, choices: Choices) -> Context:
     items = _newest_first(viewing.series("text"))
-    kinds = {"": "All", **{name: name.capitalize() for name in sorted({item.variable for item in items})}}
+    kinds = {
+        "": "All",
+        **{name: title_of(name).capitalize() for name in sorted({item.variable for item in items})},
+    }
     kind, words = _choice("product", "Kind", kinds, choices), str(choices.get("words", "")).casefold().split()
     products: list[Context] = []
     for item in (item for item in items if kind["value"] in ("", item.variable)):
@@ -96,7 +99,9 @@ def texts(viewing: Viewing, choices: Choices) -> Context:
             products.append(
                 {
                     "address": address_of(item),
-                    "headline": viewing.masked(document.get("headline") or item.variable),
+                    "headline": viewing.masked(
+                        document.get("headline") or title_of(item.variable).capitalize()
+                    ),
                     "about": f"{document.get('office') or item.source} · {viewing.label(item.valid_time)}",
                     "flags": [flag.replace("_", " ") for flag in item.flags],
                     "text": body,
