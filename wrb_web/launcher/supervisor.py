@@ -21,6 +21,8 @@ from wrb_web.launcher.postgres import PrivatePostgres
 
 GRACE_SECONDS = 3
 RESTART_SECONDS = 5
+_THRIFTY_HEAP = {"MALLOC_ARENA_MAX": "2", "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20)}
+"""Otherwise glibc keeps hundreds of megabytes of freed grids, in a heap for each of the web server's threads."""
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "wrb_web.launcher.child", *self.arguments],
             env={
+                **(_THRIFTY_HEAP if self.arguments[0] == "web" else {}),
                 **os.environ,
                 "WRB_HOME": str(settings.WRB_HOME),
                 "PYTHONPATH": path,
