@@ -12,6 +12,7 @@ from agentrun.episode.interface import Json, ToolError
 from benchmark.contracts.base import iso
 from benchmark.contracts.evidence import Evidence
 from benchmark.contracts.objects import FORECAST_KINDS
+from benchmark.tracks.grounding.asking import UNITS
 from benchmark.tracks.grounding.contracts import ZONES
 
 STATISTICS = {
@@ -29,19 +30,6 @@ CLOCKS = {
     **{zone: f"{zone.partition('/')[2].replace('_', ' ')} time" for zone in ZONES},
     "before": "minutes before the decision",
     "after": "minutes after the decision",
-}
-UNITS = {
-    "degC": "degrees Celsius",
-    "degF": "degrees Fahrenheit",
-    "K": "kelvins",
-    "m s-1": "metres a second",
-    "knot": "knots",
-    "km/h": "kilometres an hour",
-    "mph": "miles an hour",
-    "mm": "millimetres",
-    "inch": "inches",
-    "mm h-1": "millimetres an hour",
-    "inch/hour": "inches an hour",
 }
 DAYS = range(-31, 17)
 _TIME_OF_DAY = forms.TimeField(input_formats=["%H:%M", "%H:%M:%S", "%H%M", "%I:%M%p", "%I%p"])

@@ -20,6 +20,7 @@ from benchmark.ranking.diagnostics import pool_diagnostics
 from benchmark.suites import cache, reference, sim1
 from benchmark.suites.suite import Build
 from benchmark.tasks.models import TaskSet
+from tests.support.model_server import scripted_model
 from tests.support.teams import Team
 
 
@@ -243,3 +244,14 @@ def test_the_server_pins_the_shipped_fit_and_shows_the_controllers_beliefs(suite
     assert run.details["controller"]["sha256"] == file_sha256(SHIPPED)
     assert b"Bought and checked" in admin.get(reverse("viewer:episode", args=[run.episodes.get().pk])).content
     assert b"sim-1, sim-1-draw-1, real-1" in admin.get(reverse("training:agents")).content
+
+
+def test_prompt_selection_buys_what_the_model_names_and_nothing_else(suite, monkeypatch):
+    def choose(body):
+        situation = json.loads(body["messages"][-1]["content"])
+        return {"hypothesis": "One will do.", "sources": [] if situation["in_hand"] else ["regional-model"]}
+
+    with scripted_model(monkeypatch, lambda body: choose(body) if "on_offer" in str(body) else "Ready"):
+        [episode] = play("prompt-selection", tracks=["T2"], limit=1).episodes
+    *_, last = episode.ledger().of_type("belief")
+    assert last["details"]["answer_from"] == ["regional-model"]

@@ -25,7 +25,7 @@ _STATISTICS = {
     "mean": ("mean", "average", "average", "mean", "mean", "arithmetic mean of the"),
     "sum": ("total", "summed", "total", "accumulated", "total", "combined"),
 }
-_UNITS = {
+UNITS = {
     "degC": "degrees Celsius",
     "degF": "degrees Fahrenheit",
     "K": "kelvins",
@@ -81,7 +81,7 @@ class Asker:
             if b
             else self._one_of(_SINGLES).format(a=a)
         )
-        units = _UNITS.get(steps.lookups[0].units, steps.lookups[0].units)
+        units = UNITS.get(steps.lookups[0].units, steps.lookups[0].units)
         told = (
             f"Measure both in {units}."
             if b
