@@ -20,6 +20,7 @@ from benchmark.presentation.lookups import stated
 from benchmark.presentation.words import Clock, sentence, words
 from benchmark.tracks.decision.cards import DecisionCard
 from benchmark.tracks.exposure import Exposure, exposure_at
+from benchmark.tracks.grounding.asking import UNITS
 from benchmark.tracks.short_term.distribution import Distribution
 
 _OPERATIONS = {"difference": "minus", "ratio": "divided by", "sum": "plus"}
@@ -96,7 +97,7 @@ def _pickers(presentation: Presentation, sources: Sequence[Json], log: Sequence[
         "series": series,
         "statistics": list(measuring.STATISTICS.items()),
         "clocks": list(measuring.CLOCKS.items()),
-        "units": list(measuring.UNITS.items()),
+        "units": list(UNITS.items()),
         "days": list(days),
         "results": list(results.items()),
     }
