@@ -179,16 +179,39 @@ def remove(request: Any, kind: str, pk: UUID) -> HttpResponse | None:
     return redirect("analyst:conversation", item.conversation_id) if kind in ("watch", "report") else None
 
 
+def _short_record_examples(own: Conversation) -> list[str]:
+    """A cube of under a year can answer none of the usual examples, which are about climate."""
+    from agentrun.analyst.language.phrases import NAMES
+
+    if not own.cube:
+        return []
+    try:
+        data = sources.data_of(own)
+    except Refusal:  # Asking gives the reason.
+        return []
+    if not data.is_under_a_year:
+        return []
+    return [f"What was the average {NAMES[variable][0]}?" for variable in data.variables]
+
+
 @analysts
 def conversation(request: Any, pk: UUID) -> HttpResponse:
     own = _own(request, Conversation, pk)
     turns = [_shown(number, turn.question, turn.reply) for number, turn in enumerate(own.turns.all(), 1)]
-    options = turns[-1]["reply"]["options"] if turns else _EXAMPLES
+    stuck = not turns or turns[-1]["reply"]["status"] == "refused"
+    averages = _short_record_examples(own) if stuck else []
+    options = averages or (turns[-1]["reply"]["options"] if turns else _EXAMPLES)
     notices = Notice.objects.filter(conversation=own).order_by("-created_at")[:5]
     return render(
         request,
         "analyst/conversation.html",
-        {"conversation": own, "turns": turns, "options": options, "notices": notices},
+        {
+            "conversation": own,
+            "turns": turns,
+            "options": options,
+            "short": bool(averages),
+            "notices": notices,
+        },
     )
 
 

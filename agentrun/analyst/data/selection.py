@@ -137,6 +137,12 @@ class Data:
         return [name for name in UNITS if any(own.variable == name for own in self.fields)]
 
     @cached_property
+    def is_under_a_year(self) -> bool:
+        first = min(own.stamps.min() for own in self.fields)
+        last = max(own.stamps.max() for own in self.fields)
+        return bool(last - first < 10**8)  # Stamps are YYYYMMDDhhmm.
+
+    @cached_property
     def stations(self) -> list[str]:
         return list(dict.fromkeys(name for own in self.fields for name in own.names))
 

@@ -63,13 +63,17 @@ def test_sharing_watches_and_scheduled_reports(client_as):
     assert b'result.count">2<' in other.get(f"/analyst/reports/{report}/?download").content
 
 
-def test_demo_and_cubes(make_user):
+def test_demo_and_cubes(make_user, client):
     admin = make_user("admin")
     demo.seed(admin)
     talk = services.start(admin, data_set=DataSet.objects.get())
     assert "simulated" in services.ask(talk, "Is Southport warming?").reply["answer"]
     [cube] = simulate("one", events=1, seed=1)
     assert services.ask(services.start(admin, cube=cube), "average temperature").reply["status"] == "answered"
+    client.force_login(admin)
+    talk = services.start(admin, cube=cube)
+    examples = client.get(f"/analyst/conversations/{talk.pk}/").context["options"]
+    assert {services.ask(talk, example).reply["status"] for example in examples} == {"answered"}
     with pytest.raises(Refusal, match="held no"):
         services.start(admin, cube=cube, at=minute(0).replace(year=1950))
 
