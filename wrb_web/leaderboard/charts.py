@@ -61,16 +61,21 @@ def _references(board: Board, suite: Suite) -> Iterator[tuple[str, str, dict[str
         )
 
 
-def _entry_marks(row: Row, columns: Sequence[str], number: int, shift: float) -> Iterator[Mark]:
+def entry_colours(board: Board) -> dict[str, str]:
+    """An entry has one colour in all of a board's charts. The informed agent has that of its line."""
+    others = (row["entry"] for row in board["rows"] if _agent(row) != INFORMED)
+    colours = {entry: series_colour(number) for number, entry in enumerate(others)}
+    return {row["entry"]: colours.get(row["entry"], "text") for row in board["rows"]}
+
+
+def _entry_marks(row: Row, columns: Sequence[str], colour: str, shift: float) -> Iterator[Mark]:
     cells = [
         (x + shift, name, row["scores"][name]) for x, name in enumerate(columns) if name in row["scores"]
     ]
     spans = [(x, y) for x, _, cell in cells if cell["interval"] for y in (*cell["interval"], math.nan)]
     tips = [f"{row['entry']}, {name.upper()}: {cell['value']:.3f}" for _, name, cell in cells]
-    yield Mark("line", spans, series_colour(number))
-    yield Mark(
-        "dots", [(x, cell["value"]) for x, _, cell in cells], series_colour(number), row["entry"], tips, 9
-    )
+    yield Mark("line", spans, colour)
+    yield Mark("dots", [(x, cell["value"]) for x, _, cell in cells], colour, row["entry"], tips, 9)
 
 
 def scores_chart(board: Board, suite: Suite) -> Chart:
@@ -85,8 +90,10 @@ def scores_chart(board: Board, suite: Suite) -> Chart:
         ]
         marks += [Mark("line", points, colour, name, dashed=colour == "muted")] * bool(points)
     rows = [row for row in board["rows"] if _agent(row) != INFORMED][:MOST_ENTRIES]
+    colours = entry_colours(board)
     for number, row in enumerate(rows):
-        marks += _entry_marks(row, columns, number, 2 * _HALF_WIDTH * ((number + 1) / (len(rows) + 1) - 0.5))
+        shift = 2 * _HALF_WIDTH * ((number + 1) / (len(rows) + 1) - 0.5)
+        marks += _entry_marks(row, columns, colours[row["entry"]], shift)
     ticks = [(x, f"{name.upper()} {TRACK_TITLES.get(name, 'Overall')}") for x, name in enumerate(columns)]
     return Chart(
         "Scores, with 95% intervals", marks, y_label="Score (1 is perfect)", x_ticks=ticks, height=280
@@ -108,8 +115,8 @@ def scores_caption(chart: Chart) -> str:
 def front_chart(rows: list[dict[str, Any]], front: str, x: str, x_title: str, y: str, y_title: str) -> Chart:
     on_front = sorted((row[x], row[y]) for row in rows if front in row["fronts"])
     dots = (
-        Mark("dots", [(row[x], row[y])], series_colour(n), row["entry"], [f"{row['entry']}: {row[y]:.3g}"], 9)
-        for n, row in enumerate(rows)
+        Mark("dots", [(row[x], row[y])], row["colour"], row["entry"], [f"{row['entry']}: {row[y]:.3g}"], 9)
+        for row in rows
     )
     marks = [Mark("line", on_front, "border-strong", "The front", dashed=True), *dots]
     return Chart(f"The {front} front", marks, x_title, y_title, height=200)

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchmark.contracts.task import TRACK_TITLES
 from benchmark.ranking.published import Board, Entry
-from wrb_web.leaderboard.charts import front_chart
+from wrb_web.leaderboard.charts import entry_colours, front_chart
 from wrb_web.leaderboard.models import Version
 
 Json = dict[str, Any]
@@ -77,7 +77,8 @@ def present(board: Board, entries: Mapping[str, Entry]) -> Json:
             "answered": 100 * share,
         }
         rows.append({**row, **own, "number": number, "cells": cells})
-    plotted = [{**row, **row["costs"]} for row in rows if "fronts" in row]
+    colours = entry_colours(board)
+    plotted = [{**row, **row["costs"], "colour": colours[row["entry"]]} for row in rows if "fronts" in row]
     plots = [front_chart(plotted, *plot) for plot in _PLOTS] if len(plotted) > 1 else []
     numbers = {row["entry"]: row["number"] for row in rows}
     layout = {

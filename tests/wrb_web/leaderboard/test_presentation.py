@@ -4,7 +4,7 @@ from django.urls import reverse
 from benchmark.contracts.protocol import Protocol
 from benchmark.ranking.boards import build_boards
 from tests.support.boards import ENTRY, items_of
-from wrb_web.leaderboard.charts import Suite, scores_caption, scores_chart
+from wrb_web.leaderboard.charts import Suite, entry_colours, front_chart, scores_caption, scores_chart
 from wrb_web.leaderboard.presentation import gap_notice, present
 
 
@@ -57,3 +57,14 @@ def test_the_caption_explains_only_the_lines_that_are_drawn():
     assert caption("fixed-sop") == "The best script follows fixed rules."
     assert "script" not in caption("oracle-health") and "informed" in caption("oracle-health")
     assert "The room between" in caption("fixed-sop", "oracle-health")
+
+
+def test_an_entry_below_the_informed_agent_keeps_its_colour_on_the_fronts():
+    rows = [
+        {"entry": entry, "scores": {"T1": {"value": 0.5, "interval": None}}, "fronts": [], "x": 1, "y": 1}
+        for entry in ("oracle-health (unranked)", "persistence")
+    ]
+    board = {"columns": ["T1"], "rows": rows}
+    coloured = [{**row, "colour": entry_colours(board)[row["entry"]]} for row in rows]
+    informed, entry = front_chart(coloured, "quality-cost", "x", "", "y", "").key[-2:]
+    assert informed.colour != entry.colour == scores_chart(board, Suite()).key[-1].colour
