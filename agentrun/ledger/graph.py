@@ -102,9 +102,13 @@ def _describe(graph: ClaimGraph, value: dict[str, Any]) -> None:
         node.details = value
         if node.type == "evidence":
             node.source = value["source"]
-            node.label = f"{value['source']} {value['variable']}" + " (corrected)" * bool(
-                value["corrections"]
-            )
+            node.label = _evidence_name(value["source"], value["variable"])
+            node.label += " (corrected)" * bool(value["corrections"])
+
+
+def _evidence_name(source: str, variable: str) -> str:
+    """The source "notices" has the variable "notice", which is not said twice."""
+    return source if variable.replace("_", "-") in source else f"{source} {variable}"
 
 
 def _add_claim(graph: ClaimGraph, entry: ClaimEvent, task: int) -> None:

@@ -72,7 +72,12 @@ class RunForm(forms.Form):
         required=False,
         help_text="Who answers the agent's questions.",
     )
-    limit = forms.IntegerField(label="Most episodes", min_value=1, required=False, help_text="Empty for all.")
+    limit = forms.IntegerField(
+        label="Most episodes",
+        min_value=1,
+        required=False,
+        help_text="Empty for all. A task set is always run whole.",
+    )
     seed = forms.IntegerField(min_value=0, max_value=2**31, initial=0)
 
     def __init__(self, user: User, *args: Any, search: str = "", **kwargs: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from agentrun.ledger.graph import ClaimGraph, Node
 
 WIDTH, HEIGHT, ACROSS, DOWN = 212, 58, 224, 80
-_LINE = 32
+_LINE = 29
 _KINDS = {"evidence": "Evidence", "product": "Tool's result", "claim": "Claim", "answer": "Answer"}
 _STATES = {
     "violation": "critical violation",

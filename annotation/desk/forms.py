@@ -71,7 +71,7 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields["agents"].choices = [(name, name) for name in agent_names() if not find_agent(name).needs]  # type: ignore[attr-defined]
         self.fields["fault"].choices = [("", "None"), *((kind["name"],) * 2 for kind in catalogue())]  # type: ignore[attr-defined]
         self.fields["task_set"].label_from_instance = lambda found: (  # type: ignore[attr-defined]
-            f"{found} ({found.card['tasks']} tasks at {found.card['decision_times']} times)"
+            f"{found} (tasks: {found.card['tasks']}, decision times: {found.card['decision_times']})"
         )
 
     def clean_most_events(self) -> int:

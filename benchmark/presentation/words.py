@@ -77,7 +77,10 @@ class Clock:
     def period(self, start: datetime, end: datetime) -> str:
         if start == end:
             return f"at {self.time(end)}"
-        first = _time_of_day(start) if start.date() == end.date() else self.time(start)
+        first = _time_of_day(start)
+        if start.date() != end.date():
+            # Even today is named, or the end's day would read as the start's too.
+            first += f" UTC {self.day(start.date())}"
         return f"from {first} to {self.time(end)}"
 
     def plain(self, text: str) -> str:

@@ -69,8 +69,9 @@ def evidence(request: SignedInRequest, key: UUID) -> HttpResponse:
     )
     if graph.nodes:
         laid_out = lay_out(graph, position, across=2)
-        used = (box["node"].label for box in laid_out["boxes"] if box["node"].type == "evidence")
-        context |= {"key": key, "graph": laid_out, "used": list(dict.fromkeys(used))}
+        used = {box["node"].label: box["node"] for box in laid_out["boxes"] if box["node"].type == "evidence"}
+        read = {name: node.details["texts"][-1] for name, node in used.items() if node.details.get("texts")}
+        context |= {"key": key, "graph": laid_out, "used": list(used), "read": read}
     response = render(request, "gold/evidence.html", context)
     patch_cache_control(response, private=True, max_age=PRELOAD_SECONDS)
     return response

@@ -30,7 +30,7 @@ function card(desk, source, bears) {
     .map((listed) => line(desk, source, listed));
   const suspect = source.health === "suspect";
   const mark = button(
-    "Suspect",
+    suspect ? "Marked suspect" : "Mark suspect",
     () => desk.call("report_health", { source: source.source, status: suspect ? "healthy" : "suspect" }),
     {
       className: "button quiet small",

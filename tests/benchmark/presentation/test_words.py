@@ -36,3 +36,9 @@ def test_events_and_amounts():
 def test_masking_a_bulletins_date_keeps_its_hour():
     viewing = Viewing(Selection([], None, NOW), hide_dates=True)
     assert viewing.masked("09 Jun 19:50 UTC, and June 9, 2019") == "[date] 19:50 UTC, and [date]"
+
+
+def test_a_period_that_ends_on_another_day_names_both_days():
+    period = datetime(2019, 6, 10, tzinfo=UTC), datetime(2019, 6, 11, tzinfo=UTC)
+    assert Clock(NOW).period(*period) == "from 00:00 UTC on 10 June 2019 to 00:00 UTC on 11 June 2019"
+    assert Clock(NOW, hide_dates=True).period(*period) == "from 00:00 UTC today to 00:00 UTC tomorrow"
