@@ -19,10 +19,11 @@ from annotation.desk import assigning, samples
 from annotation.desk.models import Study
 from wrb_web.accounts.services import create_user, first_admin
 samples.make_demo_studies(first_admin())
+study = Study.objects.get(name="Demo: draw a nowcast")
 for number in range({DESKS}):
     user, client = create_user(f"desk{{number}}", ["forecaster"], simulated=True), Client()
     client.force_login(user)
-    print("desk", assigning.assign(user, Study.objects.get(mode="oracle")).pk, client.cookies["sessionid"].value)
+    print("desk", assigning.assign(user, study).pk, client.cookies["sessionid"].value)
 """
 STEP = """async () => {
     const map = document.querySelector('[data-map]').wrbMap, taken = [];

@@ -17,6 +17,7 @@ class Remedy(NamedTuple):
     wide: bool = False
 
     def __str__(self) -> str:
+        """A fit's terms are named with these words, so they cannot change within its format."""
         words = {
             "nothing": [],
             "gauges": ["scaled to the gauges"],

@@ -181,7 +181,8 @@ class MetaController:
             return
         sources = [self.names[source] for source in best.sources]
         self._record_deviations(sources)
-        self._note(f"{why}. Answer from {', '.join(sources)}, {best.remedy}.", planner, ranked)
+        remedy = "" if best.remedy == answering.Remedy() else f", {best.remedy}"
+        self._note(f"{why}. Answer from {', '.join(sources)}{remedy}.", planner, ranked)
         desk.confidence = round(self.beliefs.chance_of_gain(best.sources, best.remedy), 3)
         answering.answer(desk, sources, best.remedy)
 
