@@ -586,7 +586,7 @@ REFUSALS = {
         "This needs daily values, and the data is monthly or yearly.",
         "这需要逐日数据，而数据是逐月或逐年的。",
     ),
-    "no_values": ("The data has no values in that period.", "该时段没有数据。"),
+    "no_values": ("The data has too few values in that period, or none.", "该时段的数据太少或没有数据。"),
     "no_year": ("{year} is not a complete year of the data.", "{year}年不是数据中的完整年。"),
     "no_second": ("A correlation needs a second series.", "相关分析需要第二条序列。"),
     "constant": ("The values do not vary, so this cannot be computed.", "数值没有变化，无法计算。"),
