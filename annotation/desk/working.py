@@ -87,6 +87,8 @@ class Desk:
         title, notes = self.presentation().contract.title, self.assignment.notes
         draft, changes = mending.mended(self.episode, self.draft)
         try:
+            if not self.assignment.draft:  # An untouched decision would otherwise pass as waiting everywhere.
+                raise ToolError("nothing was saved")
             self.call("submit", self._answer(draft, final=True))
             notes += [f"Time ran out, so your saved work on “{title}” was handed in.", *changes]
         except ToolError as error:
