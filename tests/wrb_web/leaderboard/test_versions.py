@@ -78,7 +78,7 @@ def test_version_one_is_unchanged_after_its_correction(runs, live_server, page, 
     expect(page.get_by_text("a correction that is not public yet")).to_be_visible()
     expect(page.locator("a[href*='/v2/']")).to_have_count(0)
     page.locator(".board td a").first.click()
-    page.locator("td.mono a").first.click()
+    page.locator("td a:has(code)").first.click()
     expect(page.locator(".timeline")).to_contain_text("run_nowcast")
     page.goto(f"{live_server}/leaderboard/v2/")
     assert "/sign-in/" in page.url
