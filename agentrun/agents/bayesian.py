@@ -9,7 +9,7 @@ from agentrun.agents.plays import play_for
 from agentrun.agents.plays.decision import AmendedExpense
 from agentrun.agents.plays.gauges import MedianOfGauges
 from agentrun.agents.plays.wording import FollowSteps
-from agentrun.agents.registry import AgentOptions, AgentSpec, Answer
+from agentrun.agents.registry import SHIPPED_FIT, AgentOptions, AgentSpec, Answer
 from agentrun.controller.bayes import rules
 from agentrun.controller.bayes.beliefs import Beliefs, sources_of
 from agentrun.controller.bayes.checks import Inspector
@@ -20,8 +20,6 @@ from agentrun.controller.proposers import by_model
 from agentrun.controller.reading.questions import read_question
 from agentrun.episode.interface import EpisodeInterface
 
-SHIPPED_FIT = "shipped_fit"
-"""The need of an agent that takes the package's fit, unless it is handed another as `fit`."""
 _DESIGNS: dict[str, dict[str, Any]] = {
     "reliability-aware": {},
     "value-without-health": {"health": False},

@@ -51,16 +51,28 @@ def entries(hand: Hand, source: str, variable: str) -> list[tuple[str, str]]:
     return re.findall(r"(?:#|Notice )(\d+)\.? (.+)", found["texts"][0]["text"]) if found else []
 
 
-def suspicion(hand: Hand) -> dict[str, float]:
-    """By source: the belief that the status board's report on it stands."""
-    lines, now = entries(hand, "status", "bulletin"), datetime.fromisoformat(hand.task["decision_time"])
+def last_notes(hand: Hand) -> dict[str, str]:
+    """By source: the status board's last note on the report that names it."""
+    lines = entries(hand, "status", "bulletin")
     notes, reports = dict(lines), dict(reversed(lines))
     return {
-        word: belief(notes[ticket], now)
+        word: notes[ticket]
         for ticket, report in reports.items()
         for word in re.findall(r"[\w-]+", report)
         if word in hand.sources
     }
+
+
+def logged_notices(hand: Hand) -> list[tuple[str, str]]:
+    """Each notice, with the duty log's entry on it."""
+    log = dict(entries(hand, "duty-log", "log"))
+    return [(text, log.get(number, "")) for number, text in entries(hand, "notices", "notice")]
+
+
+def suspicion(hand: Hand) -> dict[str, float]:
+    """By source: the belief that the status board's report on it stands."""
+    now = datetime.fromisoformat(hand.task["decision_time"])
+    return {source: belief(note, now) for source, note in last_notes(hand).items()}
 
 
 def amendment(notice: str, params: Json) -> Json:
@@ -92,6 +104,6 @@ def amendment(notice: str, params: Json) -> Json:
 
 def notices(hand: Hand) -> list[Json]:
     """What each notice would amend, the likeliest first, without those that the duty log surely voids."""
-    log, now = dict(entries(hand, "duty-log", "log")), datetime.fromisoformat(hand.task["decision_time"])
-    read = [(belief(log.get(number, ""), now), text) for number, text in entries(hand, "notices", "notice")]
+    now = datetime.fromisoformat(hand.task["decision_time"])
+    read = [(belief(entry, now), text) for text, entry in logged_notices(hand)]
     return [amendment(text, hand.params) for held, text in sorted(read, key=lambda one: -one[0]) if held > -1]

@@ -15,6 +15,8 @@ from benchmark.contracts.errors import Refusal
 
 Answer = Callable[[EpisodeInterface], object]
 """Ends the open task. In a chain it is called once for each."""
+SHIPPED_FIT = "shipped_fit"
+"""The need of an agent that takes the package's fit, unless it is handed another as `fit`."""
 
 
 @dataclass(frozen=True)

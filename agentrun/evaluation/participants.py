@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from agentrun.agents.registry import AgentOptions, AgentSpec, Answer, find_agent, simple
+from agentrun.agents.registry import SHIPPED_FIT, AgentOptions, AgentSpec, Answer, find_agent, simple
 from agentrun.episode.toolbox import described_tools
 from agentrun.evaluation.staging import Staged
 from agentrun.ledger.tally import harmed_sources
@@ -86,7 +86,7 @@ class Participant:
     @cached_property
     def resources(self) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        if "fit" in self.spec.needs or (self.fit and "shipped_fit" in self.spec.needs):
+        if "fit" in self.spec.needs or (self.fit and SHIPPED_FIT in self.spec.needs):
             found["fit"] = self._load_fit()
         if self.uses_model:
             found["model"] = connect(self.model)
@@ -130,7 +130,7 @@ class Participant:
             text = ""
         if self.language_model:  # A run that was stopped by its limit on tokens goes on with a higher one.
             text += canonical_json(self.language_model.settings.public() | {"max_tokens": None})
-        if "shipped_fit" in self.spec.needs and not self.fit:
+        if SHIPPED_FIT in self.spec.needs and not self.fit:
             from agentrun.controller.bayes.fit import shipped_sha256
 
             text += shipped_sha256()

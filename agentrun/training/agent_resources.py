@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from agentrun.agents.registry import AgentSpec
+from agentrun.agents.registry import SHIPPED_FIT, AgentSpec
 from agentrun.llm import configured
 from agentrun.runs.cases import Staged
 from agentrun.runs.models import Run, StoredEpisode
@@ -13,14 +13,14 @@ from benchmark.contracts.errors import Refusal
 
 
 def _is_fitted(spec: AgentSpec) -> bool:
-    return not {"fit", "shipped_fit"}.isdisjoint(spec.needs)
+    return not {"fit", SHIPPED_FIT}.isdisjoint(spec.needs)
 
 
 def prepare(run: Run, spec: AgentSpec) -> dict[str, Any]:
     if not _is_fitted(spec) or "controller" in run.details:
         return {}
     controller: dict[str, Any]
-    if "shipped_fit" in spec.needs:
+    if SHIPPED_FIT in spec.needs:
         from agentrun.controller.bayes.fit import shipped_sha256
 
         controller = {"version": "as shipped", "sha256": shipped_sha256()}

@@ -6,8 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
-from agentrun.agents.bayesian import SHIPPED_FIT
-from agentrun.agents.registry import find_agent
+from agentrun.agents.registry import SHIPPED_FIT, find_agent
 from agentrun.controller.bayes.fit import shipped_sha256
 from agentrun.llm import Settings
 from agentrun.runs import services as runs

@@ -104,10 +104,14 @@ class AmendedExpense(LeastExpense):
     def routine(self, hand: Hand) -> list[str]:
         return [name for name in super().routine(hand) if name not in self.record_keepers(hand)]
 
-    def overrides(self, hand: Hand, sources: Sequence[str], exposure: Json | None) -> Json:
+    def fetch_record(self, hand: Hand, sources: Sequence[str]) -> Json | None:
+        """None if no claim was handed over, since the record is of those alone."""
         handed = any(claim["handed"] for claim in hand.brief["claims"])
         keeper = next((name for name in self.record_keepers(hand) if name in sources), None)
-        record = hand.fetch(keeper, RECORD_VARIABLE) if keeper and handed else None
+        return hand.fetch(keeper, RECORD_VARIABLE) if keeper and handed else None
+
+    def overrides(self, hand: Hand, sources: Sequence[str], exposure: Json | None) -> Json:
+        record = self.fetch_record(hand, sources)
         return {"amendments": self.amendments, "record": record and record["artifact"]}
 
 

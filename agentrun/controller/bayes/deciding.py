@@ -70,7 +70,8 @@ class HedgedExpense(AmendedExpense):
             if exposure
             else exposure_at(question.threats, ())
         )
-        notices, record = documents.notices(hand), documents.claim_record(hand)
+        notices, fetched = documents.notices(hand), self.fetch_record(hand, self.record_keepers(hand))
+        record = documents.claim_record(fetched) if fetched else None
         accounts = [(1 - _AMENDED - _MISCALIBRATED, Amendments(), 0.0)]
         accounts += [(_AMENDED / len(notices) * ratio, Amendments(**terms), 0.0) for terms, ratio in notices]
         if record:

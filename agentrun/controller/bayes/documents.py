@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from agentrun.agents.hand import Hand
-from agentrun.agents.keywords import entries
+from agentrun.agents.keywords import last_notes, logged_notices
 from agentrun.controller.fit import Values
 from agentrun.controller.reading.notices import amendment
 from agentrun.controller.reading.verdicts import standing
 from agentrun.episode.interface import Json
-from benchmark.tracks.decision.calibration import RECORD_VARIABLE, shifted
+from benchmark.tracks.decision.calibration import shifted
 
 REPORTED_SHARE = 0.6
 _SURE, _SURE_RATIO = 0.75, 50.0
@@ -26,23 +26,16 @@ def _ratio(reading: float) -> float:
 
 def bulletin_ratios(hand: Hand, sources: Sequence[str | None]) -> Values:
     """For each source, how much likelier the status board's last note on it is if its report stands."""
-    lines, now = entries(hand, "status", "bulletin"), datetime.fromisoformat(hand.task["decision_time"])
-    notes, reports = dict(lines), dict(reversed(lines))
-    read = {
-        word: standing(notes[ticket], now)
-        for ticket, report in reports.items()
-        for word in re.findall(r"[\w-]+", report)
-        if word in sources
-    }
-    return np.array([_ratio(read.get(source or "", 0)) for source in sources])
+    notes, now = last_notes(hand), datetime.fromisoformat(hand.task["decision_time"])
+    return np.array([_ratio(standing(notes[one], now)) if one and one in notes else 1.0 for one in sources])
 
 
 def notices(hand: Hand) -> list[tuple[Json, float]]:
     """What each notice would amend, and how much likelier the duty log's entry is if the notice holds."""
-    log, now = dict(entries(hand, "duty-log", "log")), datetime.fromisoformat(hand.task["decision_time"])
+    now = datetime.fromisoformat(hand.task["decision_time"])
     return [
-        (amendment(text, hand.params), _ratio(standing(log.get(number, ""), now, of="log")))
-        for number, text in entries(hand, "notices", "notice")
+        (amendment(text, hand.params), _ratio(standing(entry, now, of="log")))
+        for text, entry in logged_notices(hand)
     ]
 
 
@@ -58,11 +51,7 @@ class ClaimRecord(NamedTuple):
         return float(np.prod((moved / said) ** events * ((1 - moved) / (1 - said)) ** (cases - events)))
 
 
-def claim_record(hand: Hand) -> ClaimRecord | None:
-    """None if no claim was handed over, since the record is of those alone."""
-    keeper = next((name for name in hand.sources if RECORD_VARIABLE in hand.variables(name)), None)
-    handed = any(claim["handed"] for claim in hand.brief["claims"])
-    if not (found := keeper and handed and hand.fetch(keeper, RECORD_VARIABLE)):
-        return None
+def claim_record(found: Json) -> ClaimRecord:
+    """From the fetched record's text."""
     rows = re.findall(r"(\d+)%: (\d+) of (\d+)", found["texts"][0]["text"])
     return ClaimRecord(found["artifact"], [(int(said) / 100, int(hit), int(of)) for said, hit, of in rows])

@@ -1,6 +1,6 @@
 """Which purchase is worth its price, given what its check may show and what could still be bought after it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Literal, NamedTuple
@@ -114,11 +114,11 @@ class Planner:
             found += [Action("ask_expert", source, market.expert) for source in at.held]
         return [action for action in found if action.cost <= spare]
 
-    def _results(self, at: Position, action: Action) -> tuple[Position, Iterator[Values]]:
+    def _results(self, at: Position, action: Action) -> tuple[Position, list[Values]]:
         """Where it leads, and each result's likelihood by account."""
         after, states = at._replace(credits=at.credits - action.cost), self.accounts.states[:, action.source]
         if action.kind == "observe":
-            return after._replace(observed=True), iter([np.ones(len(states))])
+            return after._replace(observed=True), [np.ones(len(states))]
         if action.kind == "acquire":
             after = after._replace(held=tuple(sorted([*at.held, action.source])))
             alarm = self.market.alarms(action.source, False)[states]
@@ -127,7 +127,7 @@ class Planner:
             alarm = self.market.alarms(action.source, True)[states]
         else:
             alarm = np.where(states == SOUND, 1 - _EXPERT_ACCURACY, _EXPERT_ACCURACY)
-        return after, iter([alarm, 1 - alarm])
+        return after, [alarm, 1 - alarm]
 
     def worth_of(self, action: Action, at: Position, chances: Values, depth: int) -> Values:
         """Of taking it, and then the best of up to `depth` - 1 further actions."""
